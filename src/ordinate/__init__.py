@@ -1,0 +1,57 @@
+"""Multidimensional scaling: fit a map, tune its model, and place new objects on it."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from ordinate._core.errors import InputError, OrdinateWarning
+from ordinate._core.version import __version__
+
+if TYPE_CHECKING:
+    from ordinate._landmarks import LandmarkMDS
+    from ordinate._loading import load
+    from ordinate._models import (
+        MDS,
+        BoxCoxMDS,
+        ClassicalMDS,
+        CurvilinearMDS,
+        ElasticScaling,
+        Isomap,
+        LocalMDS,
+        PowerStress,
+        Sammon,
+    )
+    from ordinate._search import STOPS
+
+__all__ = [
+    "MDS",
+    "STOPS",
+    "BoxCoxMDS",
+    "ClassicalMDS",
+    "CurvilinearMDS",
+    "ElasticScaling",
+    "InputError",
+    "Isomap",
+    "LandmarkMDS",
+    "LocalMDS",
+    "OrdinateWarning",
+    "PowerStress",
+    "Sammon",
+    "__version__",
+    "load",
+]
+
+_HOMES = {"STOPS": "_search", "LandmarkMDS": "_landmarks", "load": "_loading"}
+_SUBMODULES = ("diagnostics", "indices", "io", "plot", "prepare")
+
+
+def __getattr__(name: str) -> Any:
+    # Importing on first use keeps `ordinate --help` from loading scikit-learn and Numba.
+    if name in _SUBMODULES:
+        return import_module(f"{__name__}.{name}")
+    if name in __all__:
+        return getattr(import_module(f"{__name__}.{_HOMES.get(name, '_models')}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted([*__all__, *_SUBMODULES])

@@ -1,0 +1,1 @@
+"""What every layer needs: errors, checks of parameters, compilation, threads and files."""

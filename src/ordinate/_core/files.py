@@ -1,0 +1,38 @@
+"""Writing a file so that a failure loses nothing."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+PathLike = str | os.PathLike[str]
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[BinaryIO]:
+    """Open a new file that takes the place of `path` only if the block ends without an error."""
+    target = Path(path)
+    if target.exists() and not target.is_file():  # A pipe or a device cannot be replaced.
+        with target.open("wb") as stream:
+            yield stream
+        return
+
+    target = target.resolve()
+    draft = target.with_name(f".ordinate-{secrets.token_hex(6)}.tmp")
+    try:
+        with draft.open("xb") as stream:
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    except OSError as error:
+        if error.filename == str(draft):
+            error.filename = os.fspath(path)
+        raise
+    finally:
+        draft.unlink(missing_ok=True)

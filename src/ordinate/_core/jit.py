@@ -1,0 +1,46 @@
+"""The one way in which the project compiles a function."""
+
+import re
+import sys
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Lets sums be reordered into vector lanes. Unlike full fastmath, it keeps NaN and infinity.
+_REORDER = {"reassoc", "contract", "nsz", "arcp"}
+_USES_NUMBA = re.compile(rb"^(from|import) (numba|ordinate\._core\.jit)", re.MULTILINE)
+
+
+def kernel(function: F) -> F:
+    """Compile on first call, release the GIL, and keep the machine code on disk."""
+    return _compile(function, fastmath=False)
+
+
+def fast_kernel(function: F) -> F:
+    """A `kernel` whose floating-point sums may be reordered, so that they vectorise."""
+    return _compile(function, fastmath=_REORDER)
+
+
+def _compile(function: F, fastmath: bool | set[str]) -> F:
+    # Numba names a cache entry after the function and notices changes to its own file alone.
+    # The suffix also retires the entry when a helper in a neighbouring file changes.
+    folder = Path(sys.modules[function.__module__].__file__ or "").parent
+    function.__qualname__ += f"_{_checksum(folder):08x}"
+    compile_ = numba.njit(nogil=True, error_model="numpy", fastmath=fastmath)
+    dispatcher = compile_(function)
+    with suppress(RuntimeError):  # Raised where no folder is writable: compile in each process.
+        dispatcher.enable_caching()
+    return cast(F, dispatcher)
+
+
+@cache
+def _checksum(folder: Path) -> int:
+    sources = (path.read_bytes() for path in sorted(folder.glob("*.py")))
+    return zlib.crc32(b"".join(source for source in sources if _USES_NUMBA.search(source)))

@@ -1,0 +1,13 @@
+from pathlib import Path
+
+import pytest
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """Other people's data, which lie beside the checkout and are not part of the project."""
+    if not (SHARED / "data").is_dir():
+        pytest.skip("the folder of outside data, ../shared, is absent")
+    return SHARED
