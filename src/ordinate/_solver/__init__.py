@@ -1,0 +1,1 @@
+"""Pair kernels, descent, disparities, classical scaling and placement: arrays in, arrays out."""

@@ -1,0 +1,130 @@
+"""What one pair costs, given its squared distance d² in the map and its target t.
+
+`pair` returns the cost f and ∂f/∂(d²), which times 2 (xᵢ − xⱼ) is the gradient. It is compiled into
+the kernels, and runs on NumPy arrays too. `stiffness` is the part of f″(d) that pulls, up to a
+constant factor, and serves to precondition. A new loss is one more class here.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba.extending import overload, register_jitable
+
+from ordinate._solver.elementary import exp, expm1, if_less, inverse_root, log
+
+
+class Stress(NamedTuple):
+    """(d − t)²."""
+
+    distance_power: float = 1.0  # Always 1, for code that treats the stresses alike.
+
+    def pair(self, d2: Any, t: Any) -> tuple[Any, Any]:
+        inverse = inverse_root(d2)
+        residual = d2 * inverse - t
+        return residual * residual, residual * inverse
+
+    def stiffness(self, d2: Any, t: Any) -> Any:
+        return 1.0
+
+
+class PowerStress(NamedTuple):
+    """(d^κ − t)²."""
+
+    distance_power: float
+
+    def pair(self, d2: Any, t: Any) -> tuple[Any, Any]:
+        fitted = exp(log(d2) * (self.distance_power / 2))
+        residual = fitted - t
+        return residual * residual, residual * fitted * self.distance_power / d2
+
+    def stiffness(self, d2: Any, t: Any) -> Any:
+        return np.maximum(d2**self.distance_power, t * t) ** (1 - 1 / self.distance_power)
+
+
+class CutStress(NamedTuple):
+    """(min(d^κ, cutoff) − t)².
+
+    Its gradient is that of stress with weight 0 beyond the cutoff. Unlike that stress it is
+    continuous, so a line search can follow it.
+    """
+
+    distance_power: float
+    cutoff: float
+
+    def pair(self, d2: Any, t: Any) -> tuple[Any, Any]:
+        if self.distance_power == 1:
+            fitted = d2 * inverse_root(d2)
+        else:
+            fitted = exp(log(d2) * (self.distance_power / 2))
+        residual = if_less(fitted, self.cutoff, fitted, self.cutoff) - t
+        slope = residual * fitted * self.distance_power / d2
+        return residual * residual, if_less(fitted, self.cutoff, slope, 0.0)
+
+    def stiffness(self, d2: Any, t: Any) -> Any:
+        within = np.minimum(d2 ** (self.distance_power / 2), t) <= self.cutoff
+        return within * PowerStress(self.distance_power).stiffness(d2, t)
+
+
+class LogStress(NamedTuple):
+    """(log d − t)², Ramsay's limit of `PowerStress`."""
+
+    distance_power: float = 0.0
+
+    def pair(self, d2: Any, t: Any) -> tuple[Any, Any]:
+        residual = log(d2) * 0.5 - t
+        return residual * residual, residual / d2
+
+    def stiffness(self, d2: Any, t: Any) -> Any:
+        return 1 / np.maximum(d2, np.exp(2 * t))
+
+
+class BoxCoxEnergy(NamedTuple):
+    """BC_a(u) − BC_b(u) for u = d / δ and t = log δ, with BC_a(u) = (uᵃ − 1) / a and a > b.
+
+    It is 0 at d = δ, so the sum needs no large constant taken off.
+    """
+
+    attraction_power: float
+    repulsion_power: float
+
+    def pair(self, d2: Any, t: Any) -> tuple[Any, Any]:
+        log_u = log(d2) * 0.5 - t
+        pull = expm1(log_u * self.attraction_power)
+        push = expm1(log_u * self.repulsion_power)
+        attraction = _box_cox(pull, log_u, self.attraction_power)
+        return attraction - _box_cox(push, log_u, self.repulsion_power), (pull - push) * 0.5 / d2
+
+    def stiffness(self, d2: Any, t: Any) -> Any:
+        log_d = np.maximum(np.log(d2) / 2, t)
+        return np.exp(np.minimum(self.attraction_power * (log_d - t) - 2 * log_d, 600))
+
+
+@register_jitable
+def _box_cox(power_minus_one: Any, log_u: Any, power: float) -> Any:
+    return log_u if power == 0 else power_minus_one * (1 / power)
+
+
+class LocalEnergy(NamedTuple):
+    """d²/2 − t d between neighbours. Other pairs are marked by t < 0, and cost t d."""
+
+    distance_power: float = 1.0
+
+    def pair(self, d2: Any, t: Any) -> tuple[Any, Any]:
+        inverse = inverse_root(d2)
+        spring = if_less(t, 0.0, 0.0, 1.0)
+        push = if_less(t, 0.0, 0.0 - t, t) * inverse
+        return (spring * 0.5 - push) * d2, (spring - push) * 0.5
+
+    def stiffness(self, d2: Any, t: Any) -> Any:
+        return 1.0 * (t >= 0)
+
+
+Loss = Stress | PowerStress | CutStress | LogStress | BoxCoxEnergy | LocalEnergy
+
+
+def pair(loss: Loss, d2: Any, t: Any) -> tuple[Any, Any]:
+    """`loss.pair` for kernels, which compile only the loss that they are given."""
+    return loss.pair(d2, t)
+
+
+overload(pair, strict=False)(lambda loss, d2, t: loss.instance_class.pair)

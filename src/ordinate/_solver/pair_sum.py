@@ -1,0 +1,143 @@
+"""A loss summed over all pairs, with its gradient, in one pass."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ordinate._core.arrays import Floats, Ints
+from ordinate._core.jit import kernel
+from ordinate._core.threads import thread_count, thread_map
+from ordinate._solver.geometry import axis_term, direction, squared_distance
+from ordinate._solver.lanes import PADDING, add_product, filled, load, load_part, part, store, total, width
+from ordinate._solver.losses import Loss, pair
+from ordinate._core.triangle import row_blocks
+
+# Stands in for a squared distance of 0, so that coincident objects exert no force rather than NaN.
+LEAST_SQUARE = {np.dtype(np.float32): 1e-24, np.dtype(np.float64): 1e-100}
+
+
+class PairSum:
+    """Σ w f(d, t) over pairs, as a function of coordinates of shape (axes, n).
+
+    `targets` and `weights` are condensed. The arithmetic has the precision `dtype`, whatever
+    theirs. Rows are cut into blocks that depend on n alone and are added in a fixed order, so the
+    result does not depend on `n_jobs`.
+    """
+
+    def __init__(
+        self,
+        loss: Loss,
+        targets: Floats,
+        weights: Floats | None,
+        shape: tuple[int, ...],
+        *,
+        minkowski_p: float | None = None,
+        dtype: type = np.float64,
+        n_jobs: int | None = 1,
+    ) -> None:
+        self._axes, self._n = shape
+        self._blocks = row_blocks(self._n)
+        count = len(self._blocks) - 1
+        # The kernel keeps two axes in registers, so a line gets a second axis of zeros.
+        padded = (max(self._axes, 2), PADDING * math.ceil(self._n / PADDING))
+        self._points = aligned_zeros(padded, dtype)
+        self._gradients = aligned_zeros((count, *padded), dtype)
+        self._values = np.zeros(count)
+        least = LEAST_SQUARE[np.dtype(dtype)]
+        unrolled = (0,) * padded[0] if padded[0] <= 3 else ()
+        self._terms = (loss, minkowski_p, unrolled, targets, weights, least)
+        threads = min(thread_count(n_jobs), count)
+        self._shares = [(count * t // threads, count * (t + 1) // threads) for t in range(threads)]
+
+    def __call__(self, points: Floats) -> tuple[float, Floats]:
+        self._points[: self._axes, : self._n] = points
+        thread_map(self._add_share, self._shares, len(self._shares))
+        gradient = self._gradients[:, : self._axes, : self._n].sum(axis=0)
+        return float(self._values.sum()), np.multiply(gradient, 2.0, dtype=np.float64)
+
+    def _add_share(self, share: tuple[int, int]) -> None:
+        first, stop = share
+        rows = self._blocks[first : stop + 1]
+        sums = (self._values[first:stop], self._gradients[first:stop])
+        _add_blocks(*self._terms, self._points, self._n, rows, *sums)
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: type) -> Floats:
+    """Zeros that start on a cache line, so that no vector of them straddles two."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    memory = np.zeros(size + 64, np.uint8)
+    start = -memory.ctypes.data % 64
+    return memory[start : start + size].view(dtype).reshape(shape)
+
+
+@kernel
+def _add_blocks(
+    loss: Loss,
+    p: float | None,
+    unrolled: tuple[int, ...],
+    targets: Floats,
+    weights: Floats | None,
+    least: float,
+    points: Floats,
+    n: int,
+    rows: Ints,
+    values: Floats,
+    gradients: Floats,
+) -> None:
+    # A tuple's length is part of its type, so two and three axes each get loops of fixed length.
+    axes = len(unrolled) if len(unrolled) else points.shape[0]
+    stride = points.shape[1]
+    zero, one = filled(0.0, points), filled(1.0, points)
+    step = width(zero)
+    higher: Any = np.empty(axes * step, points.dtype)  # Object i's sums on axes past the second.
+    for block in range(len(values)):
+        gradient = gradients[block]
+        for at in range(0, axes * stride, step):
+            store(gradient, at, zero)
+        values[block] = 0.0
+        for i in range(rows[block], rows[block + 1]):
+            row = i * n - i * (i + 1) // 2 - i - 1  # Pair (i, j) is at row + j.
+            x, y = filled(points[0, i], points), filled(points[1, i], points)
+            value, sum_x, sum_y = zero, zero, zero
+            for axis in range(2, axes):
+                store(higher, axis * step, zero)
+
+            for j in range((i + 1) // step * step, n, step):
+                dx, dy = x - load(points, j, zero), y - load(points, stride + j, zero)
+                terms = least + axis_term(dx, p) + axis_term(dy, p)
+                for axis in range(2, axes):
+                    terms += axis_term(points[axis, i] - load(points, axis * stride + j, zero), p)
+                d2 = squared_distance(terms, p)
+
+                if i < j <= n - step:
+                    target = load(targets, row + j, zero)
+                    weight = one if weights is None else load(weights, row + j, zero)
+                else:  # The vector overhangs an end of the row.
+                    first, stop = i + 1 - j, n - j
+                    d2 = part(d2, first, stop, one)
+                    target = load_part(targets, row + j, first, stop, zero)
+                    if weights is None:
+                        weight = part(one, first, stop, zero)
+                    else:
+                        weight = load_part(weights, row + j, first, stop, zero)
+
+                cost, slope = pair(loss, d2, target)
+                value += weight * cost
+                slope *= weight
+                dx, dy = direction(dx, d2, p), direction(dy, d2, p)
+                sum_x = add_product(sum_x, slope, dx)
+                sum_y = add_product(sum_y, slope, dy)
+                store(gradient, j, load(gradient, j, zero) - slope * dx)
+                store(gradient, stride + j, load(gradient, stride + j, zero) - slope * dy)
+                for axis in range(2, axes):
+                    at = axis * stride + j
+                    force = slope * direction(points[axis, i] - load(points, at, zero), d2, p)
+                    store(higher, axis * step, load(higher, axis * step, zero) + force)
+                    store(gradient, at, load(gradient, at, zero) - force)
+
+            values[block] += total(value)
+            gradient[0, i] += total(sum_x)
+            gradient[1, i] += total(sum_y)
+            for axis in range(2, axes):
+                gradient[axis, i] += total(load(higher, axis * step, zero))
