@@ -7,15 +7,19 @@ from ordinate._core.checks import check_choice, check_number
 from ordinate._optimize.annealing import Annealing
 from ordinate._optimize.base import Optimizer
 from ordinate._optimize.cma_es import CmaEs
+from ordinate._optimize.gaussian_process import GaussianProcess
 from ordinate._optimize.grid_search import GridSearch
 from ordinate._optimize.luus_jaakola import LuusJaakola
 from ordinate._optimize.particle_swarm import ParticleSwarm
 from ordinate._optimize.random_search import RandomSearch
 from ordinate._optimize.space import Params, Space
+from ordinate._optimize.treed_gp import TreedGaussianProcess
 
 __all__ = ["OPTIMIZERS", "Optimizer", "Params", "Space", "make_optimizer"]
 
 OPTIMIZERS: Mapping[str, type[Optimizer]] = {
+    "treed-gp": TreedGaussianProcess,
+    "gp": GaussianProcess,
     "luus-jaakola": LuusJaakola,
     "pso": ParticleSwarm,
     "annealing": Annealing,

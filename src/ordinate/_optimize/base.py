@@ -6,10 +6,9 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
-from scipy.spatial.distance import pdist
 
 from ordinate._core.arrays import Floats
-from ordinate._optimize.space import Params, Point, Space
+from ordinate._optimize.space import Params, Point, Space, squared_distances
 
 _DESIGN_SIZE = 10
 _DESIGN_DRAWS = 200
@@ -72,7 +71,7 @@ class Optimizer(ABC):
         cubes = self._rng.random(shape).argsort(axis=1) + self._rng.random(shape)
         cubes = (cubes - cubes.min(axis=1, keepdims=True)) / np.ptp(cubes, axis=1, keepdims=True)
         start = self.space.to_unit(self._design)
-        best = max(cubes, key=lambda cube: pdist(np.vstack([start, cube])).min())
+        best = max(cubes, key=lambda cube: _least_gap(np.vstack([start, cube])))
 
         taken = list(self._design)
         for unit in best:  # Rounding to whole numbers and choices can make rows collide.
@@ -105,3 +104,7 @@ class Optimizer(ABC):
             return point
         # So few points are left that they are quicker to list than to hit.
         return self._first_new(self.space.grid(100 * len(self._seen)))
+
+
+def _least_gap(unit: Floats) -> float:
+    return float(squared_distances(unit, unit)[np.tri(len(unit), k=-1, dtype=bool)].min())

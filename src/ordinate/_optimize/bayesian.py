@@ -3,17 +3,14 @@
 from abc import abstractmethod
 
 import numpy as np
-from scipy.spatial.distance import cdist
-from scipy.special import ndtr, ndtri
-from scipy.stats import rankdata
 
 from ordinate._core.arrays import Floats
 from ordinate._optimize.base import Optimizer
-from ordinate._optimize.space import Point
+from ordinate._optimize.space import Point, squared_distances
 
 _N_GLOBAL, _N_LOCAL = 200, 200
 _PENDING_RADIUS = 0.1
-T = dict(warp="log", k=1.0, rmin=0.005, rmax=0.3, margin=0.1, top=3, late=0.0)
+T = dict(warp="log", k=1.0, rmin=0.005, rmax=0.3, margin=0.1, top=3, leaf=4, rounds=120, states=20)
 
 
 class BayesianOptimizer(Optimizer):
@@ -36,7 +33,9 @@ class BayesianOptimizer(Optimizer):
             return None
         x = self.space.features(candidates)
         if len(np.unique(losses)) < 2:  # Nothing to model yet, so fill the widest gap.
-            return candidates[cdist(x, self.space.features(list(self._seen))).min(axis=1).argmax()]
+            return candidates[
+                squared_distances(x, self.space.features(list(self._seen))).min(axis=1).argmax()
+            ]
 
         z = responses(losses)
         if self._n_fitted != len(z):
@@ -60,7 +59,7 @@ class BayesianOptimizer(Optimizer):
     def _room(self, x: Floats) -> Floats:
         """A factor that falls to 0 at trials still running, so that a batch spreads out."""
         pending = self.space.features([point for point in self._seen if point not in self._losses])
-        return (1 - np.exp(-cdist(x, pending, "sqeuclidean") / _PENDING_RADIUS**2)).prod(axis=1)
+        return (1 - np.exp(-squared_distances(x, pending) / _PENDING_RADIUS**2)).prod(axis=1)
 
 
 def responses(losses: Floats) -> Floats:
@@ -75,6 +74,9 @@ def responses(losses: Floats) -> Floats:
             e = excess / np.median(excess[excess > 0]) / T["k"]
             z[~failed] = e / (1 + e)
         elif T["warp"] == "rank":
+            from scipy.special import ndtri
+            from scipy.stats import rankdata
+
             z[~failed] = ndtri(rankdata(excess) / (len(excess) + 1))
             z[~failed] -= z[~failed].min()
         else:
@@ -85,5 +87,7 @@ def responses(losses: Floats) -> Floats:
 
 def expected_improvement(mean: Floats, sd: Floats, best: float) -> Floats:
     """E max(0, best − Z) for normal Z: sd · (u Φ(u) + φ(u)), with u = (best − mean) / sd."""
+    from scipy.special import ndtr
+
     u = (best - mean) / sd
     return sd * (u * ndtr(u) + np.exp(-(u**2) / 2) / np.sqrt(2 * np.pi))

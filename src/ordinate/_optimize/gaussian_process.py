@@ -1,9 +1,6 @@
 """Bayesian optimisation with one stationary Gaussian process, from scikit-learn."""
 
 import numpy as np
-from scipy.optimize import minimize
-from sklearn.gaussian_process import GaussianProcessRegressor
-from sklearn.gaussian_process.kernels import ConstantKernel, Matern, WhiteKernel
 
 from ordinate._core.arrays import Floats
 from ordinate._optimize.bayesian import BayesianOptimizer
@@ -15,6 +12,10 @@ class GaussianProcess(BayesianOptimizer):
     """A Matérn 5/2 kernel plus noise, at the mode of the posterior of its parameters."""
 
     def _fit(self, x: Floats, z: Floats) -> None:
+        from scipy.optimize import minimize
+        from sklearn.gaussian_process import GaussianProcessRegressor
+        from sklearn.gaussian_process.kernels import ConstantKernel, Matern, WhiteKernel
+
         signal = ConstantKernel(0.1) * Matern(np.full(x.shape[1], 0.3), nu=2.5)
         kernel = signal + WhiteKernel(1e-3, noise_level_bounds=(1e-7, 1))
         model = GaussianProcessRegressor(kernel, optimizer=None).fit(x, z)

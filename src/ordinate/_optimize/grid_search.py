@@ -1,10 +1,9 @@
 """Grid search."""
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from ordinate._optimize.base import Optimizer
-from ordinate._optimize.space import Point
+from ordinate._optimize.space import Point, squared_distances
 
 
 class GridSearch(Optimizer):
@@ -35,5 +34,5 @@ class GridSearch(Optimizer):
 
     def _update_gaps(self) -> None:
         for seen in self.space.features(list(self._seen)[self._n_measured :]):
-            self._gaps = np.minimum(self._gaps, cdist([seen], self._features)[0])
+            self._gaps = np.minimum(self._gaps, squared_distances(seen[None], self._features)[0])
         self._n_measured = len(self._seen)

@@ -20,6 +20,11 @@ Params = dict[str, Any]
 Point = tuple[float, ...]
 
 
+def squared_distances(first: Floats, second: Floats) -> Floats:
+    """Between the rows of two small arrays. Importing SciPy's would take longer than a search."""
+    return np.square(first[:, None] - second).sum(axis=2)
+
+
 class Space:
     """The values that a search may give to each parameter.
 

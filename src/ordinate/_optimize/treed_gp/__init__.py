@@ -1,0 +1,37 @@
+"""The treed Gaussian process with jumps to the limiting linear model (Gramacy and Lee, 2008)."""
+
+from itertools import islice
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ordinate._core.arrays import Floats
+from ordinate._optimize.bayesian import T, BayesianOptimizer
+
+if TYPE_CHECKING:
+    from ordinate._optimize.treed_gp.chain import Chain
+
+
+class TreedGaussianProcess(BayesianOptimizer):
+    """Averages expected improvement over the states of one chain, which runs through the search."""
+
+    def _prepare(self) -> None:
+        self._chain: Chain | None = None
+
+    def _fit(self, x: Floats, z: Floats) -> None:
+        from ordinate._optimize.treed_gp.chain import Chain
+        from ordinate._optimize.treed_gp.observations import Observations
+
+        data = Observations(x, z, min_leaf=x.shape[1] + T["leaf"])
+        rounds, burn_in = T["rounds"], T["rounds"] // 4
+        if self._chain is None:
+            self._chain = Chain(data, int(self._rng.integers(2**63)))
+            burn_in += 200
+        else:
+            self._chain.observe(data)
+        states = self._chain.run(burn_in + rounds)
+        self._states = list(islice(states, burn_in, None, rounds // T["states"]))
+
+    def _predict(self, x: Floats) -> tuple[Floats, Floats]:
+        means, sds = zip(*(state.predict(x) for state in self._states), strict=True)
+        return np.array(means), np.array(sds)
