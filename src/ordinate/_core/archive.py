@@ -1,0 +1,83 @@
+"""The file of a saved map: a zip of `manifest.json` and one `.npy` file for each array."""
+
+import json
+import math
+import zipfile
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ordinate._core.encoding import Absent, decode, encode
+from ordinate._core.errors import InputError
+from ordinate._core.files import PathLike, replacing
+from ordinate._core.limits import MAX_UNPACKED_BYTES
+from ordinate._core.version import __version__
+
+FORMAT_VERSION = 1
+_FORMAT = "ordinate"
+_MANIFEST = "manifest.json"
+
+
+class Refusal(InputError):
+    """A sound file that cannot be opened as things stand."""
+
+
+def write_archive(path: PathLike, content: Any, notes: Any = None) -> None:
+    """Save `content`, with `notes` that its writer wants back beside it."""
+    arrays: list[Any] = []
+    manifest = {
+        "format": _FORMAT,
+        "format_version": FORMAT_VERSION,
+        "written_by": __version__,
+        "content": encode(content, arrays),
+        "notes": encode(notes, arrays),
+    }
+    with replacing(path) as stream, zipfile.ZipFile(stream, "w") as archive:
+        # A bare ZipInfo has a fixed date, so equal maps give equal files.
+        archive.writestr(zipfile.ZipInfo(_MANIFEST), json.dumps(manifest), zipfile.ZIP_DEFLATED)
+        for place, array in enumerate(arrays):
+            with archive.open(zipfile.ZipInfo(f"{place}.npy"), "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, array, (1, 0), allow_pickle=False)
+
+
+def read_archive(path: PathLike, code: Callable[[str], Any] = Absent) -> tuple[Any, Any]:
+    """The content and notes of a file. `code` supplies what stands for a function, by name."""
+    with open(path, "rb") as stream:
+        try:
+            with zipfile.ZipFile(stream) as archive:
+                manifest = _read_manifest(archive)
+                parts = [manifest["content"], manifest["notes"]]
+                content, notes = decode(parts, lambda place: _read_array(archive, place), code)
+        except Refusal as refusal:
+            raise InputError(f"Cannot open {str(path)!r}: {refusal}") from None
+        except Exception as error:  # Damage can surface as almost any error of zip, JSON or NumPy.
+            raise InputError(
+                f"{str(path)!r} is damaged, or was not saved by ordinate ({error})."
+            ) from error
+    return content, notes
+
+
+def _read_manifest(archive: zipfile.ZipFile) -> Any:
+    if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+        raise Refusal(f"it claims to unpack to over the limit of {MAX_UNPACKED_BYTES >> 30} GiB.")
+    manifest = json.loads(archive.read(_MANIFEST))
+    if manifest["format"] != _FORMAT or manifest["format_version"] < 1:
+        raise ValueError("unknown format")
+    if manifest["format_version"] > FORMAT_VERSION:
+        raise Refusal(
+            f"it was saved by a newer ordinate, in format version {manifest['format_version']}, "
+            f"and ordinate {__version__} reads up to version {FORMAT_VERSION}. Upgrade ordinate."
+        )
+    return manifest
+
+
+def _read_array(archive: zipfile.ZipFile, place: int) -> Any:
+    info = archive.getinfo(f"{place}.npy")
+    with archive.open(info) as member:
+        np.lib.format.read_magic(member)
+        shape, _, dtype = np.lib.format.read_array_header_1_0(member)
+        if math.prod(shape) * dtype.itemsize != info.file_size - member.tell():
+            raise ValueError("an array is not of the size that it claims")
+        member.seek(0)
+        return np.lib.format.read_array(member, allow_pickle=False)

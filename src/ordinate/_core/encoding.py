@@ -1,0 +1,136 @@
+"""Values as JSON and plain arrays.
+
+Decoding builds only the types listed here and the classes marked `@saved`, so it runs no code
+from the file. A value that JSON lacks becomes `{"type": name, "value": content}`.
+"""
+
+import dataclasses
+import math
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from ordinate._core.errors import InputError
+
+C = TypeVar("C", bound=type)
+
+_CLASSES: dict[str, Any] = {}
+_COLLECTIONS: dict[str, Any] = {"tuple": tuple, "set": set, "frozenset": frozenset}
+
+
+def saved(cls: C) -> C:
+    """Let instances be saved: a dataclass, a named tuple, or a class with `_state`/`_restore`.
+
+    The class's name and its fields are then part of the file format.
+    """
+    if _CLASSES.setdefault(cls.__name__, cls) is not cls:
+        raise TypeError(f"two saved classes are called {cls.__name__}")
+    return cls
+
+
+@saved
+@dataclasses.dataclass(frozen=True)
+class Absent:
+    """Stands in for code, which is never saved."""
+
+    name: str
+
+    @classmethod
+    def of(cls, code: Any) -> "Absent":
+        return cls(getattr(code, "__name__", type(code).__name__))
+
+    def __call__(self, *_: Any, **__: Any) -> Any:
+        raise InputError(f"{self.name!r} is code, so it was not saved with the map. Pass it again.")
+
+
+def encode(value: Any, arrays: list[Any]) -> Any:
+    """The JSON form of `value`. Its numeric arrays are appended to `arrays` and named by place."""
+    if isinstance(value, np.generic) and value.dtype.kind in "biufUS":
+        value = value.item()
+    if value is None or isinstance(value, bool | int | str):
+        return value
+    if isinstance(value, float) and math.isfinite(value):
+        return value
+    if isinstance(value, list):
+        return [encode(item, arrays) for item in value]
+    if isinstance(value, np.ndarray) and value.dtype != object:
+        arrays.append(value)
+        return {"type": "array", "value": len(arrays) - 1}
+    if (fields := _fields(value)) is not None:
+        content = {name: encode(field, arrays) for name, field in fields.items()}
+        return {"type": type(value).__name__, "value": content}
+    kind, parts = _take_apart(value)
+    return {"type": kind, "value": encode(parts, arrays)}
+
+
+def _fields(value: Any) -> Mapping[str, Any] | None:
+    if _CLASSES.get(type(value).__name__) is not type(value):
+        return None
+    if dataclasses.is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    return value._asdict() if isinstance(value, tuple) else value._state()
+
+
+def _take_apart(value: Any) -> tuple[str, Any]:
+    for name, collection in _COLLECTIONS.items():
+        if isinstance(value, collection):
+            return name, list(value)
+    if isinstance(value, float):
+        return "float", repr(value)
+    if isinstance(value, bytes):
+        return "bytes", value.hex()
+    if isinstance(value, Mapping):
+        return "dict", [list(item) for item in value.items()]
+    if isinstance(value, np.ndarray):
+        return "objects", [list(value.shape), value.ravel().tolist()]
+    if isinstance(value, pd.DataFrame):
+        return "table", [[name, column.to_numpy()] for name, column in value.items()]
+    if sparse.issparse(value):
+        rows = sparse.csr_array(value)
+        return "sparse", [rows.data, rows.indices, rows.indptr, list(rows.shape)]
+    if callable(value):
+        return "code", Absent.of(value).name
+    raise InputError(
+        f"Cannot save a value of type {type(value).__name__}. A saved map holds only numbers, "
+        "text and arrays, and lists, tuples, sets and dicts of them."
+    )
+
+
+def decode(node: Any, array: Callable[[int], Any], code: Callable[[str], Any]) -> Any:
+    """Undo `encode`. `array` fetches an array by its place, and `code` a function by its name."""
+    if isinstance(node, list):
+        return [decode(item, array, code) for item in node]
+    if not isinstance(node, dict):
+        return node
+    kind, content = node["type"], node["value"]
+    if kind in _CLASSES:
+        cls = _CLASSES[kind]
+        fields = {name: decode(field, array, code) for name, field in content.items()}
+        return getattr(cls, "_restore", cls)(**fields)
+    builders = {"array": array, "code": code, **_BUILDERS}
+    return builders[kind](decode(content, array, code))
+
+
+def _objects(parts: list[Any]) -> Any:
+    shape, items = parts
+    return np.fromiter(items, object, len(items)).reshape(shape)
+
+
+def _sparse(parts: list[Any]) -> Any:
+    rows = sparse.csr_array(tuple(parts[:3]), shape=tuple(parts[3]))
+    rows.check_format()
+    return rows
+
+
+_BUILDERS: dict[str, Any] = {
+    **_COLLECTIONS,
+    "float": float,
+    "bytes": bytes.fromhex,
+    "dict": dict,
+    "objects": _objects,
+    "table": lambda columns: pd.DataFrame(dict(columns)),
+    "sparse": _sparse,
+}

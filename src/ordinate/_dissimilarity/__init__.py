@@ -1,0 +1,1 @@
+"""From users' objects to checked dissimilarities: metrics, matrices, twins and graphs."""

@@ -1,0 +1,37 @@
+"""Metrics by name."""
+
+from collections.abc import Mapping
+from difflib import get_close_matches
+from typing import Any
+
+from ordinate._core.errors import InputError, listing
+from ordinate._dissimilarity.features import ALIASES, FEATURE_METRICS, FeatureMetric
+from ordinate._dissimilarity.functions import FunctionMetric
+from ordinate._dissimilarity.metric import Metric
+from ordinate._dissimilarity.precomputed import Precomputed
+from ordinate._dissimilarity.strings import STRING_METRICS, StringMetric
+
+METRICS = ("precomputed", *sorted(FEATURE_METRICS), *STRING_METRICS)
+
+
+def make_metric(metric: Any, params: Any = None) -> Metric:
+    """The metric that an estimator's `metric` and `metric_params` describe."""
+    if params is not None and not isinstance(params, Mapping):
+        raise InputError(f"metric_params must be a dict or None, not {params!r}.")
+    params = dict(params or {})
+    if callable(metric):
+        return FunctionMetric(metric, params)
+    if not isinstance(metric, str) or metric not in METRICS:
+        close = get_close_matches(str(metric).lower(), METRICS, 1)
+        hint = f" Did you mean {close[0]!r}?" if close else ""
+        raise InputError(
+            f"metric must be a function or one of {listing(METRICS, len(METRICS))}, not "
+            f"{metric!r}.{hint}"
+        )
+    if metric in STRING_METRICS:
+        return StringMetric(metric, params)
+    if metric != "precomputed":
+        return FeatureMetric(ALIASES.get(metric, metric), params)
+    if params:
+        raise InputError("Precomputed dissimilarities take no metric_params.")
+    return Precomputed()

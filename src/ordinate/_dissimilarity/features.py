@@ -1,0 +1,218 @@
+"""Metrics on rows of numbers."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.spatial.distance import cdist
+from sklearn.utils import check_array
+
+from ordinate._core.arrays import Floats
+from ordinate._core.encoding import saved
+from ordinate._core.errors import InputError, listing
+from ordinate._core.jit import kernel
+from ordinate._dissimilarity.metric import Metric
+from ordinate._dissimilarity.objects import Objects, labels, row_labels
+
+ALIASES = {"l2": "euclidean", "l1": "cityblock", "manhattan": "cityblock", "matching": "hamming"}
+_ON_PRESENCE = ("dice", "jaccard", "rogerstanimoto", "russellrao", "sokalsneath", "yule")
+_FROM_SKLEARN = ("haversine", "nan_euclidean")
+_SPARSE_IN_SKLEARN = ("cityblock", "cosine", "euclidean")
+FEATURE_METRICS = (
+    *("braycurtis", "canberra", "chebyshev", "correlation", "hamming", "jensenshannon"),
+    *("mahalanobis", "minkowski", "seuclidean", "sqeuclidean"),
+    *_ON_PRESENCE,
+    *_FROM_SKLEARN,
+    *_SPARSE_IN_SKLEARN,
+    *ALIASES,
+)
+# d(c x, c y) = c^degree d(x, y), which lets extreme units be taken out before they are squared.
+_DEGREES = {"euclidean": 1, "minkowski": 1, "nan_euclidean": 1, "cosine": 0, "correlation": 0}
+_NEED_A_NONZERO = ("braycurtis", "cosine", "dice", "jensenshannon", "sokalsneath")
+_NEED_COUNTS = ("braycurtis", "jensenshannon")
+
+
+@saved
+@dataclass(frozen=True)
+class FeatureMetric(Metric):
+    """A metric of SciPy or scikit-learn. Features are divided by `unit`, a power of two."""
+
+    name: str
+    params: dict[str, Any]
+    unit: float = 1.0
+    kind = "features"
+
+    def read(self, X: Any, like: Objects | None = None) -> Objects:
+        table = select_columns(X, like)
+        if isinstance(table, pd.DataFrame):
+            text = [name for name, column in table.items() if not _holds_numbers(column)]
+            if text:
+                raise InputError(f"Features must be numbers, but column {listing(text)} is not.")
+        elif isinstance(X, list | tuple | pd.Series) and any(isinstance(x, str) for x in X):
+            raise InputError(
+                f"The {self.name} metric needs rows of numbers. For strings, choose a string "
+                "metric such as 'levenshtein'."
+            )
+        items = as_numbers(table, accept_sparse="csr")
+        if like is not None:
+            check_width(items, like.items.shape[1])
+        items = sparse.csr_array(items) if sparse.issparse(items) else items
+        return Objects(items, row_labels(X), labels(getattr(table, "columns", None)))
+
+    def check(self, objects: Objects) -> None:
+        items = objects.items
+        numbers = items.data if sparse.issparse(items) else items
+        self._refuse_cells(objects, np.isinf(numbers), "an infinite value")
+        if self.name != "nan_euclidean":
+            advice = " Fill it in, drop the row, or use the metric 'nan_euclidean'."
+            self._refuse_cells(objects, np.isnan(numbers), "a missing value (NaN)", advice)
+        if self.name in _NEED_COUNTS:
+            advice = f" The {self.name} metric is defined for amounts of 0 or more."
+            self._refuse_cells(objects, numbers < 0, "a negative value", advice)
+        if self.name in _NEED_A_NONZERO:
+            self._refuse_rows(objects, (items != 0).sum(axis=1) == 0, "empty (all zeros)")
+        if self.name == "correlation":
+            constant = _dense(items.max(axis=1)) == _dense(items.min(axis=1))
+            self._refuse_rows(objects, constant, "constant")
+
+    def _refuse_cells(self, objects: Objects, bad: Any, what: str, advice: str = "") -> None:
+        if not bad.any():
+            return
+        cells = objects.items.tocoo().coords if sparse.issparse(objects.items) else None
+        rows, columns = np.nonzero(bad) if cells is None else (axis[bad] for axis in cells)
+        column = columns[0] if objects.columns is None else objects.columns[columns[0]]
+        others = f", as do {len(rows) - 1:,} other cells" if len(rows) > 1 else ""
+        raise InputError(
+            f"Object {objects.names(rows[:1])} has {what} in column {str(column)!r}{others}.{advice}"
+        )
+
+    def _refuse_rows(self, objects: Objects, bad: Any, what: str) -> None:
+        if bad.any():
+            raise InputError(
+                f"The {self.name} metric is undefined for samples that are {what}: "
+                f"{objects.names(np.flatnonzero(bad))}. Remove them, or choose another metric."
+            )
+
+    def learn(self, objects: Objects) -> Self:
+        self.check(objects)
+        items, params = objects.items, dict(self.params)
+        if self.name in _DEGREES and not params.get("squared"):
+            numbers = items.data if sparse.issparse(items) else items
+            largest = np.nanmax(np.abs(numbers, dtype=np.float64), initial=0)
+            return replace(self, unit=float(np.ldexp(1.0, np.frexp(largest)[1] - 1)))
+        if self.name == "seuclidean" and "V" not in params:
+            variances = np.var(_dense(items), axis=0, ddof=1)
+            params["V"] = np.where(variances > 0, variances, np.inf)  # Constants do not count.
+        if self.name == "mahalanobis" and "VI" not in params:
+            params["VI"] = _inverse_covariance(_dense(items))
+        return replace(self, params=params)
+
+    def between(self, a: Any, b: Any) -> Floats:
+        a, b = (items.astype(np.float64, copy=False) / self.unit for items in (a, b))
+        try:
+            scaled = self._measure(a, b)
+        except (TypeError, ValueError) as error:
+            given = f" with metric_params {listing(self.params)}" if self.params else ""
+            raise InputError(f"The {self.name} metric failed{given}: {error}") from error
+        if self.unit != 1 and _DEGREES[self.name]:
+            scaled *= self.unit
+        return scaled
+
+    def _measure(self, a: Any, b: Any) -> Floats:
+        if sparse.issparse(b) and self.name in _SPARSE_IN_SKLEARN and not self.params:
+            return _between_sparse(sparse.csr_array(a), b, self.name)
+        a, b = _dense(a), _dense(b)
+        if self.name == "euclidean" and not self.params:
+            return _euclidean(np.ascontiguousarray(a), np.ascontiguousarray(b.T))
+        if self.name in _FROM_SKLEARN:
+            from sklearn.metrics import pairwise_distances
+
+            return pairwise_distances(a, b, self.name, **self.params)
+        if self.name in _ON_PRESENCE:
+            a, b = a != 0, b != 0
+        return cdist(a, b, self.name, **self.params)
+
+
+def as_numbers(X: Any, **options: Any) -> Any:
+    """An array of numbers, which may still be NaN or infinite."""
+    try:
+        return check_array(X, ensure_all_finite=False, **options)
+    except ValueError as error:
+        raise InputError(str(error)) from error
+
+
+def check_width(items: Any, expected: int) -> None:
+    if items.shape[1] != expected:
+        # scikit-learn's checks ask for these words.
+        raise InputError(
+            f"X has {items.shape[1]} features, but the map is expecting {expected} features as "
+            "input."
+        )
+
+
+def select_columns(X: Any, like: Objects | None) -> Any:
+    """The training objects' columns, by name, if both sides have names."""
+    if like is None or like.columns is None or not isinstance(X, pd.DataFrame):
+        return X
+    wanted, given = (pd.Index(list(map(str, names))) for names in (like.columns, X.columns))
+    if wanted.equals(given):
+        return X
+    missing = wanted.difference(given, sort=False)
+    if len(missing) and labels(X.columns) is None:
+        return X
+    if len(missing):
+        raise InputError(f"The map was fitted on columns that X lacks: {listing(missing)}.")
+    positions = given.get_indexer_for(wanted)
+    if wanted.has_duplicates or len(positions) != len(wanted):
+        raise InputError("Columns cannot be matched by name, because a name is used twice.")
+    return X.iloc[:, positions]
+
+
+def _holds_numbers(column: Any) -> bool:
+    return pd.api.types.is_numeric_dtype(column.infer_objects())
+
+
+def _dense(items: Any) -> Any:
+    return items.toarray() if sparse.issparse(items) else items
+
+
+def _inverse_covariance(items: Floats) -> Floats:
+    covariance = np.atleast_2d(np.cov(items, rowvar=False))
+    spread = np.sqrt(np.diag(covariance))
+    if not spread.all() or np.linalg.cond(covariance / np.outer(spread, spread)) > 1e12:
+        raise InputError(
+            "The mahalanobis metric needs an invertible covariance: more objects than columns, "
+            "and no column that is constant or follows from the others."
+        )
+    return np.linalg.inv(covariance)
+
+
+def _between_sparse(a: Any, b: Any, name: str) -> Floats:
+    from sklearn.metrics import pairwise_distances
+
+    values = pairwise_distances(a, b, name)
+    if name == "euclidean":  # It comes from dot products, which cancel for objects that are close.
+        i, j = np.nonzero(values < 1e-3 * np.sqrt(a.power(2).sum(axis=1))[:, None])
+        if len(i):
+            values[i, j] = np.sqrt((a[i] - b[j]).power(2).sum(axis=1))
+    return values
+
+
+@kernel
+def _euclidean(a: Floats, b_by_column: Floats) -> Floats:
+    """From differences, not dot products, so that identical rows are exactly 0 apart."""
+    n_columns, m = b_by_column.shape
+    distances = np.empty((len(a), m))
+    for i in range(len(a)):
+        sums = distances[i]
+        for j in range(m):
+            sums[j] = 0.0
+        for column in range(n_columns):
+            x, others = a[i, column], b_by_column[column]
+            for j in range(m):
+                sums[j] += (x - others[j]) * (x - others[j])
+        for j in range(m):
+            sums[j] = np.sqrt(sums[j])
+    return distances

@@ -1,0 +1,57 @@
+"""A collection of objects, with the labels that came with it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ordinate._core.encoding import saved
+from ordinate._core.errors import listing
+
+
+@saved
+@dataclass(frozen=True)
+class Objects:
+    """`items` is an array, dense or sparse, with one object along its first axis.
+
+    `ids` label the objects and `columns` a table's columns, where the input had labels.
+    """
+
+    items: Any
+    ids: Any = None
+    columns: Any = None
+
+    def __len__(self) -> int:
+        return int(self.items.shape[0])
+
+    def take(self, rows: Any) -> "Objects":
+        """Some of the objects, by slice or by positions. Unlabelled ones keep their numbers."""
+        ids = np.arange(*rows.indices(len(self))) if isinstance(rows, slice) else rows
+        ids = ids if self.ids is None else self.ids[rows]
+        return replace(self, items=self.items[rows], ids=ids)
+
+    def names(self, rows: Iterable[int]) -> str:
+        """Objects as a message names them: by id, or else by position from 0."""
+        return name_objects(self.ids, rows)
+
+
+def name_objects(ids: Any, rows: Iterable[int]) -> str:
+    return listing(row if ids is None else ids[row] for row in rows)
+
+
+def labels(index: Any) -> Any:
+    """The labels of a pandas index as an array, or None if it only counts from 0."""
+    if index is None or (isinstance(index, pd.RangeIndex) and index.start == 0 and index.step == 1):
+        return None
+    return object_array(index)
+
+
+def row_labels(X: Any) -> Any:
+    return labels(X.index) if isinstance(X, pd.DataFrame | pd.Series) else None
+
+
+def object_array(items: Any) -> Any:
+    """A 1-D array of the items, even if they are sequences themselves."""
+    return np.fromiter(items, object, len(items))

@@ -1,0 +1,113 @@
+"""The checked dissimilarities of all pairs, from which every fit starts."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ordinate._core.arrays import Floats, Ints
+from ordinate._core.errors import InputError, warn
+from ordinate._core.triangle import objects_at, row_chunks, side
+from ordinate._dissimilarity.groups import linked_groups, twin_groups
+from ordinate._dissimilarity.objects import name_objects
+from ordinate._dissimilarity.precomputed import ROUND_OFF
+
+T = TypeVar("T")
+
+# Below this fraction of the largest dissimilarity, a value is the round-off of 0.
+ZERO = 1e-12
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """Condensed dissimilarities, divided by `unit` so that the largest is 1.
+
+    NaN is a missing pair. `weights` is None if all are 1, and is 0 wherever a pair is missing.
+    `least` is the smallest positive value. `twins` gives each object the number of its group of
+    identical objects, and is None if all differ.
+    """
+
+    values: Floats
+    weights: Floats | None
+    unit: float
+    least: float
+    n_missing: int = 0
+    has_zeros: bool = False
+    twins: Ints | None = None
+    _shared: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def n(self) -> int:
+        return side(len(self.values))
+
+    def shared(self, key: Any, compute: Callable[[], T]) -> T:
+        """A result that later fits of the same pairs reuse."""
+        if key not in self._shared:
+            self._shared[key] = compute()
+        return self._shared[key]
+
+
+def make_pairs(values: Floats, unit: float, weights: Floats | None, ids: Any = None) -> Pairs:
+    """Check condensed dissimilarities, given in multiples of `unit`, and take over their array."""
+    if weights is not None:
+        values[weights == 0] = np.nan
+    low, high = float(values.min()), float(values.max())
+    n_missing = 0
+    if np.isnan(low):
+        missing = np.isnan(values)
+        n_missing = int(missing.sum())
+        _check_linked(~missing, ids)
+        low, high = float(np.nanmin(values)), float(np.nanmax(values))
+        weights = (~missing).astype(values.dtype) if weights is None else weights * ~missing
+    _check_range(values, low, high, unit, ids)
+
+    values /= high
+    least, twins = low / high, None
+    if has_zeros := least <= ZERO:
+        least = 1.0
+        for run in row_chunks(len(values), 1):
+            part = values[run]
+            part[part <= ZERO] = 0
+            least = min(least, float(np.min(part, where=part > 0, initial=1)))
+        twins = twin_groups(values, max(10 * ZERO, 10 * float(np.finfo(values.dtype).eps)))
+    if (
+        least > 1 - 1e-9
+        and not n_missing
+        and (side(len(values)) if twins is None else twins.max() + 1) > 3
+    ):
+        warn("All dissimilarities are equal, so the shape of the map is an artefact of the method.")
+    return Pairs(values, weights, high * unit, least, n_missing, has_zeros, twins)
+
+
+def _check_range(values: Floats, low: float, high: float, unit: float, ids: Any) -> None:
+    if np.isinf(high) or low < -ROUND_OFF * high:
+        at = int(np.nanargmax(values) if np.isinf(high) else np.nanargmin(values))
+        i, j = objects_at(at, side(len(values)))
+        what = "infinite" if np.isinf(values[at]) else "negative"
+        raise InputError(
+            f"The dissimilarity between objects {name_objects(ids, [i])} and "
+            f"{name_objects(ids, [j])} is {what} ({float(values[at]) * unit:g}). Dissimilarities "
+            "must be finite and at least 0, or NaN for a pair that is missing."
+        )
+    if high == 0:
+        raise InputError(
+            "All dissimilarities are zero: the objects are identical, and have no map."
+        )
+
+
+def _check_linked(known: Any, ids: Any) -> None:
+    groups = linked_groups(known)
+    sizes = np.bincount(groups)
+    if (alone := np.flatnonzero(sizes[groups] == 1)).size:
+        raise InputError(
+            f"No dissimilarity is known for object {name_objects(ids, alone)}: each of its pairs "
+            "is missing or has weight zero. Remove it."
+        )
+    if len(sizes) > 1:
+        members: Iterable[Any] = (np.flatnonzero(groups == g) for g in range(min(len(sizes), 4)))
+        shown = "; ".join(f"[{name_objects(ids, rows)}]" for rows in members)
+        raise InputError(
+            f"The known pairs fall into {len(sizes):,} separate groups, which are not connected "
+            f"and cannot be placed relative to each other: {shown}. Map each group on its own."
+        )

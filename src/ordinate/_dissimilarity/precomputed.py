@@ -1,0 +1,201 @@
+"""Dissimilarities that the user brings, as a square matrix or a condensed vector."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.spatial.distance import squareform
+
+from ordinate._core.arrays import Floats
+from ordinate._core.encoding import saved
+from ordinate._core.errors import InputError, listing
+from ordinate._core.jit import kernel
+from ordinate._core.threads import thread_map
+from ordinate._core.triangle import row_blocks, row_chunks, side
+from ordinate._dissimilarity.features import as_numbers, select_columns
+from ordinate._dissimilarity.metric import Metric, safe_unit, storage_type
+from ordinate._dissimilarity.objects import Objects, labels, object_array, row_labels
+
+# Round-off, in single precision too: relative to the pair's value, and to the largest value.
+_PAIR_ROUND_OFF = 1e-5
+ROUND_OFF = 1e-6
+# Distances that come from dot products have a diagonal of about the square root of round-off.
+_DIAGONAL_ROUND_OFF = 1e-3
+
+
+@saved
+@dataclass(frozen=True)
+class Precomputed(Metric):
+    """A new object is its row of dissimilarities, and a training object the place of its column."""
+
+    kind = "dissimilarity"
+
+    def read(self, X: Any, like: Objects | None = None) -> Objects:
+        if sparse.issparse(X):
+            raise InputError(
+                "Sparse dissimilarities are ambiguous, because an absent pair could be identical, "
+                "unknown or far. Pass a dense matrix, with NaN for the unknown pairs."
+            )
+        if hasattr(X, "ids") and hasattr(X, "data"):  # scikit-bio's DistanceMatrix
+            if like is None:
+                return Objects(as_numbers(X.data, ensure_2d=False), *[object_array(X.ids)] * 2)
+            X = X.to_data_frame()
+        return read_matrix(X, "dissimilarities") if like is None else _read_rows(X, like)
+
+    def between(self, a: Any, b: Any) -> Floats:
+        return a[:, b].astype(np.float64, copy=False)
+
+    def keep(self, objects: Objects) -> Objects:
+        return Objects(np.arange(self.count(objects)), objects.ids, objects.columns)
+
+    def count(self, objects: Objects) -> int:
+        return side(len(objects)) if objects.items.ndim == 1 else len(objects)
+
+    def condensed(self, objects: Objects, ignored: Any, n_jobs: int | None) -> tuple[Floats, float]:
+        matrix = objects.items
+        if matrix.ndim == 1:
+            values = np.empty(len(matrix), storage_type(self.count(objects)))
+            unit = safe_unit(matrix[: self.count(objects)], values.dtype)
+            return np.divide(matrix, unit, out=values), unit
+        if ignored is not None:
+            matrix = np.where(squareform(ignored), np.nan, matrix)
+        values, unit, gap = condense(matrix, n_jobs)
+        if gap > 0 or matrix.diagonal().any():
+            largest = unit * float(np.fmax.reduce(values))
+            _check_diagonal(objects, largest)
+            if gap > ROUND_OFF * largest:
+                raise InputError(
+                    f"The matrix is not symmetric. {worst_asymmetry(matrix, objects)} To average "
+                    "the two directions, use ordinate.prepare.symmetrize, or --symmetrize."
+                )
+        return values, unit
+
+
+def read_matrix(X: Any, what: str) -> Objects:
+    """A square or condensed array. A table's columns are put in the order of its rows."""
+    ids = columns = None
+    if isinstance(X, pd.DataFrame):
+        X = _align(X)
+        ids, columns = row_labels(X), labels(X.columns)
+    matrix = as_numbers(X, ensure_2d=False)
+    n = side(len(matrix))
+    if matrix.ndim == 1 and n * (n - 1) // 2 != len(matrix):
+        raise InputError(
+            f"A condensed vector of {what} has n (n − 1) / 2 values, and {len(matrix):,} is no "
+            "such number. Pass a square matrix, or all pairs in the order of SciPy's pdist."
+        )
+    if matrix.ndim == 2 and matrix.shape[0] != matrix.shape[1]:
+        raise InputError(
+            f"A matrix of {what} must be square, but this one has {matrix.shape[0]:,} rows and "
+            f"{matrix.shape[1]:,} columns."
+        )
+    return Objects(matrix, columns if ids is None else ids, ids if columns is None else columns)
+
+
+def _align(table: Any) -> Any:
+    rows, columns = (pd.Index(list(map(str, axis))) for axis in table.axes)
+    if len(rows) != len(columns) or rows.equals(columns):
+        return table
+    if rows.is_unique and set(rows) == set(columns):
+        return table.iloc[:, columns.get_indexer(rows)]
+    if all(labels(axis) is not None for axis in table.axes):
+        misplaced = rows[rows.isin(columns) & (rows != columns)]
+        if len(misplaced):
+            raise InputError(
+                "The rows and columns of the matrix are not the same objects: "
+                f"{listing(misplaced)} stand at different places, and other labels do not match."
+            )
+    return table
+
+
+def _read_rows(X: Any, like: Objects) -> Objects:
+    if isinstance(X, pd.DataFrame):
+        # Columns may be labelled like the training rows, or like the training columns.
+        by_id = like.ids is not None and set(map(str, like.ids)) <= set(map(str, X.columns))
+        names = like.ids if by_id else like.columns
+        if names is None and set(map(str, X.columns)) == set(map(str, range(len(like)))):
+            names = np.arange(len(like))
+        X = select_columns(X, Objects(like.items, columns=names))
+    rows = as_numbers(X)
+    if rows.shape[1] != len(like):
+        raise InputError(
+            f"X has {rows.shape[1]} features, but the map is expecting {len(like)} features as "
+            "input: the dissimilarities from each new object to each training object."
+        )
+    return Objects(rows, row_labels(X))
+
+
+def _check_diagonal(objects: Objects, largest: float) -> None:
+    diagonal = np.nan_to_num(objects.items.diagonal().astype(np.float64))
+    row = int(np.abs(diagonal).argmax())
+    if abs(diagonal[row]) > _DIAGONAL_ROUND_OFF * abs(largest):
+        raise InputError(
+            f"The diagonal must be zero, but object {objects.names([row])} has the value "
+            f"{objects.items[row, row]:g} with itself. If these are similarities, convert them "
+            "with ordinate.prepare.from_similarity, or --kind similarity."
+        )
+
+
+def worst_asymmetry(matrix: Floats, objects: Objects) -> str:
+    """A sentence on the pair whose two directions differ most."""
+    worst = (0.0, 0, 0)
+    for rows in row_chunks(len(matrix), len(matrix)):
+        with np.errstate(invalid="ignore"):
+            gaps = np.nan_to_num(np.abs(matrix[rows].astype(np.float64) - matrix[:, rows].T))
+        i, j = np.unravel_index(gaps.argmax(), gaps.shape)
+        if gaps[i, j] > worst[0]:
+            worst = (gaps[i, j], rows.start + int(i), int(j))
+    _, i, j = worst
+    return (
+        f"The worst pair is {objects.names([i])} and {objects.names([j])}, with "
+        f"{matrix[i, j]:g} one way and {matrix[j, i]:g} the other."
+    )
+
+
+def condense(matrix: Any, n_jobs: int | None) -> tuple[Floats, float, float]:
+    """The mean of each pair's known directions, their unit, and the largest gap between the two.
+
+    The gap is what remains after the pair's own round-off.
+    """
+    n = len(matrix)
+    matrix = matrix.T if matrix.flags.f_contiguous else matrix
+    dtype = np.float32 if matrix.dtype == np.float32 or matrix.itemsize <= 2 else np.float64
+    matrix = np.ascontiguousarray(matrix, dtype).view()
+    matrix.flags.writeable = False  # One type for the kernel, so that it is compiled once.
+    values = np.empty(n * (n - 1) // 2, storage_type(n))
+    unit = safe_unit(matrix[0], values.dtype)
+    bounds = row_blocks(n).tolist()
+    gaps = thread_map(
+        lambda at: _condense_rows(matrix, bounds[at], bounds[at + 1], 1 / unit, values),
+        range(len(bounds) - 1),
+        n_jobs,
+    )
+    return values, unit, max(gaps)
+
+
+@kernel
+def _condense_rows(matrix: Floats, first: int, stop: int, factor: float, values: Floats) -> float:
+    n, band = len(matrix), 16
+    mirror, gaps = np.empty((band, n)), np.zeros(n)
+    for top in range(first, stop, band):
+        height = min(band, stop - top)
+        for j in range(top, n):  # Columns are read a band at a time, to use whole cache lines.
+            source = matrix[j, top:]
+            for row in range(height):
+                mirror[row, j] = source[row]
+        for i in range(top, top + height):
+            upper, lower = matrix[i, i + 1 :], mirror[i - top, i + 1 :]
+            target = values[i * n - i * (i + 1) // 2 :]
+            for j in range(len(upper)):
+                a, b = np.float64(upper[j]), lower[j]
+                a = b if a != a else a
+                b = a if b != b else b
+                target[j] = (a if a == b else 0.5 * a + 0.5 * b) * factor
+                gap = abs(a - b) - _PAIR_ROUND_OFF * abs(a)
+                gaps[j] = gap if gap > gaps[j] else gaps[j]
+    worst = 0.0
+    for gap in gaps:
+        worst = max(worst, gap)
+    return worst

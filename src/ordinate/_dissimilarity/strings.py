@@ -1,0 +1,96 @@
+"""Metrics on strings."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from rapidfuzz import distance, process
+
+from ordinate._core.arrays import Floats
+from ordinate._core.checks import check_number
+from ordinate._core.encoding import saved
+from ordinate._core.errors import InputError, listing
+from ordinate._core.limits import MAX_STRING_LENGTH
+from ordinate._dissimilarity.metric import Metric
+from ordinate._dissimilarity.objects import Objects, object_array, row_labels
+
+_EDIT_DISTANCES: dict[str, Any] = {
+    "levenshtein": distance.Levenshtein,
+    "damerau": distance.DamerauLevenshtein,
+    "jaro": distance.Jaro,
+    "jaro_winkler": distance.JaroWinkler,
+}
+STRING_METRICS = (*_EDIT_DISTANCES, "qgram")
+_PARAMS = {"levenshtein": {"weights"}, "jaro_winkler": {"prefix_weight"}, "qgram": {"q"}}
+
+
+@saved
+@dataclass(frozen=True)
+class StringMetric(Metric):
+    """An edit distance of RapidFuzz, or the L1 distance between counts of q-grams."""
+
+    name: str
+    params: dict[str, Any]
+    kind = "strings"
+
+    def __post_init__(self) -> None:
+        if unknown := set(self.params) - _PARAMS.get(self.name, set()):
+            raise InputError(f"The {self.name} metric has no parameter {listing(unknown)}.")
+        check_number("q", self.params.get("q", 2), at_least=1, whole=True)
+        check_number("prefix_weight", self.params.get("prefix_weight", 0), at_least=0, at_most=0.25)
+        costs = self.params.get("weights", (1, 1, 1))
+        if np.shape(costs) != (3,) or costs[0] != costs[1]:
+            raise InputError(
+                "weights must be the costs of insertion, deletion and substitution, and the first "
+                f"two must be equal for the metric to be symmetric, not {costs!r}."
+            )
+        for cost in costs:
+            check_number("each of weights", cost, at_least=1, whole=True)
+
+    def read(self, X: Any, like: Objects | None = None) -> Objects:
+        if isinstance(X, str | bytes) or not hasattr(X, "__len__"):
+            raise InputError(f"X must be a list of strings, not one {type(X).__name__}.")
+        if isinstance(X, pd.DataFrame | pd.Series | np.ndarray):
+            items = np.asarray(X, dtype=object)
+        else:
+            items = object_array(X)
+        if items.ndim != 1 and items.shape[1:] != (1,):
+            raise InputError(f"The {self.name} metric needs one column of strings, not several.")
+        return Objects(items.reshape(-1), row_labels(X))
+
+    def check(self, objects: Objects) -> None:
+        strings = objects.items.tolist()
+        if pd.api.types.infer_dtype(objects.items, skipna=False) not in ("string", "empty"):
+            row = next(row for row, item in enumerate(strings) if not isinstance(item, str))
+            raise InputError(
+                f"The {self.name} metric needs strings, but object {objects.names([row])} is "
+                f"{strings[row]!r:.60}."
+            )
+        if max(map(len, strings), default=0) > MAX_STRING_LENGTH:
+            row = max(range(len(strings)), key=lambda row: len(strings[row]))
+            raise InputError(
+                f"Object {objects.names([row])} is longer than the limit of "
+                f"{MAX_STRING_LENGTH:,} characters."
+            )
+
+    def between(self, a: Any, b: Any) -> Floats:
+        if self.name == "qgram":
+            return _qgram_distances(a.tolist(), b.tolist(), self.params.get("q", 2))
+        scorer = _EDIT_DISTANCES[self.name].distance
+        params = {name: tuple(v) if name == "weights" else v for name, v in self.params.items()}
+        return process.cdist(
+            a.tolist(), b.tolist(), scorer=scorer, scorer_kwargs=params, dtype=np.float64
+        )
+
+
+def _qgram_distances(a: list[str], b: list[str], q: int) -> Floats:
+    from sklearn.feature_extraction.text import CountVectorizer
+    from sklearn.metrics.pairwise import manhattan_distances
+
+    def grams(text: str) -> list[str]:
+        # A string shorter than q is its own gram, or all such strings would be identical.
+        return [text[first : first + q] for first in range(max(1, len(text) - q + 1))]
+
+    counts = CountVectorizer(analyzer=grams, dtype=np.float64).fit_transform(a + b)
+    return manhattan_distances(counts[: len(a)], counts[len(a) :])

@@ -1,0 +1,41 @@
+"""From an estimator's input to what it fits."""
+
+from typing import Any, NamedTuple
+
+from ordinate._core.errors import InputError
+from ordinate._core.memory import check_memory
+from ordinate._dissimilarity.metric import SINGLE_PRECISION_ABOVE, Metric
+from ordinate._dissimilarity.pairs import Pairs, make_pairs
+from ordinate._dissimilarity.reference import Reference
+from ordinate._dissimilarity.weights import read_weights
+
+
+class Training(NamedTuple):
+    """The objects of a fit and their dissimilarities. Any number of fits can share them."""
+
+    reference: Reference
+    pairs: Pairs
+
+
+def read_training(
+    X: Any, weights: Any, metric: Metric, *, n_components: int, copies: int, n_jobs: int | None
+) -> Training:
+    """Measure and check all pairs, if there is memory for `copies` arrays of them."""
+    objects = metric.read(X)
+    n = metric.count(objects)
+    check_count(n, n_components)
+    copies += 2 * (weights is not None)
+    check_memory(n, copies * (4 if n > SINGLE_PRECISION_ABOVE else 8))
+    weights = read_weights(weights, n, objects.ids)
+    metric = metric.learn(objects)
+    ignored = None if weights is None else weights == 0
+    pairs = make_pairs(*metric.condensed(objects, ignored, n_jobs), weights, objects.ids)
+    return Training(Reference(metric, metric.keep(objects)), pairs)
+
+
+def check_count(n: int, n_components: int) -> None:
+    if n <= n_components:
+        raise InputError(
+            f"A map in {n_components} dimensions needs at least {n_components + 1} objects, but "
+            f"the input has {n} sample{'' if n == 1 else 's'}. Lower n_components (--dim), or add objects."
+        )
