@@ -44,7 +44,7 @@ class Dissimilarities(SharedWork):
         self = dissimilarities if isinstance(dissimilarities, cls) else cls(dissimilarities)
         if self.n != configuration.n:
             raise InputError(
-                f"X has {configuration.n:,} rows, but the dissimilarities are of {self.n:,} objects."
+                f"X has {configuration.n:,} rows, but the dissimilarities have {self.n:,}."
             )
         if self.labels is not None and configuration.labels is not None:
             _check_order(self.labels, configuration.labels, "rows and the rows of X")

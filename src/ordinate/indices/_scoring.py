@@ -8,7 +8,16 @@ from typing import Any
 import numpy as np
 
 from ordinate._core.errors import InputError, listing, warn
-from ordinate.indices import _cordillera, _faithfulness
+from ordinate.indices import (
+    _cordillera,
+    _correlation,
+    _distances,
+    _faithfulness,
+    _manifoldness,
+    _mine,
+    _scagnostics,
+    _shepardness,
+)
 from ordinate.indices._configuration import Configuration, UndefinedIndexError
 from ordinate.indices._dissimilarities import Dissimilarities
 from ordinate.indices._options import check_options, finite_result
@@ -21,7 +30,24 @@ _INDICES: dict[str, Callable[..., float]] = {
     for index in (
         _cordillera.clusteredness,
         _cordillera.regularity,
+        _correlation.linearity,
+        _correlation.dependence,
+        _manifoldness.manifoldness,
+        _mine.association,
+        _mine.nonmonotonicity,
+        _mine.functionality,
+        _mine.complexity,
         _faithfulness.faithfulness,
+        _distances.hierarchy,
+        _distances.inequality,
+        _shepardness.shepardness,
+        _scagnostics.outlying,
+        _scagnostics.convexity,
+        _scagnostics.skinniness,
+        _scagnostics.stringiness,
+        _scagnostics.sparsity,
+        _scagnostics.clumpiness,
+        _scagnostics.striatedness,
     )
 }
 INDEX_NAMES = tuple(_INDICES)
