@@ -16,6 +16,8 @@ from ordinate._optimize.treed_gp.tree import Path, Split, Tree, extent, leaves, 
 
 Proposal = tuple[Tree, float] | None
 
+_SHIFTS = (1, 1, 2, 3, 5, 8)  # The next cut alone often moves no observation.
+
 
 def grow(tree: Tree, cuts: list[Floats], rng: Random) -> Proposal:
     """Split a leaf. One child inherits its ranges and nugget, and the other draws its own."""
@@ -44,12 +46,12 @@ def prune(tree: Tree, cuts: list[Floats], rng: Random) -> Proposal:
 
 
 def change(tree: Tree, cuts: list[Floats], rng: Random) -> Proposal:
-    """Shift a split to the next cut up or down."""
+    """Shift a split by a few cuts, up or down."""
     if isinstance(tree, Leaf):
         return None
     path, split = rng.choice(splits(tree))
     values = cuts[split.axis]
-    cut = values.searchsorted(split.value) + rng.choice((-1, 1))
+    cut = values.searchsorted(split.value) + rng.choice((-1, 1)) * rng.choice(_SHIFTS)
     if not 0 <= cut < len(values):
         return None
     return replace(tree, path, split._replace(value=float(values[cut]))), 0.0
