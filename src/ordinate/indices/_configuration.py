@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ordinate._core.arrays import Bools, Floats, Ints
+from ordinate._core.arrays import Floats, Ints
 from ordinate._core.errors import InputError
 
 T = TypeVar("T")
@@ -34,32 +34,28 @@ class SharedWork:
 
 
 class Configuration(SharedWork):
-    """n points with finite coordinates."""
+    """n points with finite coordinates.
+
+    `columns` has each axis contiguous, and `varies` tells which of them are not constant.
+    """
 
     def __init__(self, X: Any) -> None:
         super().__init__()
         self.points = _checked_points(X)
         self.n, self.n_columns = self.points.shape
         self.labels = getattr(X, "index", None) if hasattr(X, "columns") else None
+        self.columns = self.points.T.copy()
+        if np.abs(self.columns).max() > _LARGEST:
+            raise InputError(f"Rescale X: it has coordinates beyond ±{_LARGEST:g}.")
+        self.ranges = np.ptp(self.columns, axis=1)
+        if 0 < self.ranges.max() < 1 / _LARGEST:
+            raise InputError(f"Rescale X: it spans less than {1 / _LARGEST:g}.")
+        self.varies = self.ranges > _FLAT * self.ranges.max()
 
     @classmethod
     def of(cls, X: Any) -> "Configuration":
         """Wrap coordinates. A configuration passes through, with what it remembers."""
         return X if isinstance(X, cls) else cls(X)
-
-    @cached_property
-    def columns(self) -> Floats:
-        """The coordinates with each axis contiguous."""
-        return self.points.T.copy()
-
-    @cached_property
-    def ranges(self) -> Floats:
-        return np.ptp(self.columns, axis=1)
-
-    @cached_property
-    def varies(self) -> Bools:
-        """Which columns are not constant, relative to the size of the map."""
-        return self.ranges > _FLAT * self.ranges.max()
 
     @cached_property
     def orders(self) -> Ints:
@@ -88,8 +84,8 @@ def _sample(configuration: Configuration, size: int) -> Configuration:
 def real_array(name: str, values: Any) -> Floats:
     """Convert to floats, with NaN for what is missing. float32 is not copied."""
     try:
-        if np.ma.isMaskedArray(values):
-            values = values.astype(float).filled(np.nan)
+        if isinstance(values, np.ma.MaskedArray):
+            values = np.ma.filled(values.astype(float), np.nan)
         array = np.asarray(values)
         if array.dtype == object and hasattr(values, "to_numpy"):  # It may hold pandas.NA.
             array = values.astype("Float64").to_numpy(dtype=float, na_value=np.nan)
@@ -112,7 +108,4 @@ def _checked_points(X: Any) -> Floats:
     if not np.isfinite(points).all():
         row, column = np.argwhere(~np.isfinite(points))[0]
         raise InputError(f"X must be finite, but X[{row}, {column}] is {points[row, column]}.")
-    largest = np.abs(points).max()
-    if largest > _LARGEST or 0 < largest < 1 / _LARGEST:
-        raise InputError(f"Rescale X: its largest coordinate is {largest:g} in size.")
     return points

@@ -73,7 +73,7 @@ def clusteredness(
         First divide each column by its standard deviation or its root mean square, or all
         columns by the largest of these.
     """
-    reach = Configuration.of(X).shared(_reachabilities, int(min_points), epsilon, scale)
+    reach = Configuration.of(X).shared(_reachabilities, min_points, epsilon, scale)
     cap = unit = _largest_finite(reach)
     if d_range is not None:
         cap, unit = min(cap, d_range[1]), d_range[1] - d_range[0]
@@ -142,7 +142,7 @@ def _reachabilities(
     if scale is not None:
         configuration = configuration.shared(_scaled, scale)
     # With 2 points the core distance is the least of a point's distances, and so never binds.
-    cores = np.zeros(configuration.n)
+    cores: Floats = np.zeros(configuration.n)
     if min_points > 2:
         cores = neighbor_distances(configuration, min_points)
     return _optics(configuration.columns.copy(), cores, float(epsilon or math.inf))

@@ -42,9 +42,9 @@ def linearity(X: Any, *, rotate: bool = False, aggregate: Aggregate = "max") -> 
         second, first = np.linalg.eigvalsh(np.cov(configuration.columns))[-2:]
         return min(1.0, (first - second) / (first + second))
 
-    varying = np.flatnonzero(configuration.varies)
+    varying = np.flatnonzero(configuration.varies).tolist()
     design = np.column_stack([configuration.standardized(column) for column in varying])
-    design = np.linalg.qr(design, mode="r")  # The same regressions, on no more rows than columns.
+    design = np.linalg.qr(design).R  # The same regressions, on no more rows than columns.
     values = np.zeros(configuration.n_columns)
     for place, column in enumerate(varying):
         others = np.delete(design, place, axis=1)

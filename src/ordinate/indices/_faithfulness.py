@@ -50,7 +50,7 @@ def faithfulness(
     """
     configuration = Configuration.of(X)
     data = Dissimilarities.of(dissimilarities, configuration)
-    radii, sizes, known = data.shared(neighborhoods, int(n_neighbors))
+    radii, sizes, known = data.shared(neighborhoods, n_neighbors)
     points, keys, rows = configuration.shared(sweep_order)
     kept = _count_kept(points, keys, rows, data.values, radii, sizes, known, variant == "stops")
     scored = sizes > 0

@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 
 from ordinate._core.arrays import Floats
+from ordinate._core.jit import fast_kernel, kernel
 from ordinate.indices._configuration import Configuration
 from ordinate.indices._options import Aggregate, aggregated, check_aggregate, options
-from ordinate.indices._super_smoother import Design, prepare, smooth
+from ordinate.indices._super_smoother import Design, centered_smooth, prepare
 
 _MOST_ITERATIONS = 20
 _SETTLED = 0.01  # The span of the last three values of R².
@@ -35,42 +36,48 @@ def manifoldness(X: Any, *, aggregate: Aggregate = "max") -> float:
     """
     configuration = Configuration.of(X)
     configuration.require_two_columns()
-    pairs = permutations(np.flatnonzero(configuration.varies).tolist(), 2)
-    values = [value for pair in pairs if (value := _ace(configuration, *pair)) is not None]
+    columns = [
+        (configuration.standardized(i), prepare(configuration.columns[i], configuration.orders[i]))
+        for i in np.flatnonzero(configuration.varies).tolist()
+    ]
+    values = [_ace(*first, *second) for first, second in permutations(columns, 2)]
+    values = [value for value in values if not math.isnan(value)]
     return aggregated(values, aggregate) if values else 0.0
 
 
-def _design(configuration: Configuration, column: int) -> Design:
-    return prepare(configuration.columns[column, configuration.orders[column]])
+@fast_kernel
+def _mean_product(a: Floats, b: Floats) -> float:
+    total = 0.0
+    for j in range(len(a)):
+        total += a[j] * b[j]
+    return total / len(a)
 
 
-def _centered_smooth(configuration: Configuration, column: int, values: Floats) -> Floats:
-    order = configuration.orders[column]
-    fitted = smooth(configuration.shared(_design, column), values[order])
-    result = np.empty_like(fitted)
-    result[order] = fitted - fitted.sum() / len(fitted)
-    return result
+@kernel
+def _r_squared(theta: Floats, phi: Floats) -> float:
+    """1 − mean((θ − φ)²), where θ has a mean square of 1."""
+    return 2 * _mean_product(theta, phi) - _mean_product(phi, phi)
 
 
-def _mean_square(values: Floats) -> float:
-    return float(values @ values) / len(values)
-
-
-def _ace(configuration: Configuration, i: int, j: int) -> float | None:
-    x, theta = configuration.standardized(i), configuration.standardized(j)
-    phi = x * (x @ theta / len(x))
-    history = [0.0]
+@kernel
+def _ace(x: Floats, x_design: Design, y: Floats, y_design: Design) -> float:
+    """The correlation of φ(x) and θ(y), or NaN if they collapse. x and y are standardised."""
+    theta, slope = y, _mean_product(x, y)
+    phi: Floats = np.empty(len(x))
+    for j in range(len(x)):
+        phi[j] = slope * x[j]
+    older = old = latest = 0.0
     for iteration in range(1, _MOST_ITERATIONS + 1):
-        candidate = _centered_smooth(configuration, i, theta)
-        if 1 - _mean_square(theta - candidate) > history[-1]:
+        candidate = centered_smooth(x_design, theta)
+        if _r_squared(theta, candidate) > latest:
             phi = candidate
-        theta = _centered_smooth(configuration, j, phi)
-        variance = _mean_square(theta)
+        theta = centered_smooth(y_design, phi)
+        variance = _mean_product(theta, theta)
         if variance < _NOISE:
-            return None
-        theta /= math.sqrt(variance)
-        history.append(1 - _mean_square(theta - phi))
-        if iteration >= 3 and max(history[-3:]) - min(history[-3:]) <= _SETTLED:
+            return math.nan
+        for j in range(len(x)):
+            theta[j] *= 1 / math.sqrt(variance)
+        older, old, latest = old, latest, _r_squared(theta, phi)
+        if iteration >= 3 and max(older, old, latest) - min(older, old, latest) <= _SETTLED:
             break
-    correlation = phi @ theta / len(x) / math.sqrt(_mean_square(phi))
-    return min(1.0, max(0.0, correlation))
+    return min(1.0, max(0.0, _mean_product(theta, phi) / math.sqrt(_mean_product(phi, phi))))

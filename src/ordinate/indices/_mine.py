@@ -68,7 +68,7 @@ def association(
         Reduces the values of the column pairs to one.
     """
     matrices = _matrices(X, alpha, clump_factor, exact)
-    return aggregated((0 if M is None else np.nanmax(M) for M in matrices), aggregate)
+    return aggregated((0 if M is None else float(np.nanmax(M)) for M in matrices), aggregate)
 
 
 @options(**_CHECKS)
@@ -143,7 +143,7 @@ def _matrices(X: Any, alpha: float, clump_factor: int, exact: bool) -> Iterator[
     n = configuration.n
     cells = max(4, int(n**alpha if alpha <= 1 else min(alpha, n)))
     for i, j in combinations(range(configuration.n_columns), 2):
-        yield configuration.shared(_matrix, i, j, cells, int(clump_factor))
+        yield configuration.shared(_matrix, i, j, cells, min(clump_factor, n))
 
 
 def _matrix(

@@ -10,6 +10,8 @@ from ordinate._core.arrays import Floats, Ints
 from ordinate._core.jit import kernel
 from ordinate.indices._configuration import Configuration
 
+_STRIDE = 16  # Points taken from one side at a time.
+
 
 def sweep_order(configuration: Configuration) -> tuple[Floats, Floats, Ints]:
     """The points sorted along the widest axis, their values on it, and their rows."""
@@ -50,18 +52,24 @@ def search(
         left = start > 0 and keys[center] - keys[start - 1] <= radius
         right = stop < n and keys[stop] - keys[center] <= radius
         if right and (not left or stop - center <= center - start):
-            other, stop = stop, stop + 1
+            first, last = stop, min(stop + _STRIDE, n)
+            stop = last
         elif left:
-            other = start = start - 1
+            first, last = max(start - _STRIDE, 0), start
+            start = first
         else:
             return radius, start, stop
-        square = penalty[other]
-        for axis in range(points.shape[1]):
-            square += (points[other, axis] - points[center, axis]) ** 2
-        work[1, other] = distance = np.sqrt(square)
-        if distance < radius:
-            replace_largest(work, 0, count, distance)
-            radius = work[0, 0]
+        for step in range(last - first):
+            other = np.uint64(first + step)
+            square = penalty[other]
+            for axis in range(points.shape[1]):
+                square += (points[other, axis] - points[center, axis]) ** 2
+            work[1, other] = np.sqrt(square)
+        for step in range(last - first):
+            distance = work[1, np.uint64(first + step)]
+            if distance < radius:
+                replace_largest(work, 0, count, distance)
+                radius = work[0, 0]
 
 
 def neighbor_distances(configuration: Configuration, count: int) -> Floats:

@@ -26,14 +26,15 @@ def options(**checks: Check) -> Callable[[F], F]:
     """Give an index a check for each parameter, which runs on every call."""
 
     def decorate(function: F) -> F:
-        names = list(inspect.signature(function).parameters)
+        signature = inspect.signature(function)
 
         @wraps(function)
         def checked(*args: Any, **kwargs: Any) -> float:
-            for name, value in (*zip(names, args, strict=False), *kwargs.items()):
-                if name in checks:
-                    checks[name](name, value)
-            return float(function(*args, **kwargs))
+            arguments = signature.bind(*args, **kwargs).arguments
+            for name in arguments.keys() & checks.keys():
+                arguments[name] = plain(arguments[name])
+                checks[name](name, arguments[name])
+            return float(function(**arguments))
 
         vars(checked)["_checks"] = checks
         return cast(F, checked)
@@ -50,7 +51,14 @@ def check_options(index: Callable[..., float], params: Mapping[str, Any]) -> Non
                 f"Its parameters are {listing(checks, len(checks))}" if checks else "It has none"
             )
             raise InputError(f"{index.__name__} has no parameter {name!r}. {known}.")
-        checks[name](f"{name} of {index.__name__}", value)
+        checks[name](f"{name} of {index.__name__}", plain(value))
+
+
+def plain(value: Any) -> Any:
+    """Turn NumPy's scalars into Python's, which suit JSON and bring no narrow type along."""
+    if type(value) in (tuple, list):
+        return type(value)(map(plain, value))
+    return value.item() if isinstance(value, np.generic) else value
 
 
 def number(**bounds: Any) -> Check:
@@ -66,7 +74,7 @@ def optional(check: Check) -> Check:
 
 
 def check_flag(name: str, value: Any) -> None:
-    if not isinstance(value, bool | np.bool_):
+    if not isinstance(value, bool):
         raise InputError(f"{name} must be True or False, not {value!r}.")
 
 

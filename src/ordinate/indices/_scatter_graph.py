@@ -95,7 +95,8 @@ def _bin(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     left, up = (np.floor(SIDE * np.bincount(bins, values) / counts) for values in (x, y))
     # Truncation can put two bins' means on one spot.
     spots, merged = np.unique(up * (SIDE + 1) + left, return_inverse=True)
-    return np.column_stack([spots % (SIDE + 1), spots // (SIDE + 1)]), np.bincount(merged, counts)
+    vertices = np.column_stack([spots % (SIDE + 1), spots // (SIDE + 1)])
+    return vertices, np.bincount(merged, counts).astype(float)
 
 
 @kernel

@@ -5,8 +5,6 @@ from collections.abc import Callable, Iterable, Mapping
 from difflib import get_close_matches
 from typing import Any
 
-import numpy as np
-
 from ordinate._core.errors import InputError, listing, warn
 from ordinate.indices import (
     _cordillera,
@@ -20,7 +18,7 @@ from ordinate.indices import (
 )
 from ordinate.indices._configuration import Configuration, UndefinedIndexError
 from ordinate.indices._dissimilarities import Dissimilarities
-from ordinate.indices._options import check_options, finite_result
+from ordinate.indices._options import check_options, finite_result, plain
 
 Structure = str | Callable[..., float]
 Params = Mapping[str, Mapping[str, Any]]
@@ -144,7 +142,7 @@ class Scorer:
             if isinstance(structure, str) and structure in _DATA_DEFAULTS:
                 self.params[label] |= _DATA_DEFAULTS[structure](configuration, self.params[label])
         return {
-            label: {name: _plain(value) for name, value in params.items()}
+            label: {name: plain(value) for name, value in params.items()}
             for label, params in self.params.items()
         }
 
@@ -222,9 +220,3 @@ def _check_call(label: str, function: Callable[..., float], params: Mapping[str,
         raise InputError(
             f"The structure {label!r} cannot be called with a map and its parameters: {error}."
         ) from None
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, tuple | list):
-        return type(value)(map(_plain, value)) if type(value) in (tuple, list) else value
-    return value.item() if isinstance(value, np.generic) else value
