@@ -1,0 +1,8 @@
+"""Reading data as other tools wrote it, and writing coordinates."""
+
+from ordinate.io._dataset import Dataset
+from ordinate.io._metadata import read_metadata
+from ordinate.io._reading import read
+from ordinate.io._writing import write
+
+__all__ = ["Dataset", "read", "read_metadata", "write"]

@@ -1,0 +1,87 @@
+"""What each column of a table is for."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ordinate.io._dataset import Request
+from ordinate.io._labels import Matcher, find_column, is_id_name, may_name_ids
+from ordinate.io._numbers import EMPTY, NUMBER, TEXT
+from ordinate.io._table import Table
+
+
+class Columns(NamedTuple):
+    id: int | None
+    numeric: list[int]
+    text: list[int]
+    blank: list[int]
+    set_aside: list[int]
+
+    @property
+    def aside(self) -> list[int]:
+        return sorted([*self.text, *self.set_aside])
+
+
+def sort_columns(table: Table, request: Request, *, first_is_id: bool = False) -> Columns:
+    ignored = ignored_columns(table, request)
+    set_aside = set(Matcher(table.names).positions(list(request.set_aside)).tolist()) - {-1}
+    if first_is_id and request.id is None and 0 not in ignored:
+        id_column: int | None = 0
+    else:
+        id_column = find_id_column(table, request, ignored, set_aside)
+    is_text, has_numbers = table.text_columns(), table.tally(NUMBER) > 0
+    rest = sorted(set(range(table.width)) - ignored - set_aside - {id_column})
+    return Columns(
+        id_column,
+        numeric=[j for j in rest if has_numbers[j] and not is_text[j]],
+        text=[j for j in rest if is_text[j]],
+        blank=[j for j in rest if not has_numbers[j] and not is_text[j]],
+        set_aside=sorted(set_aside),
+    )
+
+
+def ignored_columns(table: Table, request: Request) -> set[int]:
+    ignored = set()
+    for name in request.ignore:
+        namesakes = {j for j, other in enumerate(table.names) if other == name}
+        ignored |= namesakes or {find_column(table.names, name, "--ignore")}
+    return ignored
+
+
+def find_id_column(
+    table: Table, request: Request, excluded: set[int], set_aside: set[int]
+) -> int | None:
+    """The column named as ids, else the first if it can be, else the first of distinct words."""
+    if request.id is not None:
+        return find_column(table.names, request.id, "--id")
+    is_filled = table.tally(EMPTY) < len(table)
+    candidates = [j for j in range(table.width) if j not in excluded and is_filled[j]]
+    if not candidates:
+        return None
+
+    def is_distinct(column: int) -> bool:
+        return len(table.text(column).unique()) == len(table)
+
+    first, is_text = candidates[0], table.text_columns()
+    has_no_name = table.has_header and first == 0 and not table.names[0]
+    if has_no_name and is_text[first]:
+        return first
+    for column in candidates:
+        if is_id_name(table.names[column]):
+            return column
+    if has_no_name or (is_distinct(first) and (is_text[first] or _holds_codes(table, first))):
+        return first
+    for column in candidates:
+        # Among a few rows, the levels of a factor are all different by chance.
+        if is_text[column] and column not in set_aside and len(table) > 3 and is_distinct(column):
+            return column
+    return first if is_text[first] and first not in set_aside else None
+
+
+def _holds_codes(table: Table, column: int) -> bool:
+    """Whether numbers are names: whole ones under a heading like `site`, or ones like 007."""
+    numbers = table.values[table.contents[:, column] != TEXT, column]
+    if (numbers == np.round(numbers)).all() and may_name_ids(table.names[column]):
+        return True
+    cells = table.rows(slice(1000)).strings(column)
+    return all(map(str.isdigit, cells)) and any(cell[0] == "0" and cell[1:] for cell in cells)

@@ -1,0 +1,132 @@
+"""What reading is asked to do, and what it returns."""
+
+import codecs
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from ordinate._core.checks import check_choice
+from ordinate._core.errors import InputError
+
+PAIRWISE = ("dissimilarity", "similarity")
+KINDS = (*PAIRWISE, "features", "strings")
+SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " "}
+_KINDS_OF_LAYOUT = {
+    "table": ("features", "strings"),
+    "matrix": PAIRWISE,
+    "pairs": PAIRWISE,
+    "phylip": PAIRWISE,
+    "lines": ("strings",),
+    "fasta": ("strings",),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """The objects in a file.
+
+    Attributes
+    ----------
+    ids : list of str
+        One for each object, in the file's order. Unlabelled rows are numbered from 1, and strings
+        without ids stand for themselves.
+    data : DataFrame, array or list of str
+        Features are a DataFrame indexed by id, and strings a list. Dissimilarities and
+        similarities are a square or condensed array, with NaN for a missing pair.
+    kind : {"dissimilarity", "similarity", "features", "strings"}
+    metadata : DataFrame
+        The text columns and those set aside, with one row for each object.
+    notes : list of str
+        What was read, and anything that was skipped or mended.
+    id_column, column : str or None
+        The names of the columns that gave the ids and the strings.
+    """
+
+    ids: list[str] = field(repr=False)
+    data: Any = field(repr=False)
+    kind: str
+    metadata: pd.DataFrame = field(default_factory=pd.DataFrame, repr=False)
+    notes: list[str] = field(default_factory=list)
+    id_column: str | None = None
+    column: str | None = None
+
+
+@dataclass
+class Request:
+    """The options of one reading, which `read` documents, and the notes that it gathers."""
+
+    kind: str | None = None
+    layout: str | None = None
+    id: str | None = None
+    ignore: Iterable[str] = ()
+    set_aside: Iterable[str] = ()
+    sheet: str | int | None = None
+    column: str | None = None
+    absent: str | float | None = None
+    header: bool | None = None
+    diagonal: bool | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    notes: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.ignore, self.set_aside = _names(self.ignore), _names(self.set_aside)
+        if self.kind is not None:
+            check_choice("--kind", self.kind, KINDS)
+        if self.layout is not None:
+            check_choice("--layout", self.layout, _KINDS_OF_LAYOUT)
+            if self.kind not in (None, *_KINDS_OF_LAYOUT[self.layout]):
+                raise InputError(f"--layout {self.layout} cannot hold --kind {self.kind}.")
+        if self.decimal is not None:
+            self.decimal = {"point": ".", "comma": ","}.get(self.decimal, self.decimal)
+            check_choice("--decimal", self.decimal, (".", ","))
+        if self.separator is not None:
+            self.separator = SEPARATORS.get(self.separator, self.separator)
+            if len(self.separator) != 1 or self.separator in '"\r\n':
+                raise InputError("--separator must be comma, semicolon, tab, space or a character.")
+        if self.absent not in (None, "far", "missing"):
+            self.absent = _finite(self.absent)
+        if self.encoding is not None:
+            try:
+                "".encode(self.encoding), codecs.getincrementaldecoder(self.encoding)
+            except LookupError:
+                raise InputError(f"--encoding {self.encoding!r} is not a text encoding.") from None
+
+    @property
+    def wants_pairwise(self) -> bool:
+        return self.kind in PAIRWISE or self.layout in ("matrix", "pairs", "phylip")
+
+    @property
+    def allows_pairwise(self) -> bool:
+        return self.wants_pairwise or (self.kind is None and self.layout is None)
+
+    @property
+    def pairwise_kind(self) -> str:
+        return self.kind or "dissimilarity"
+
+    def note(self, message: str) -> None:
+        if message not in self.notes:
+            self.notes.append(message)
+
+
+def count(number: int, noun: str) -> str:
+    """`1 row`, `1,200 rows`."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _names(names: Iterable[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(map(str, names))
+
+
+def _finite(value: Any) -> float:
+    try:
+        number = float(value)
+    except (TypeError, ValueError):
+        number = math.nan
+    if not math.isfinite(number):
+        raise InputError(f"--absent must be 'far', 'missing' or a number, not {value!r}.")
+    return number

@@ -1,0 +1,95 @@
+"""Workbooks: .xlsx, .xlsb, .xls and .ods."""
+
+import datetime
+import re
+import zipfile
+from collections.abc import Iterator
+from typing import Any
+
+from python_calamine import CalamineWorkbook
+
+from ordinate._core.errors import InputError, listing
+from ordinate.io._cells import Block, holds_something, tables
+from ordinate.io._dataset import Request
+from ordinate.io._heading import HEAD_ROWS, find_start
+from ordinate.io._limits import check_memory
+from ordinate.io._numbers import NumberParser
+from ordinate.io._source import BLOCK_BYTES, Source
+from ordinate.io._table import Table
+
+_ADDRESS = re.compile(rb"""\br=["']([A-Za-z]{1,7})([0-9]{1,10})["']""")
+_BYTES_PER_CELL = 100
+
+
+def read_tables(source: Source, request: Request) -> Iterator[Table]:
+    try:
+        cells = _cells(source.seekable(), request)
+    except (InputError, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # A panic in the reader's Rust code is no `Exception`.
+        raise InputError(f"The workbook is damaged or protected ({error}).") from None
+    decimal = request.decimal or "."
+    written = ([_as_text(cell, decimal) for cell in row] for row in cells)
+    found = {number: row for number, row in enumerate(written, 1) if holds_something(row)}
+    if not found:
+        raise InputError("The sheet is empty.")
+    rows, numbers = list(found.values()), list(found)
+    start = find_start(rows[:HEAD_ROWS], numbers[:HEAD_ROWS], "row", request)
+    block = Block.from_rows(rows[start.first_row :], numbers[start.first_row :])
+    return tables(iter([block]), start, NumberParser(decimal))
+
+
+def _cells(stream: Any, request: Request) -> list[list[Any]]:
+    _check_extent(stream)
+    stream.seek(0)
+    with CalamineWorkbook.from_filelike(stream) as workbook:
+        names = workbook.sheet_names
+        if request.sheet is not None:
+            sheet = workbook.get_sheet_by_name(_sheet_name(names, str(request.sheet)))
+        else:
+            sheets = map(workbook.get_sheet_by_name, names)
+            sheet = next((each for each in sheets if each.height), None)  # type: ignore[assignment]
+            if sheet is None:
+                raise InputError("Every sheet of the workbook is empty.")
+            if len(names) > 1:
+                request.note(f"Read sheet {sheet.name!r} of {len(names)}. --sheet picks another.")
+        return sheet.to_python(skip_empty_area=False)
+
+
+def _sheet_name(names: list[str], wanted: str) -> str:
+    for name in [wanted] if wanted in names else names:
+        if name.strip().casefold() == wanted.strip().casefold():
+            return name
+    if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
+        return names[int(wanted) - 1]
+    raise InputError(f"--sheet {wanted!r} names no sheet. The sheets are {listing(names, 30)}.")
+
+
+def _check_extent(stream: Any) -> None:
+    """The reader fills the rectangle around a sheet's cells, and aborts if it cannot."""
+    if not zipfile.is_zipfile(stream):
+        return
+    with zipfile.ZipFile(stream) as archive:
+        for name in filter(lambda name: name.startswith("xl/worksheets/"), archive.namelist()):
+            height = width = 0
+            with archive.open(name) as member:
+                while block := member.read(BLOCK_BYTES):
+                    if addresses := _ADDRESS.findall(block):
+                        columns, rows = map(set, zip(*addresses, strict=True))
+                        height = max(height, *map(int, rows))
+                        width = max(width, *map(_column_number, columns))
+            size = _BYTES_PER_CELL * height * width
+            check_memory(size, f"A sheet that reaches row {height:,} and column {width:,}")
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(letters.upper()[::-1]))
+
+
+def _as_text(cell: Any, decimal: str) -> str:
+    if isinstance(cell, float):
+        is_whole = cell.is_integer() and abs(cell) < 1e16
+        return str(int(cell)) if is_whole else repr(cell).replace(".", decimal)
+    if isinstance(cell, datetime.datetime):
+        return cell.isoformat(" ").removesuffix(" 00:00:00")
+    return str(cell)

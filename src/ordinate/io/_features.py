@@ -1,0 +1,139 @@
+"""A table whose rows are objects and whose columns of numbers are their features."""
+
+import re
+from itertools import takewhile
+
+import numpy as np
+import pandas as pd
+
+from ordinate._core.arrays import Bools, Floats
+from ordinate._core.errors import InputError, listing
+from ordinate.io._columns import Columns, sort_columns
+from ordinate.io._dataset import Dataset, Request, count
+from ordinate.io._labels import numbered, repeated
+from ordinate.io._numbers import EMPTY, NUMBER, TEXT
+from ordinate.io._table import Table
+
+_TOTAL = re.compile(r"(grand |column |row )?(totals?|sum|summe|gesamt|all):?", re.IGNORECASE)
+_AMOUNT = re.compile(r"[-+]?[$€£¥] ?[-0-9.,]+|[-+]?[0-9][0-9.,]*\s?[%$€£¥]")
+_ADVICE = " Mend it, or pass --ignore for a column that is no feature, or --id for the ids."
+
+
+def read_features(table: Table, request: Request) -> Dataset:
+    table = without_footer(table, request)
+    if faults := overlong_rows(table):
+        raise InputError(faults[min(faults)])
+    columns = sort_columns(table, request)
+    if n_axes := count_axes(table):
+        extra = [j for j in columns.numeric if j > n_axes]
+        numeric = [j for j in columns.numeric if j <= n_axes]
+        columns = columns._replace(numeric=numeric, set_aside=columns.set_aside + extra)
+    if not columns.numeric:
+        raise InputError(
+            "It has no column of numbers. To map strings, pass --column with the name of one of "
+            f"{listing(table.names)}, or --layout lines if each whole line is a string."
+        )
+    body = table.columns(columns.numeric)
+    body.require_numbers(_ADVICE)
+    _refuse_amounts(table, columns)
+    ids = row_ids(table, columns.id)
+    if columns.id is not None and Totals().find(ids, body.values)[-1]:
+        request.note(f"Skipped {table.where(-1)}, which holds the totals of the columns.")
+        table, body, ids = table.rows(slice(-1)), body.rows(slice(-1)), ids[:-1]
+    if "" in ids:
+        raise InputError(f"{table.where(ids.index('')).capitalize()} has no id. See --id.")
+
+    names = [table.names[j] or f"V{j + 1}" for j in columns.numeric]
+    if twice := repeated(names):
+        raise InputError(
+            f"The header uses {listing(twice)} more than once. Rename the columns, or pass "
+            "--no-header if the first row is data."
+        )
+    _describe(table, body, columns, request)
+    features = pd.DataFrame(body.values, index=ids, columns=names, copy=False)
+    id_name = None if columns.id is None else table.names[columns.id]
+    return Dataset(ids, features, "features", table.frame(columns.aside), id_column=id_name)
+
+
+def count_axes(table: Table) -> int:
+    """How many axes there are, if the header is the one that `write` gives coordinates."""
+    axes = takewhile(lambda j: table.names[j] == f"dim{j}", range(1, table.width))
+    return len(list(axes)) if table.names[0] == "id" else 0
+
+
+def row_ids(table: Table, column: int | None, after: int = 0) -> list[str]:
+    return numbered(len(table), after) if column is None else table.labels(column)
+
+
+def is_remark(table: Table) -> Bools:
+    """The rows that are one cell of text, in a table that is wider than that."""
+    is_lone = (table.contents[:, 1:] == EMPTY).all(axis=1) & (table.contents[:, 0] == TEXT)
+    return is_lone & (table.width > 1)
+
+
+def without_footer(table: Table, request: Request) -> Table:
+    n_rows = len(table) - int(is_remark(table)[::-1].argmin())
+    if n_rows < len(table):
+        request.note(f"Skipped the text from {table.where(n_rows)} on, below the table.")
+    return table.rows(slice(n_rows))
+
+
+def overlong_rows(table: Table) -> dict[int, str]:
+    """A message for each row with more cells than the header, whose columns may have shifted."""
+    named = table.width if table.heading.names is None else len(table.heading.names)
+    return {
+        int(row): f"{table.where(row).capitalize()} has more cells than the header's {named:,}. "
+        "A cell that holds the separator must be in quotation marks."
+        for row in np.flatnonzero((table.contents[:, named:] != EMPTY).any(axis=1))[:10_000]
+    }
+
+
+class Totals:
+    """Finds rows that are called totals and are the sums of the rows above them."""
+
+    def __init__(self) -> None:
+        self._sums: Floats | float = 0.0
+
+    def find(self, ids: list[str], values: Floats) -> Bools:
+        found = np.zeros(len(ids), bool)
+        with np.errstate(all="ignore"):
+            before = self._sums + np.nansum(values[:-1], axis=0)
+            if _TOTAL.fullmatch(ids[-1]) and (given := ~np.isnan(values[-1])).any():
+                found[-1] = np.isclose(values[-1], before, rtol=1e-2)[given].mean() > 0.75
+            self._sums = before + np.nan_to_num(values[-1])
+        return found
+
+
+def _refuse_amounts(table: Table, columns: Columns) -> None:
+    """Percentages and prices are features to their owner, and must not pass as text."""
+    for column in columns.text:
+        cells = table.rows(slice(20)).strings(column)
+        amounts = [row for row, cell in enumerate(cells) if _AMOUNT.fullmatch(cell)]
+        if 2 * len(amounts) > len(cells):
+            raise InputError(table.not_a_number(amounts[0], column) + _ADVICE)
+
+
+def _describe(table: Table, body: Table, columns: Columns, request: Request) -> None:
+    def names(chosen: list[int]) -> str:
+        return listing(table.names[j] or f"V{j + 1}" for j in chosen)
+
+    if not table.has_header and table.heading.unit == "line":
+        request.note("Found no header. If the first row names the columns, pass --header.")
+    if columns.id is None:
+        request.note("Found no ids, so the rows are numbered from 1. --id names their column.")
+    elif table.names[columns.id]:
+        request.note(f"The ids are in column {names([columns.id])}.")
+    if columns.aside:
+        request.note(f"Set aside as metadata: {names(columns.aside)}.")
+    if blank := [j for j in columns.blank if table.has_header and table.names[j]]:
+        request.note(f"Left out, for having no values: {names(blank)}.")
+    if gaps := int((is_gap := body.contents != NUMBER).sum()):
+        row, column = divmod(int(is_gap.argmax()), body.width)
+        request.note(
+            f"Missing: {count(gaps, 'value')}, starting at {body.where(row)}, "
+            f"column {body.names[column]!r}."
+        )
+    if len(body) > 4 and (body.values[:, 0] == body.values[0, 0] + np.arange(len(body))).all():
+        request.note(f"Column {body.names[0]!r} counts the rows. If it is no feature, pass --id.")
+    if _TOTAL.fullmatch(body.names[-1]):
+        request.note(f"Column {body.names[-1]!r} is a feature. If it is a sum, pass --ignore.")

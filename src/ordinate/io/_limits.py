@@ -1,0 +1,41 @@
+"""Refusing input that is too large, before its memory is taken."""
+
+import psutil
+
+from ordinate._core import limits
+from ordinate._core.errors import InputError
+
+
+def check_objects(n: int) -> None:
+    if n > limits.MAX_OBJECTS:
+        raise InputError(f"It holds {n:,} objects or more. The limit is {limits.MAX_OBJECTS:,}.")
+
+
+def check_matrix(n: int) -> None:
+    if n > limits.MAX_MATRIX_OBJECTS:
+        raise InputError(
+            f"It describes a matrix of {n:,} objects. The limit is {limits.MAX_MATRIX_OBJECTS:,}."
+        )
+
+
+def check_string(length: int, where: str) -> None:
+    if length > limits.MAX_STRING_LENGTH:
+        raise InputError(
+            f"The string on {where} is over the limit of {limits.MAX_STRING_LENGTH:,} characters."
+        )
+
+
+def check_unpacked(size: int) -> None:
+    if size > limits.MAX_UNPACKED_BYTES:
+        raise InputError(
+            f"It unpacks to {size:,} bytes or more. "
+            f"The limit is {limits.MAX_UNPACKED_BYTES / 2**30:g} GiB."
+        )
+
+
+def check_memory(size: int, what: str) -> None:
+    if size > 2**26 and size > (free := psutil.virtual_memory().available):
+        raise InputError(
+            f"{what} would take {size / 2**30:,.1f} GiB of memory, "
+            f"and {free / 2**30:,.1f} GiB is free."
+        )

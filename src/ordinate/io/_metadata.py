@@ -1,0 +1,102 @@
+"""A table about the objects, joined to them by id."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from ordinate._core.errors import InputError, listing
+from ordinate._core.files import PathLike
+from ordinate.io import _delimited
+from ordinate.io._dataset import Request, count
+from ordinate.io._features import overlong_rows
+from ordinate.io._formats import binary_tables
+from ordinate.io._labels import Matcher, find_column, is_id_name, repeated
+from ordinate.io._numbers import EMPTY
+from ordinate.io._source import name_of, opened
+from ordinate.io._table import Table, joined
+from ordinate.io._text import Lines
+
+
+def read_metadata(
+    source: PathLike,
+    ids: Sequence[str],
+    *,
+    id: str | None = None,
+    sheet: str | int | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+) -> tuple[pd.DataFrame, list[str]]:
+    """Read a table with a header, and join it to `ids`.
+
+    Its own ids are in the column `id`, or else in the one that matches the most. The other
+    options are those of `read`.
+
+    Returns
+    -------
+    metadata : DataFrame
+        One row for each of `ids`, in their order, with NaN where the table has none.
+    notes : list of str
+        What was read, and the ids on either side that found no match.
+    """
+    request = Request(
+        id=id, header=True, sheet=sheet, separator=separator, decimal=decimal, encoding=encoding
+    )
+    ids = list(map(str, ids))
+    with opened(source) as stream:
+        if stream.format == "text":
+            table = joined(_delimited.read_tables(Lines(stream, request), request))
+        else:
+            table = joined(binary_tables(stream, request))
+        if faults := overlong_rows(table):
+            raise InputError(faults[min(faults)])
+        key = _key_column(table, ids) if id is None else find_column(table.names, id, "--id")
+        table = table.rows(table.contents[:, key] != EMPTY)
+        is_filled = table.tally(EMPTY) < len(table)
+        frame = table.frame([j for j in range(table.width) if j != key and is_filled[j]])
+        if twice := repeated(list(frame.columns)):
+            raise InputError(f"The header uses {listing(twice)} more than once.")
+        frame = _one_row_each(frame.set_axis(table.labels(key)), ids)
+        keys = list(frame.index)
+        positions = Matcher(keys).positions(ids)
+        if (positions < 0).all():
+            raise InputError(
+                f"None of its ids ({listing(keys, 3)}) is among the data's ({listing(ids, 3)})."
+            )
+
+    name = name_of(source)
+    notes = [f"Read {count(frame.shape[1], 'column')} of metadata from {name}.", *request.notes]
+    if respelled := [a for a, at in zip(ids, positions, strict=True) if at >= 0 and keys[at] != a]:
+        notes.append(f"Matched despite another spelling in {name}: {listing(respelled)}.")
+    if lacking := [ids[row] for row in np.flatnonzero(positions < 0)]:
+        notes.append(f"{name} has no row for {count(len(lacking), 'id')}: {listing(lacking)}.")
+    if unused := [keys[row] for row in np.setdiff1d(np.arange(len(keys)), positions)]:
+        notes.append(f"The data lack {count(len(unused), 'id')} of {name}: {listing(unused)}.")
+    return frame.reset_index(drop=True).reindex(positions).set_axis(ids), notes
+
+
+def _key_column(table: Table, ids: list[str]) -> int:
+    wanted = set(ids)
+
+    def merit(column: int) -> tuple[bool, bool, int]:
+        matches = len(wanted.intersection(table.labels(column)))
+        is_named = is_id_name(table.names[column])
+        return is_named and matches > 0, matches > 0 and column == 0, matches or is_named
+
+    # A column of counts matches numbered rows by chance, so the usual places for ids come first.
+    is_text = table.text_columns()
+    plausible = [
+        j for j in range(table.width) if j == 0 or is_text[j] or "id" in table.names[j].lower()
+    ]
+    return max(plausible, key=merit)
+
+
+def _one_row_each(frame: pd.DataFrame, ids: list[str]) -> pd.DataFrame:
+    if frame.index.is_unique:
+        return frame
+    frame = frame[~frame.reset_index(allow_duplicates=True).duplicated().to_numpy()]
+    wanted = set(ids)
+    if clashing := [name for name in repeated(list(frame.index)) if name in wanted]:
+        raise InputError(f"It has rows that differ for the same id: {listing(clashing)}.")
+    return frame[~frame.index.duplicated()]

@@ -1,0 +1,111 @@
+"""NumPy's .npy: a square or condensed matrix, rows of features, or strings."""
+
+import math
+import os
+from collections.abc import Iterator
+from tokenize import TokenError
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numpy.lib import format as npy
+
+from ordinate._core.errors import InputError
+from ordinate._core.triangle import row_chunks, side
+from ordinate.io._dataset import Dataset, Request
+from ordinate.io._labels import numbered
+from ordinate.io._limits import check_matrix, check_objects, check_string
+from ordinate.io._numbers import MISSING, NUMBER, TEXT
+from ordinate.io._source import Source
+from ordinate.io._table import Heading, Table, column_names
+from ordinate.io._triangles import completed, looks_pairwise
+
+_MAPPED_FROM = 2**26  # Bytes.
+
+
+def load(source: Source) -> Any:
+    """The array, mapped into memory if it is large. Its header is believed only if it fits."""
+    stream = source.seekable()
+    try:
+        is_old = npy.read_magic(stream) == (1, 0)
+        read_header = npy.read_array_header_1_0 if is_old else npy.read_array_header_2_0
+        shape, _, dtype = read_header(stream)
+        if dtype.kind not in "biufU" or len(shape) not in (1, 2) or min(shape) < 1:
+            raise InputError(
+                f"It holds an array of shape {shape} and type {dtype}. "
+                "It must be a vector or a matrix of numbers, or a vector of strings."
+            )
+        claimed, start = math.prod(shape) * max(1, dtype.itemsize), stream.tell()
+        if claimed > stream.seek(0, os.SEEK_END) - start:
+            raise InputError(f"It is cut short: its header claims {claimed:,} bytes of data.")
+        if source.path and claimed >= _MAPPED_FROM:
+            return np.load(source.path, mmap_mode="r")
+        stream.seek(0)
+        return np.load(stream)
+    except InputError:
+        raise
+    except (ValueError, TypeError, SyntaxError, TokenError, OverflowError) as error:
+        raise InputError(f"It is not a valid .npy file ({error}).") from None
+
+
+def read_array(array: Any, request: Request) -> Dataset | None:
+    """The data without a copy, or None where they need to be read as a table."""
+    if array.dtype.kind == "U" or request.kind == "strings":
+        return None
+    if request.id or request.ignore or request.layout == "pairs":
+        return None
+    if array.ndim == 1 and request.kind != "features":
+        n = side(len(array))
+        if n * (n - 1) // 2 != len(array):
+            raise InputError(
+                f"A condensed matrix has n(n − 1)/2 values, and {len(array):,} fits no n. "
+                "If they are one feature, pass --kind features."
+            )
+        check_matrix(n)
+        return Dataset(numbered(n), array, request.pairwise_kind)
+    array = array.reshape(len(array), -1)
+    n, width = array.shape
+    if n == width and request.allows_pairwise:
+        corner = np.array(array[:500, :500], dtype=float)
+        if request.wants_pairwise or looks_pairwise(corner):
+            check_matrix(n)
+            ids = numbered(n)
+            if not np.array_equal(corner, corner.T) and not isinstance(array, np.memmap):
+                array = completed(array.astype(np.result_type(array, np.float32)), request)
+            return Dataset(ids, array, request.pairwise_kind)
+    if request.wants_pairwise:
+        raise InputError(f"A matrix must be square, and this array is {n:,} × {width:,}.")
+    check_objects(n)
+    ids = numbered(n)
+    frame = pd.DataFrame(array, index=ids, columns=column_names(Heading(), width), copy=False)
+    return Dataset(ids, frame, "features")
+
+
+def read_tables(array: Any) -> Iterator[Table]:
+    array = array.reshape(len(array), -1)
+    heading = Heading(unit="row")
+    names = column_names(heading, array.shape[1])
+    for rows in row_chunks(*array.shape):
+        yield _table(heading, names, array[rows], np.arange(rows.start, rows.stop) + 1)
+
+
+def _table(heading: Heading, names: list[str], block: Any, lines: Any) -> Table:
+    if block.dtype.kind == "U":
+        check_string(block.dtype.itemsize // 4, "some row")
+        if (
+            block.astype(block.dtype.newbyteorder("="), order="C").view(np.uint32) > 0x10FFFF
+        ).any():
+            raise InputError("Its strings are damaged.")
+        values, contents = np.full(block.shape, np.nan), np.full(block.shape, TEXT, np.uint8)
+    else:
+        block = values = block.astype(float)
+        contents = np.where(np.isnan(values), MISSING, NUMBER).astype(np.uint8)
+
+    def text(column: int) -> pa.Array:
+        try:
+            return pa.array(block[:, column].tolist()).cast(pa.string())
+        except UnicodeError:
+            raise InputError("Its strings are damaged.") from None
+
+    return Table(heading, names, values, contents, lines, text)

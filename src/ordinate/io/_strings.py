@@ -1,0 +1,140 @@
+"""Strings: one on each line, FASTA, or a column of a table."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from ordinate._core.errors import InputError, listing
+from ordinate.io._columns import ignored_columns
+from ordinate.io._dataset import Dataset, Request
+from ordinate.io._features import overlong_rows
+from ordinate.io._labels import Matcher, find_column, is_id_name
+from ordinate.io._limits import check_objects, check_string
+from ordinate.io._numbers import EMPTY
+from ordinate.io._table import Table
+from ordinate.io._text import Lines
+
+_STRING_NAME = re.compile(
+    r"((full|first|last|sur)[ _]?)?names?|strings?|text|words?|seq(uence)?s?|x", re.IGNORECASE
+)
+_BATCH = 2**16
+
+
+class Strings(NamedTuple):
+    ids: list[str]
+    strings: list[str]
+    lines: list[int]
+
+
+def is_string_name(name: str) -> bool:
+    return bool(_STRING_NAME.fullmatch(name.strip(' "')))
+
+
+def read_lines(lines: Lines) -> Iterator[Strings]:
+    while lines.ready or lines.fetch():
+        first = lines.number + 1
+        batch = [line.strip() for line in lines.take(_BATCH)]
+        numbers = [first + i for i, line in enumerate(batch) if line and line[:3] != "```"]
+        strings = [batch[number - first] for number in numbers]
+        if strings:
+            longest = max(strings, key=len)
+            check_string(len(longest), f"line {first + batch.index(longest)}")
+            yield Strings(strings, strings, numbers)
+
+
+def read_fasta(lines: Lines) -> Iterator[Strings]:
+    """Each record's id is the first word after its `>`. It is complete when the next one starts."""
+    done, parts, length = Strings([], [], []), [""], 0
+    name, start = None, 0
+
+    def finish() -> None:
+        if name is not None:
+            if not length:
+                raise InputError(f"The record {name!r} on line {start} has no sequence.")
+            done.ids.append(name)
+            done.strings.append("".join(parts))
+            done.lines.append(start)
+
+    for line in map(str.strip, lines):
+        if line.startswith(">"):
+            finish()
+            if not line[1:].strip():
+                raise InputError(f"The record on line {lines.number} has no name.")
+            name, start, parts, length = line[1:].split()[0], lines.number, [], 0
+        elif line and not line.startswith((";", "```")):
+            if name is None:
+                raise InputError(
+                    f"Line {lines.number} comes before the first '>' of the FASTA file."
+                )
+            parts.append("".join(line.split()))
+            length += len(parts[-1])
+            check_string(length, f"line {start}")
+        if done.ids and not lines.ready:
+            yield done
+            done = Strings([], [], [])
+    finish()
+    if done.ids:
+        yield done
+
+
+def gathered(runs: Iterable[Strings]) -> Dataset:
+    ids: list[str] = []
+    strings: list[str] = []
+    for run in runs:
+        ids += run.ids
+        strings += run.strings
+        check_objects(len(ids))
+    if not ids:
+        raise InputError("It holds no strings.")
+    return Dataset(ids, strings, "strings")
+
+
+def string_columns(table: Table, request: Request) -> tuple[int | None, int]:
+    """The column of ids, if there is one, and that of the strings."""
+    excluded = ignored_columns(table, request)
+    is_filled, is_text = table.tally(EMPTY) < len(table), table.text_columns()
+    filled = [j for j in range(table.width) if is_filled[j] and j not in excluded]
+    if request.id is not None:
+        id_column: int | None = find_column(table.names, request.id, "--id")
+    else:
+        named = [j for j in filled if is_id_name(table.names[j]) or not (j or table.names[j])]
+        id_column = named[0] if named and len(filled) > 1 else None
+    if request.column is not None:
+        return id_column, find_column(table.names, request.column, "--column")
+    set_aside = set(Matcher(table.names).positions(list(request.set_aside)).tolist())
+    others = [j for j in filled if j != id_column and j not in set_aside]
+    choices = [j for j in others if is_text[j]] or others
+    if len(choices) != 1:
+        raise InputError(
+            f"It is a table with the columns {listing(table.names, 12)}. Pass --column to name "
+            "the one with the strings, or --layout lines if each whole line is a string."
+        )
+    return id_column, choices[0]
+
+
+def string_faults(table: Table, column: int, strings: list[str]) -> dict[int, str]:
+    if strings:
+        longest = max(strings, key=len)
+        check_string(len(longest), table.where(strings.index(longest)))
+    empty = {
+        row: f"{table.where(row).capitalize()} has no string in column {table.names[column]!r}."
+        for row, string in enumerate(strings)
+        if not string
+    }
+    return empty | overlong_rows(table)
+
+
+def read_column(table: Table, request: Request) -> Dataset:
+    id_column, column = string_columns(table, request)
+    strings = table.strings(column)
+    if faults := string_faults(table, column, strings):
+        raise InputError(faults[min(faults)])
+    ids = list(strings) if id_column is None else table.labels(id_column)
+    name = table.names[column] if table.has_header else None
+    if name:
+        request.note(f"The strings are in column {name!r}. If that is a string, pass --no-header.")
+    unused = ignored_columns(table, request) | {id_column, column}
+    is_filled = table.tally(EMPTY) < len(table)
+    metadata = table.frame([j for j in range(table.width) if j not in unused and is_filled[j]])
+    id_name = None if id_column is None else table.names[id_column]
+    return Dataset(ids, strings, "strings", metadata, id_column=id_name, column=name)

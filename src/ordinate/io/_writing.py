@@ -1,0 +1,232 @@
+"""Writing coordinates and other tables. A file is replaced only once it is complete."""
+
+import csv
+import gzip
+import io
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet
+
+from ordinate._core.arrays import Floats
+from ordinate._core.errors import InputError
+from ordinate._core.files import PathLike, replacing
+from ordinate._core.triangle import row_chunks
+from ordinate.io._labels import guard
+from ordinate.io._ordination import axis_names, ordination_lines
+
+_FORMATS = {
+    ".csv": "csv",
+    ".tsv": "tsv",
+    ".tab": "tsv",
+    ".parquet": "parquet",
+    ".pq": "parquet",
+    ".txt": "ordination",
+    ".ordination": "ordination",
+}
+_Columns = Mapping[str, Any]
+
+
+def write(
+    path: PathLike,
+    ids: Iterable[object],
+    coordinates: Any,
+    *,
+    eigenvalues: Any = None,
+    proportion_explained: Any = None,
+    extra: Mapping[str, Any] | pd.DataFrame | None = None,
+    raw_ids: bool = False,
+) -> None:
+    """Write coordinates under the header `id,dim1,dim2,…`, in the format that `path` names.
+
+    Parameters
+    ----------
+    path : path, or "-" for CSV on standard output
+        It ends in .csv, .tsv, .parquet, or .txt or .ordination for QIIME's ordination format.
+        A further .gz compresses text.
+    ids : one for each row, written as text
+    coordinates : array of shape (n, k)
+    eigenvalues, proportion_explained : arrays of length k or more, optional
+        For the ordination format only. By default, each axis's sum of squares and its share.
+    extra : mapping or DataFrame, optional
+        Named columns to follow the coordinates. The ordination format has no place for them.
+    raw_ids : bool
+        In CSV and TSV, text that a spreadsheet would run as a formula gets a leading apostrophe,
+        which `read` removes. True writes it as it is.
+    """
+    with coordinate_writer(
+        path, eigenvalues=eigenvalues, proportion_explained=proportion_explained, raw_ids=raw_ids
+    ) as add:
+        add(ids, coordinates, extra)
+
+
+def check_output(path: PathLike, *, ordination: bool = True) -> str:
+    """Refuse a path that cannot be written, before any work is done, and return its format."""
+    target = Path(path)
+    if os.fspath(path) == "-":
+        return "csv"
+    if target.is_dir():
+        raise InputError(f"{path} is a folder. Name a file in it.")
+    is_device = target.exists() and not target.is_file()
+    folder = target.resolve().parent
+    if not is_device and not folder.is_dir():
+        raise InputError(f"{path} cannot be written: its folder does not exist.")
+    if not is_device and not os.access(folder, os.W_OK | os.X_OK):
+        raise InputError(f"{path} cannot be written: its folder is read-only.")
+    known = {key: name for key, name in _FORMATS.items() if ordination or name != "ordination"}
+    name = target.name.lower()
+    found = known.get(Path(name.removesuffix(".gz")).suffix, "csv" if is_device else None)
+    if found is None or (found == "parquet" and name.endswith(".gz")):
+        raise InputError(f"{path} must end in one of {', '.join(known)}, which sets its format.")
+    return found
+
+
+@contextmanager
+def coordinate_writer(
+    path: PathLike,
+    *,
+    n_components: int | None = None,
+    eigenvalues: Any = None,
+    proportion_explained: Any = None,
+    raw_ids: bool = False,
+) -> Iterator[Callable[..., None]]:
+    """Give a function `add(ids, coordinates, extra=None)`, to call with each run of rows.
+
+    With `n_components`, the header is written even if no rows come.
+    """
+    output_format = check_output(path)
+    held: list[tuple[list[str], Floats]] = []  # The ordination format starts with its length.
+    is_empty = True
+    with _output(path) as stream, _table_writer(stream, output_format, raw_ids) as add_columns:
+
+        def add(ids: Iterable[object], coordinates: Any, extra: Any = None) -> None:
+            nonlocal is_empty
+            names, points = list(map(str, ids)), _points(coordinates)
+            columns = _coordinate_columns(names, points, {} if extra is None else dict(extra))
+            if output_format == "ordination":
+                held.append((names, points))
+            else:
+                add_columns(columns)
+            is_empty = False
+
+        yield add
+        if is_empty:
+            add([], np.empty((0, n_components or 0)))
+        if held:
+            ids = [name for names, _ in held for name in names]
+            given = (eigenvalues, proportion_explained)
+            spectrum = [None if each is None else np.asarray(each, float) for each in given]
+            for line in ordination_lines(ids, np.vstack([rows for _, rows in held]), *spectrum):
+                stream.write(f"{line}\n".encode())
+
+
+def write_table(path: PathLike, frame: pd.DataFrame, *, raw_ids: bool = False) -> None:
+    """Write the columns of a DataFrame, without its index, as CSV, TSV or Parquet."""
+    output_format = check_output(path, ordination=False)
+    with _output(path) as stream, _table_writer(stream, output_format, raw_ids) as add_columns:
+        add_columns({str(name): _column(values) for name, values in frame.items()})
+
+
+def _points(coordinates: Any) -> Floats:
+    try:
+        points = np.asarray(coordinates, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"The coordinates must be numbers: {error}") from None
+    if points.ndim != 2:
+        raise InputError(f"The coordinates must be objects × axes, not of shape {points.shape}.")
+    return points
+
+
+def _coordinate_columns(ids: list[str], points: Floats, extra: _Columns) -> _Columns:
+    columns: dict[str, Any] = {"id": pa.array(ids, pa.large_string())}
+    columns |= zip(axis_names(points.shape[1]), map(_column, points.T), strict=True)
+    for name, values in extra.items():
+        if str(name) in columns:
+            raise InputError(f"The extra column {name!r} has the name of another.")
+        columns[str(name)] = _column(values)
+    for name, values in columns.items():
+        if len(values) != len(points):
+            raise InputError(
+                f"Column {name!r} has {len(values):,} values for {len(points):,} rows."
+            )
+    return columns
+
+
+def _column(values: Any) -> pa.Array:
+    try:
+        return pa.array(values, from_pandas=True)
+    except (pa.ArrowException, TypeError):  # Mixed types, as among a parameter's choices.
+        return pa.array([None if value is None else str(value) for value in values])
+
+
+@contextmanager
+def _output(path: PathLike) -> Iterator[Any]:
+    if os.fspath(path) == "-":
+        sys.stdout.flush()
+        yield sys.stdout.buffer if hasattr(sys.stdout, "buffer") else _TextOutput()
+        return
+    with ExitStack() as stack:
+        stream: Any = stack.enter_context(replacing(path))
+        if os.fspath(path).lower().endswith(".gz"):
+            stream = stack.enter_context(gzip.GzipFile("", "wb", 6, stream, mtime=0))
+        yield stream
+
+
+class _TextOutput:
+    """Standard output in a notebook, which takes only text."""
+
+    def write(self, data: bytes) -> None:
+        sys.stdout.write(data.decode())
+
+    def flush(self) -> None:
+        sys.stdout.flush()
+
+
+@contextmanager
+def _table_writer(
+    stream: Any, output_format: str, raw: bool
+) -> Iterator[Callable[[_Columns], None]]:
+    parquet = None
+    has_header = False
+
+    def add_parquet(columns: _Columns) -> None:
+        nonlocal parquet
+        table = pa.table(columns)
+        parquet = parquet or stack.enter_context(
+            pyarrow.parquet.ParquetWriter(stream, table.schema)
+        )
+        parquet.write_table(table.cast(parquet.schema))
+
+    def add_text(columns: _Columns) -> None:
+        nonlocal has_header
+        separator = "\t" if output_format == "tsv" else ","
+        if not has_header:
+            stream.write(_as_text([[name if raw else guard(name) for name in columns]], separator))
+            has_header = True
+        for rows in row_chunks(max(map(len, columns.values()), default=0), len(columns), 2**17):
+            cells = [_cells(column[rows], raw) for column in columns.values()]
+            stream.write(_as_text(zip(*cells, strict=True), separator))
+        stream.flush()
+
+    with ExitStack() as stack:
+        yield add_parquet if output_format == "parquet" else add_text
+
+
+def _cells(column: pa.Array, raw: bool) -> list[Any]:
+    cells = column.to_pylist()
+    if raw or pa.types.is_floating(column.type):
+        return cells
+    return [guard(cell) if isinstance(cell, str) else cell for cell in cells]
+
+
+def _as_text(rows: Iterable[Sequence[Any]], separator: str) -> bytes:
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator, lineterminator="\n").writerows(rows)
+    return text.getvalue().encode()
