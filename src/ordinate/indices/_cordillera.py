@@ -9,13 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from ordinate._core.arrays import Floats
+from ordinate._core.arrays import Floats, Ints
 from ordinate._core.checks import check_number
 from ordinate._core.errors import InputError
 from ordinate._core.jit import kernel
 from ordinate.indices._configuration import Configuration, UndefinedIndexError
 from ordinate.indices._neighbors import neighbor_distances
 from ordinate.indices._options import choice, number, optional, options
+
+_INFINITY_BITS = 0x7FF0000000000000
 
 
 def _check_epsilon(name: str, value: Any) -> None:
@@ -145,18 +147,19 @@ def _reachabilities(
     cores: Floats = np.zeros(configuration.n)
     if min_points > 2:
         cores = neighbor_distances(configuration, min_points)
-    return _optics(configuration.columns.copy(), cores, float(epsilon or math.inf))
+    rows, reach = np.arange(configuration.n), np.full(configuration.n, np.inf)
+    return _optics(configuration.columns.copy(), rows, reach, cores, float(epsilon or math.inf))
 
 
 @kernel
-def _optics(columns: Floats, cores: Floats, epsilon: float) -> Floats:
+def _optics(columns: Floats, rows: Ints, reach: Floats, cores: Floats, epsilon: float) -> Floats:
     """Reachabilities in visiting order (Ankerst et al. 1999), in O(n) memory.
 
-    Unvisited points are kept at the front of `columns`, so that every loop vectorises.
+    Unvisited points are kept at the front of `columns`, `rows` and `reach`, which are overwritten,
+    so that every loop vectorises.
     """
     n_columns, n = columns.shape
-    result, squares, reach = np.empty(n), np.empty(n), np.full(n, np.inf)
-    rows = np.arange(n)
+    result, squares = np.empty(n), np.empty(n)
     bits = reach.view(np.int64)  # Ordered as the floats are, and their minimum vectorises.
     chosen = 0
     for left in range(n - 1, -1, -1):
@@ -179,7 +182,8 @@ def _optics(columns: Floats, cores: Floats, epsilon: float) -> Floats:
         for j in range(left):
             least = bits[j] if bits[j] < least else least
         # Ties go to the highest row or, when nothing is within reach, to the lowest.
-        flip = 2**31 - 1 if least == 0x7FF0000000000000 else 0
+        # A key holds the row above the place, so that one integer maximum finds both.
+        flip = 2**31 - 1 if least == _INFINITY_BITS else 0
         best = 0
         for j in range(left):
             key = ((rows[j] ^ flip) << 32 | j) if bits[j] == least else 0

@@ -62,14 +62,16 @@ def neighborhoods(data: Dissimilarities, n_neighbors: int) -> Neighborhoods:
         raise UndefinedIndexError(
             f"n_neighbors must be below the number of objects, {data.n}, not {n_neighbors}."
         )
-    return Neighborhoods(*_scan(data.values, np.full((data.n, n_neighbors), np.inf)))
+    n = data.n
+    found = Neighborhoods(np.full(n, np.inf), np.zeros(n, np.int64), np.ones(n, np.int64))
+    _scan(data.values, np.full((n, n_neighbors), np.inf), *found)
+    return found
 
 
 @kernel
-def _scan(values: Floats, heaps: Floats) -> tuple[Floats, Ints, Ints]:
+def _scan(values: Floats, heaps: Floats, radii: Floats, sizes: Ints, known: Ints) -> None:
+    """Find each object's radius in one pass over the pairs, and count in a second."""
     n, k = heaps.shape
-    radii = np.full(n, np.inf)
-    sizes, known = np.zeros(n, np.int64), np.ones(n, np.int64)
     pair = 0
     for i in range(n):
         for j in range(i + 1, n):
@@ -91,7 +93,6 @@ def _scan(values: Floats, heaps: Floats) -> tuple[Floats, Ints, Ints]:
                 known[j] += 1
                 sizes[i] += value <= radii[i]
                 sizes[j] += value <= radii[j]
-    return radii, sizes, known
 
 
 @kernel
