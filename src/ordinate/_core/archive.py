@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ordinate._core.encoding import Absent, decode, encode
+from ordinate._core.encoding import decode, encode
 from ordinate._core.errors import InputError
 from ordinate._core.files import PathLike, replacing
 from ordinate._core.limits import MAX_UNPACKED_BYTES
@@ -41,20 +41,33 @@ def write_archive(path: PathLike, content: Any, notes: Any = None) -> None:
                 np.lib.format.write_array(member, array, (1, 0), allow_pickle=False)
 
 
-def read_archive(path: PathLike, code: Callable[[str], Any] = Absent) -> tuple[Any, Any]:
-    """The content and notes of a file. `code` supplies what stands for a function, by name."""
+def read_archive(path: PathLike, metric: Callable[..., float] | None = None) -> tuple[Any, Any]:
+    """The content and notes of a file. `metric` takes the place of a saved `MetricName`."""
+    asked = []
+
+    def supply(name: str) -> Any:
+        if metric is None:
+            raise Refusal(
+                f"its metric was the Python function {name!r}, and code is never saved. Pass it "
+                f"again: ordinate.load(path, metric={name})."
+            )
+        asked.append(name)
+        return metric
+
     with open(path, "rb") as stream:
         try:
             with zipfile.ZipFile(stream) as archive:
                 manifest = _read_manifest(archive)
                 parts = [manifest["content"], manifest["notes"]]
-                content, notes = decode(parts, lambda place: _read_array(archive, place), code)
+                content, notes = decode(parts, lambda place: _read_array(archive, place), supply)
         except Refusal as refusal:
             raise InputError(f"Cannot open {str(path)!r}: {refusal}") from None
         except Exception as error:  # Damage can surface as almost any error of zip, JSON or NumPy.
             raise InputError(
                 f"{str(path)!r} is damaged, or was not saved by ordinate ({error})."
             ) from error
+    if metric is not None and not asked:
+        raise InputError(f"The map in {str(path)!r} has its own metric. Load it without one.")
     return content, notes
 
 

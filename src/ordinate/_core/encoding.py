@@ -46,6 +46,13 @@ class Absent:
         raise InputError(f"{self.name!r} is code, so it was not saved with the map. Pass it again.")
 
 
+@dataclasses.dataclass(frozen=True)
+class MetricName:
+    """Marks the place of a metric function, which whoever opens the file must supply."""
+
+    function: Any
+
+
 def encode(value: Any, arrays: list[Any]) -> Any:
     """The JSON form of `value`. Its numeric arrays are appended to `arrays` and named by place."""
     if isinstance(value, np.generic) and value.dtype.kind in "biufUS":
@@ -69,9 +76,11 @@ def encode(value: Any, arrays: list[Any]) -> Any:
 def _fields(value: Any) -> Mapping[str, Any] | None:
     if _CLASSES.get(type(value).__name__) is not type(value):
         return None
+    if hasattr(value, "_state"):
+        return value._state()
     if dataclasses.is_dataclass(value):
         return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-    return value._asdict() if isinstance(value, tuple) else value._state()
+    return value._asdict()
 
 
 def _take_apart(value: Any) -> tuple[str, Any]:
@@ -91,6 +100,8 @@ def _take_apart(value: Any) -> tuple[str, Any]:
     if sparse.issparse(value):
         rows = sparse.csr_array(value)
         return "sparse", [rows.data, rows.indices, rows.indptr, list(rows.shape)]
+    if isinstance(value, MetricName):
+        return "metric", Absent.of(value.function).name
     if callable(value):
         return "code", Absent.of(value).name
     raise InputError(
@@ -99,19 +110,19 @@ def _take_apart(value: Any) -> tuple[str, Any]:
     )
 
 
-def decode(node: Any, array: Callable[[int], Any], code: Callable[[str], Any]) -> Any:
-    """Undo `encode`. `array` fetches an array by its place, and `code` a function by its name."""
+def decode(node: Any, array: Callable[[int], Any], metric: Callable[[str], Any]) -> Any:
+    """Undo `encode`. `array` fetches an array by its place, and `metric` a function by name."""
     if isinstance(node, list):
-        return [decode(item, array, code) for item in node]
+        return [decode(item, array, metric) for item in node]
     if not isinstance(node, dict):
         return node
     kind, content = node["type"], node["value"]
     if kind in _CLASSES:
         cls = _CLASSES[kind]
-        fields = {name: decode(field, array, code) for name, field in content.items()}
+        fields = {name: decode(field, array, metric) for name, field in content.items()}
         return getattr(cls, "_restore", cls)(**fields)
-    builders = {"array": array, "code": code, **_BUILDERS}
-    return builders[kind](decode(content, array, code))
+    builders = {"array": array, "metric": metric, **_BUILDERS}
+    return builders[kind](decode(content, array, metric))
 
 
 def _objects(parts: list[Any]) -> Any:
@@ -127,6 +138,7 @@ def _sparse(parts: list[Any]) -> Any:
 
 _BUILDERS: dict[str, Any] = {
     **_COLLECTIONS,
+    "code": Absent,
     "float": float,
     "bytes": bytes.fromhex,
     "dict": dict,

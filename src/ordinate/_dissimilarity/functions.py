@@ -10,7 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from ordinate._core.arrays import Floats
-from ordinate._core.encoding import saved
+from ordinate._core.encoding import MetricName, saved
 from ordinate._core.errors import InputError
 from ordinate._dissimilarity.features import check_width, select_columns
 from ordinate._dissimilarity.metric import Metric
@@ -41,6 +41,9 @@ class FunctionMetric(Metric):
             items = items if items.ndim == 2 else np.array(items.tolist(), ndmin=2)
             check_width(items, like.items.shape[1])
         return Objects(items, row_labels(X), labels(getattr(X, "columns", None)))
+
+    def _state(self) -> dict[str, Any]:
+        return {"function": MetricName(self.function), "params": self.params}
 
     def between(self, a: Any, b: Any) -> Floats:
         return np.array([[self._measure(x, y) for y in b] for x in a])

@@ -62,11 +62,23 @@ def check_neighborhood(n_neighbors: Any, radius: Any) -> None:
         check_number("radius", radius, above=0)
 
 
-def neighborhood_graph(pairs: Pairs, n_neighbors: int | None, radius: float | None) -> Graph:
+def neighborhood_graph(
+    pairs: Pairs, n_neighbors: int | None, radius: float | None, *, quiet: bool = False
+) -> Graph:
     """Link each object to its nearest, ties included, or to all within `radius` in input units.
 
-    A graph in pieces is joined by its shortest missing edges, with a warning.
+    A graph in pieces is joined by its shortest missing edges, with a warning unless `quiet`.
     """
+    key = ("graph", n_neighbors, radius)
+    graph, warning = pairs.shared(key, lambda: _connected_graph(pairs, n_neighbors, radius))
+    if warning and not quiet:
+        warn(warning)
+    return graph
+
+
+def _connected_graph(
+    pairs: Pairs, n_neighbors: int | None, radius: float | None
+) -> tuple[Graph, str | None]:
     n, values = pairs.n, pairs.values
     if n_neighbors is not None and n_neighbors >= n:
         raise InputError(f"n_neighbors must be less than the {n} objects, not {n_neighbors}.")
@@ -81,16 +93,17 @@ def neighborhood_graph(pairs: Pairs, n_neighbors: int | None, radius: float | No
     edges = np.unique(np.concatenate(found))
 
     n_pieces, pieces = csgraph.connected_components(Graph(edges, values[edges], reach).adjacency())
+    warning = None
     if n_pieces > 1:
         bridges, enough = _bridges(pairs, pieces)
         edges = np.union1d(edges, bridges)
         longest = float(values[bridges].max()) * pairs.unit
         connected = f"n_neighbors={enough}" if radius is None else f"radius={_round_up(longest)}"
-        warn(
+        warning = (
             f"The neighbourhood graph is in {n_pieces:,} pieces, which were joined by their "
             f"shortest missing edges. The smallest that would have been connected is {connected}."
         )
-    return Graph(edges, values[edges], reach)
+    return Graph(edges, values[edges], reach), warning
 
 
 def _rows(pairs: Pairs) -> Iterator[tuple[slice, Floats]]:

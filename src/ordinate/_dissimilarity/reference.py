@@ -21,6 +21,14 @@ class Reference:
     metric: Metric
     objects: Objects
 
+    @property
+    def n_features(self) -> int | None:
+        """The number of columns that new objects must have, if they are rows."""
+        items = self.objects.items
+        if self.metric.kind == "dissimilarity":
+            return len(items)
+        return int(items.shape[1]) if items.ndim == 2 else None
+
     def read(self, X: Any) -> Objects:
         """New objects, in the form of the training ones."""
         return self.metric.read(X, like=self.objects)

@@ -146,4 +146,6 @@ overload(inverse_root)(lambda x: lambda x: _inverse_root(x))
 overload(log)(lambda x: lambda x: _log(x))
 overload(exp)(lambda x: lambda x: _exp_minus(x, 0.0))
 overload(expm1)(lambda x: lambda x: _exp_minus(x, 1.0))
-overload(if_less)(lambda a, b, then, otherwise: lambda a, b, then, otherwise: _if_less(a, b, then, otherwise))
+overload(if_less)(
+    lambda a, b, then, otherwise: lambda a, b, then, otherwise: _if_less(a, b, then, otherwise)
+)

@@ -175,7 +175,9 @@ def part(_: Any, value: Any, first: Any, stop: Any, fill: Any) -> Any:
 def _mask(builder: Any, first: Any, stop: Any, count: int) -> Any:
     lane = ir.Constant(ir.VectorType(_INDEX, count), list(range(count)))
     first, stop = (_spread(builder, builder.trunc(end, _INDEX), count) for end in (first, stop))
-    return builder.and_(builder.icmp_signed(">=", lane, first), builder.icmp_signed("<", lane, stop))
+    return builder.and_(
+        builder.icmp_signed(">=", lane, first), builder.icmp_signed("<", lane, stop)
+    )
 
 
 @intrinsic

@@ -1,8 +1,8 @@
 """What one pair costs, given its squared distance d² in the map and its target t.
 
 `pair` returns the cost f and ∂f/∂(d²), which times 2 (xᵢ − xⱼ) is the gradient. It is compiled into
-the kernels, and runs on NumPy arrays too. `stiffness` is the part of f″(d) that pulls, up to a
-constant factor, and serves to precondition. A new loss is one more class here.
+the kernels, and runs on NumPy arrays too. `stiffness` is about half the part of f″(d) that
+pulls, and serves to precondition. A new loss is one more class here.
 """
 
 from typing import Any, NamedTuple
@@ -10,9 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba.extending import overload, register_jitable
 
+from ordinate._core.encoding import saved
 from ordinate._solver.elementary import exp, expm1, if_less, inverse_root, log
 
 
+@saved
 class Stress(NamedTuple):
     """(d − t)²."""
 
@@ -27,7 +29,8 @@ class Stress(NamedTuple):
         return 1.0
 
 
-class PowerStress(NamedTuple):
+@saved
+class PoweredStress(NamedTuple):
     """(d^κ − t)²."""
 
     distance_power: float
@@ -38,9 +41,11 @@ class PowerStress(NamedTuple):
         return residual * residual, residual * fitted * self.distance_power / d2
 
     def stiffness(self, d2: Any, t: Any) -> Any:
-        return np.maximum(d2**self.distance_power, t * t) ** (1 - 1 / self.distance_power)
+        power = self.distance_power
+        return power**2 * np.maximum(np.maximum(d2**power, t * t), 1e-60) ** (1 - 1 / power)
 
 
+@saved
 class CutStress(NamedTuple):
     """(min(d^κ, cutoff) − t)².
 
@@ -62,11 +67,12 @@ class CutStress(NamedTuple):
 
     def stiffness(self, d2: Any, t: Any) -> Any:
         within = np.minimum(d2 ** (self.distance_power / 2), t) <= self.cutoff
-        return within * PowerStress(self.distance_power).stiffness(d2, t)
+        return within * PoweredStress(self.distance_power).stiffness(d2, t)
 
 
+@saved
 class LogStress(NamedTuple):
-    """(log d − t)², Ramsay's limit of `PowerStress`."""
+    """(log d − t)², Ramsay's limit of `PoweredStress`."""
 
     distance_power: float = 0.0
 
@@ -78,6 +84,7 @@ class LogStress(NamedTuple):
         return 1 / np.maximum(d2, np.exp(2 * t))
 
 
+@saved
 class BoxCoxEnergy(NamedTuple):
     """BC_a(u) − BC_b(u) for u = d / δ and t = log δ, with BC_a(u) = (uᵃ − 1) / a and a > b.
 
@@ -86,6 +93,7 @@ class BoxCoxEnergy(NamedTuple):
 
     attraction_power: float
     repulsion_power: float
+    distance_power: float = 1.0
 
     def pair(self, d2: Any, t: Any) -> tuple[Any, Any]:
         log_u = log(d2) * 0.5 - t
@@ -96,7 +104,8 @@ class BoxCoxEnergy(NamedTuple):
 
     def stiffness(self, d2: Any, t: Any) -> Any:
         log_d = np.maximum(np.log(d2) / 2, t)
-        return np.exp(np.minimum(self.attraction_power * (log_d - t) - 2 * log_d, 600))
+        growth = np.exp(np.minimum(self.attraction_power * (log_d - t) - 2 * log_d, 300))
+        return growth * (self.attraction_power - self.repulsion_power) / 2
 
 
 @register_jitable
@@ -104,6 +113,7 @@ def _box_cox(power_minus_one: Any, log_u: Any, power: float) -> Any:
     return log_u if power == 0 else power_minus_one * (1 / power)
 
 
+@saved
 class LocalEnergy(NamedTuple):
     """d²/2 − t d between neighbours. Other pairs are marked by t < 0, and cost t d."""
 
@@ -116,10 +126,10 @@ class LocalEnergy(NamedTuple):
         return (spring * 0.5 - push) * d2, (spring - push) * 0.5
 
     def stiffness(self, d2: Any, t: Any) -> Any:
-        return 1.0 * (t >= 0)
+        return 0.5 * (t >= 0)
 
 
-Loss = Stress | PowerStress | CutStress | LogStress | BoxCoxEnergy | LocalEnergy
+Loss = Stress | PoweredStress | CutStress | LogStress | BoxCoxEnergy | LocalEnergy
 
 
 def pair(loss: Loss, d2: Any, t: Any) -> tuple[Any, Any]:

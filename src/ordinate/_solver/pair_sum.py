@@ -8,10 +8,21 @@ import numpy as np
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.jit import kernel
 from ordinate._core.threads import thread_count, thread_map
-from ordinate._solver.geometry import axis_term, direction, squared_distance
-from ordinate._solver.lanes import PADDING, add_product, filled, load, load_part, part, store, total, width
-from ordinate._solver.losses import Loss, pair
 from ordinate._core.triangle import row_blocks
+from ordinate._solver.elementary import if_less
+from ordinate._solver.geometry import axis_term, direction, squared_distance
+from ordinate._solver.lanes import (
+    PADDING,
+    add_product,
+    filled,
+    load,
+    load_part,
+    part,
+    store,
+    total,
+    width,
+)
+from ordinate._solver.losses import Loss, pair
 
 # Stands in for a squared distance of 0, so that coincident objects exert no force rather than NaN.
 LEAST_SQUARE = {np.dtype(np.float32): 1e-24, np.dtype(np.float64): 1e-100}
@@ -125,6 +136,8 @@ def _add_blocks(
                 cost, slope = pair(loss, d2, target)
                 value += weight * cost
                 slope *= weight
+                if weights is not None:  # An ignored pair's slope may have overflowed.
+                    slope = if_less(0.0, weight, slope, 0.0)
                 dx, dy = direction(dx, d2, p), direction(dy, d2, p)
                 sum_x = add_product(sum_x, slope, dx)
                 sum_y = add_product(sum_y, slope, dy)

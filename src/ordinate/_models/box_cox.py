@@ -1,0 +1,110 @@
+"""Box-Cox MDS: E = Σ w δ^ρ (BC_{μ+λ}(d) − δ^λ BC_μ(d)), with BC_a(d) = (dᵃ − 1) / a.
+
+Chen and Buja (2013), Stress functions for nonlinear dimension reduction, proximity analysis, and
+graph drawing. With u = d / δ, a pair costs δ^(ρ+μ+λ) (BC_{μ+λ}(u) − BC_μ(u)) more than at d = δ.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ordinate._core.checks import check_number
+from ordinate._core.encoding import saved
+from ordinate._core.triangle import row_chunks
+from ordinate._dissimilarity.pairs import Pairs
+from ordinate._models.documentation import documented
+from ordinate._models.iterative import IterativeModel
+from ordinate._models.shepard import PairSample, Shepard
+from ordinate._solver.losses import BoxCoxEnergy
+from ordinate._solver.problem import Problem
+from ordinate._solver.recipe import Recipe
+from ordinate._solver.solve import Solution, best_scale
+
+_COLLAPSED = 1e-4  # The distance of every pair in the worst map, as a fraction of the mean δ.
+
+
+@saved
+@documented
+class BoxCoxMDS(IterativeModel):
+    """An energy of attraction and repulsion, each a power of the distance, that balance at d = δ.
+
+    The square of `stress_` is the energy above that of a perfect map, as a fraction of the same
+    for a map shrunk to 10⁻⁴ of the mean dissimilarity. The defaults give ratio MDS.
+
+    Parameters
+    ----------
+    repulsion_power : float, default=1
+        μ. At 0 the repulsion is logarithmic.
+    power : float, default=1
+        λ, by which the power of attraction exceeds that of repulsion.
+    weight_power : float, default=0
+        ρ. Below 0 small dissimilarities count for more, and above 0 large ones do.
+    """
+
+    def __init__(
+        self,
+        n_components: int = 2,
+        *,
+        repulsion_power: float = 1.0,
+        power: float = 1.0,
+        weight_power: float = 0.0,
+        metric: Any = "euclidean",
+        metric_params: dict[str, Any] | None = None,
+        init: Any = "classical",
+        n_init: int = 1,
+        max_iter: int = 1000,
+        tol: float = 1e-6,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+        verbose: int = 0,
+    ) -> None:
+        self.n_components = n_components
+        self.repulsion_power = repulsion_power
+        self.power = power
+        self.weight_power = weight_power
+        self.metric = metric
+        self.metric_params = metric_params
+        self.init = init
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.tol = tol
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def default_space(self) -> dict[str, Any]:
+        return {"repulsion_power": (0.5, 6.0), "power": (0.5, 6.0), "weight_power": (-3.0, 3.0)}
+
+    def _check_params(self) -> None:
+        super()._check_params()
+        check_number("repulsion_power", self.repulsion_power)
+        check_number("power", self.power, above=0)
+        check_number("weight_power", self.weight_power)
+
+    def _recipe(self, pairs: Pairs) -> Recipe:
+        attraction = float(self.repulsion_power + self.power)
+        loss = BoxCoxEnergy(attraction, float(self.repulsion_power))
+        return Recipe(loss, pairs.least, weight_power=self.weight_power + attraction)
+
+    def _stress(self, pairs: Pairs, problem: Problem, solution: Solution) -> float:
+        objective = problem.objective(len(solution.points), n_jobs=self.n_jobs)
+        energy = best_scale(objective, problem.reduce(solution.points), 1e-6).loss
+        square = (_COLLAPSED * np.nanmean(pairs.values, dtype=float)) ** 2
+        worst = 0.0
+        for run in row_chunks(len(problem.targets), 1):
+            costs = problem.loss.pair(square, problem.targets[run].astype(np.float64))[0]
+            worst += (costs if problem.weights is None else costs * problem.weights[run]).sum()
+        return math.sqrt(max(0, energy / worst))
+
+    def _shepard_of(self, sample: PairSample, refit: bool) -> Shepard:
+        placer = self._placer_
+        assert isinstance(placer.rule, Recipe)
+        values, weights = sample.known(len(self.embedding_))
+        distances = sample.distances(placer)
+        targets, factors = placer.rule.terms(values, weights)
+        with np.errstate(over="ignore", invalid="ignore"):
+            costs = placer.rule.loss.pair(distances**2 + 1e-100, targets)[0]
+            misfits = np.where(factors > 0, factors * costs, 0)
+        raw = (sample.values * placer.unit, distances * placer.scale)
+        return Shepard(*raw, values, values, distances, weights, misfits, sample.stride)

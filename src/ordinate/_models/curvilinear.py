@@ -1,0 +1,143 @@
+"""Curvilinear component and distance analysis: Σ w (d^κ − δ^λ)² over pairs close in the map.
+
+Demartines and Hérault (1997), Curvilinear component analysis. Lee, Lendasse and Verleysen (2004),
+Nonlinear projection with curvilinear distances.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ordinate._core.arrays import Floats
+from ordinate._core.checks import check_number
+from ordinate._core.encoding import saved
+from ordinate._dissimilarity.graphs import TIED, check_neighborhood
+from ordinate._dissimilarity.pairs import Pairs
+from ordinate._models.documentation import documented
+from ordinate._models.geodesic import geodesic_pairs, routes
+from ordinate._models.shepard import PairSample, Shepard, squared_residuals, stress_one
+from ordinate._models.stress import StressModel
+from ordinate._solver.distances import distance_blocks
+from ordinate._solver.losses import CutStress
+from ordinate._solver.placement import Placer
+from ordinate._solver.problem import Problem
+from ordinate._solver.recipe import Recipe
+from ordinate._solver.solve import Solution, solve
+
+_STAGES = 5
+
+
+@saved
+@documented
+class CurvilinearMDS(StressModel):
+    """Stress over the pairs that lie close in the map, which lets a curved surface tear and unroll.
+
+    `stress_` counts the pairs whose distance or whose dissimilarity is within the cutoff, so a map
+    gains nothing by pushing pairs beyond it.
+
+    Parameters
+    ----------
+    cutoff : float in (0, 1], default=0.5
+        A quantile of the dissimilarities. The fit shrinks it from 1 to this value in stages.
+    distance_power, power : float, default=1
+        κ and λ, the powers of the map's distances and of the dissimilarities.
+    n_neighbors : int, optional
+    radius : float, optional
+        If either is given, geodesics in that neighbourhood graph replace the dissimilarities.
+    """
+
+    def __init__(
+        self,
+        n_components: int = 2,
+        *,
+        cutoff: float = 0.5,
+        distance_power: float = 1.0,
+        power: float = 1.0,
+        n_neighbors: int | None = None,
+        radius: float | None = None,
+        metric: Any = "euclidean",
+        metric_params: dict[str, Any] | None = None,
+        init: Any = "classical",
+        n_init: int = 1,
+        max_iter: int = 1000,
+        tol: float = 1e-6,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+        verbose: int = 0,
+    ) -> None:
+        self.n_components = n_components
+        self.cutoff = cutoff
+        self.distance_power = distance_power
+        self.power = power
+        self.n_neighbors = n_neighbors
+        self.radius = radius
+        self.metric = metric
+        self.metric_params = metric_params
+        self.init = init
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.tol = tol
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def default_space(self) -> dict[str, Any]:
+        return {"cutoff": (0.05, 1.0), "power": (0.5, 4.0)}
+
+    def _check_params(self) -> None:
+        super()._check_params()
+        check_number("cutoff", self.cutoff, above=0, at_most=1)
+        check_number("distance_power", self.distance_power, above=0)
+        check_neighborhood(self.n_neighbors, self.radius)
+
+    def _mapped_pairs(self, pairs: Pairs) -> Pairs:
+        if self.n_neighbors is None and self.radius is None:
+            return pairs
+        return geodesic_pairs(pairs, self.n_neighbors, self.radius)
+
+    def _map(self, pairs: Pairs) -> tuple[Placer, float]:
+        placer, stress = super()._map(pairs)
+        if self.n_neighbors is not None or self.radius is not None:
+            placer = replace(placer, routes=routes(pairs, self.n_neighbors, self.radius))
+        return placer, stress
+
+    def _recipe(self, pairs: Pairs) -> Recipe:
+        limit = max(float(np.nanquantile(pairs.values, self.cutoff)), pairs.least) ** self.power
+        loss = CutStress(float(self.distance_power), limit * (1 + TIED))
+        return Recipe(loss, pairs.least, self.power)
+
+    def _solve(self, problem: Problem, start: Floats, n_jobs: int | None) -> Solution:
+        final = problem.loss
+        assert isinstance(final, CutStress)
+        done = 0
+        # The first stage has no cutoff at all, so that no start lies beyond it.
+        for limit in [1e10, *np.geomspace(1, final.cutoff, _STAGES)[1:-1]]:
+            stage = replace(problem, loss=final._replace(cutoff=float(limit)))
+            steps, tol = self.max_iter // (2 * _STAGES), 100 * self.tol
+            rough = solve(stage, start, max_iter=steps, tol=tol, n_jobs=n_jobs)
+            start, done = rough.points, done + rough.n_iter
+        solution = solve(problem, start, max_iter=self.max_iter - done, tol=self.tol, n_jobs=n_jobs)
+        return solution._replace(n_iter=done + solution.n_iter)
+
+    def _stress(self, pairs: Pairs, problem: Problem, solution: Solution) -> float:
+        sums = np.zeros(3)
+        for run, distances in distance_blocks(solution.points):
+            fitted, targets = distances**self.distance_power, problem.targets[run]
+            weights = _counted(problem.loss, fitted, targets)
+            weights = weights if problem.weights is None else weights * problem.weights[run]
+            gaps = fitted - targets
+            sums += [(weights * terms).sum() for terms in (gaps**2, gaps * fitted, targets**2)]
+        return stress_one(*sums)
+
+    def _shepard_of(self, sample: PairSample, refit: bool) -> Shepard:
+        shepard = super()._shepard_of(sample, refit)
+        assert isinstance(self._placer_.rule, Recipe)
+        counted = _counted(self._placer_.rule.loss, shepard.fitted, shepard.disparities)
+        weights = shepard.weights * counted
+        misfits = squared_residuals(shepard.disparities, shepard.fitted, weights)
+        return shepard._replace(weights=weights, misfits=misfits)
+
+
+def _counted(loss: Any, fitted: Floats, targets: Floats) -> Floats:
+    return 1.0 * (np.minimum(fitted, targets) <= loss.cutoff)

@@ -1,0 +1,66 @@
+"""The parameters and attributes that models share, described once for `help()`."""
+
+import inspect
+from typing import Any, TypeVar
+
+C = TypeVar("C", bound=type[Any])
+
+_PARAMETERS = """
+n_components : int, default=2
+    The number of dimensions.
+metric : str or callable, default="euclidean"
+    "precomputed", a metric of SciPy or scikit-learn, a string metric ("levenshtein", "damerau",
+    "jaro", "jaro_winkler", "qgram"), or a function of two objects.
+metric_params : dict, optional
+    Keyword arguments of the metric.
+n_jobs : int, optional
+    The number of threads: by default, all cores. It never changes the result."""
+
+_ITERATIVE_PARAMETERS = """
+init : {"classical", "random"} or array of shape (n, n_components), default="classical"
+    The first start.
+n_init : int, default=1
+    The number of starts. All after the first are random, and the lowest loss is kept.
+max_iter : int, default=1000
+    The most steps from one start.
+tol : float, default=1e-6
+    Stop once a step lowers the loss by less than this fraction of it.
+random_state : int, Generator or RandomState, optional
+    Seeds the random starts.
+verbose : int, default=0
+    Whether to print progress to standard error."""
+
+_ATTRIBUTES = """
+
+Attributes
+----------
+embedding_ : array of shape (n, n_components)
+    The map, centred and on its principal axes.
+stress_ : float
+    Stress-1 of `embedding_`.
+ids_ : array of shape (n,) or None
+    The objects' labels, if they had any."""
+
+_ITERATIVE_ATTRIBUTES = """
+n_iter_ : int
+converged_ : bool
+stop_reason_ : {"tolerance", "precision", "max_iter"}
+    Why the descent ended: it had slowed to `tol`, no step lowered the loss, or it ran out.
+n_same_map_ : int
+    How many of the `n_init` starts ended at this map, after Procrustes alignment."""
+
+_STRAIN_ATTRIBUTES = """
+eigenvalues_ : array of shape (n_components,)
+explained_variance_ratio_ : array of shape (n_components,)
+    Each eigenvalue over the trace: the sum of all n eigenvalues, negative ones included.
+additive_constant_ : float
+    The constant c, or 0."""
+
+
+def documented(model: C) -> C:
+    """Complete a model's docstring, which ends with its own parameters."""
+    iterative = "max_iter" in inspect.signature(model).parameters
+    parameters = _PARAMETERS + iterative * _ITERATIVE_PARAMETERS
+    attributes = _ATTRIBUTES + (_ITERATIVE_ATTRIBUTES if iterative else _STRAIN_ATTRIBUTES)
+    model.__doc__ = inspect.cleandoc(model.__doc__ or "") + parameters + attributes
+    return model

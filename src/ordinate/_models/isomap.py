@@ -1,0 +1,89 @@
+"""Isomap: classical scaling of the shortest paths in a neighbourhood graph.
+
+Tenenbaum, de Silva and Langford (2000), A global geometric framework for nonlinear dimensionality
+reduction.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ordinate._core.encoding import saved
+from ordinate._dissimilarity.graphs import check_neighborhood
+from ordinate._dissimilarity.pairs import Pairs
+from ordinate._models.documentation import documented
+from ordinate._models.geodesic import geodesic_pairs, routes
+from ordinate._models.strain import StrainModel
+from ordinate._solver.placement import Placer
+
+_NEIGHBORS = 5
+
+
+@saved
+@documented
+class Isomap(StrainModel):
+    """Classical scaling of geodesics. `stress_` compares the map with those geodesics.
+
+    A graph in pieces is joined by its shortest missing edges, with a warning. A pair that is
+    missing or has weight 0 is no edge, and other weights count in `stress_` alone.
+
+    Parameters
+    ----------
+    n_neighbors : int, optional
+        Link each object to this many nearest, ties included. With no `radius`, the default is 5.
+    radius : float, optional
+        Link the pairs whose dissimilarity is at most this.
+    power : float, default=1
+        λ, the power of the geodesics.
+    additive_constant : {"cailliez", "lingoes"}, optional
+        Make the geodesics Euclidean first, as δ + c or as √(δ² + 2c).
+    """
+
+    def __init__(
+        self,
+        n_components: int = 2,
+        *,
+        n_neighbors: int | None = None,
+        radius: float | None = None,
+        power: float = 1.0,
+        additive_constant: str | None = None,
+        metric: Any = "euclidean",
+        metric_params: dict[str, Any] | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_components = n_components
+        self.n_neighbors = n_neighbors
+        self.radius = radius
+        self.power = power
+        self.additive_constant = additive_constant
+        self.metric = metric
+        self.metric_params = metric_params
+        self.n_jobs = n_jobs
+
+    def default_space(self) -> dict[str, Any]:
+        if self.radius is None:
+            return {"n_neighbors": (3, 50)}
+        return {"radius": (0.5 * self.radius, 3.0 * self.radius)}
+
+    def _default_space(self, pairs: Pairs) -> dict[str, Any]:
+        if self.radius is None:
+            return {"n_neighbors": (min(3, pairs.n - 2), min(50, pairs.n - 1))}
+        low, high = np.nanquantile(pairs.values[pairs.values > 0], [0.02, 0.3]) * pairs.unit
+        return {"radius": (min(float(low), self.radius), max(float(high), 1.5 * self.radius))}
+
+    def _check_params(self) -> None:
+        super()._check_params()
+        check_neighborhood(self.n_neighbors, self.radius)
+
+    def _neighborhood(self, pairs: Pairs) -> tuple[int | None, float | None]:
+        if self.n_neighbors is None and self.radius is None:
+            return min(_NEIGHBORS, pairs.n - 1), None
+        return self.n_neighbors, self.radius
+
+    def _mapped_pairs(self, pairs: Pairs) -> Pairs:
+        return geodesic_pairs(pairs, *self._neighborhood(pairs))
+
+    def _map(self, pairs: Pairs) -> tuple[Placer, float]:
+        placer, stress = super()._map(pairs)
+        return replace(placer, routes=routes(pairs, *self._neighborhood(pairs))), stress

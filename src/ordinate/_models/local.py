@@ -1,0 +1,122 @@
+"""Local MDS: E = Σ_N w (d²/2 − δ d) − t Σ_{not N} d, where N holds the pairs of neighbours.
+
+Chen and Buja (2009), Local multidimensional scaling for nonlinear dimension reduction, graph
+drawing, and proximity analysis.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ordinate._core.checks import check_number
+from ordinate._core.encoding import saved
+from ordinate._dissimilarity.graphs import neighborhood_graph
+from ordinate._dissimilarity.pairs import Pairs
+from ordinate._models.documentation import documented
+from ordinate._models.iterative import IterativeModel
+from ordinate._models.shepard import PairSample, Shepard
+from ordinate._solver.distances import distance_blocks
+from ordinate._solver.problem import Problem
+from ordinate._solver.recipe import LocalRecipe
+from ordinate._solver.solve import Solution
+
+
+@saved
+@documented
+class LocalMDS(IterativeModel):
+    """Springs between neighbours, and a weak repulsion between all other pairs.
+
+    The square of `stress_` is 1 − E(a d) / E(δ) with a = Σ δ d / Σ d². That is not what the fit
+    minimises, so starts are compared by E, and a lower `stress_` is not a better local map.
+
+    Parameters
+    ----------
+    n_neighbors : int, default=10
+        Two objects are neighbours if either is among this many nearest to the other, ties
+        included. With fewer objects, all are. A graph in pieces is joined, with a warning.
+    repulsion : float, default=1
+        τ, from which t = τ × (2 |N| / n²) × the median dissimilarity of neighbours.
+    """
+
+    def __init__(
+        self,
+        n_components: int = 2,
+        *,
+        n_neighbors: int = 10,
+        repulsion: float = 1.0,
+        metric: Any = "euclidean",
+        metric_params: dict[str, Any] | None = None,
+        init: Any = "classical",
+        n_init: int = 1,
+        max_iter: int = 1000,
+        tol: float = 1e-6,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+        verbose: int = 0,
+    ) -> None:
+        self.n_components = n_components
+        self.n_neighbors = n_neighbors
+        self.repulsion = repulsion
+        self.metric = metric
+        self.metric_params = metric_params
+        self.init = init
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.tol = tol
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def default_space(self) -> dict[str, Any]:
+        return {"n_neighbors": (3, 50), "repulsion": (0.1, 5.0)}
+
+    def _default_space(self, pairs: Pairs) -> dict[str, Any]:
+        return self.default_space() | {"n_neighbors": (min(3, pairs.n - 2), min(50, pairs.n - 1))}
+
+    def _check_params(self) -> None:
+        super()._check_params()
+        check_number("n_neighbors", self.n_neighbors, at_least=1, whole=True)
+        check_number("repulsion", self.repulsion, above=0)
+
+    def _recipe(self, pairs: Pairs) -> LocalRecipe:
+        count = min(self.n_neighbors, pairs.n - 1)
+        graph = neighborhood_graph(pairs, count, None)
+        # Among many repeated objects the median is 0, and no repulsion would be left.
+        median = np.median(graph.lengths) or np.median(graph.lengths[graph.lengths > 0])
+        push = self.repulsion * 2 * len(graph.edges) / pairs.n**2 * median
+        return LocalRecipe(float(push), graph.reach, count)
+
+    def _problem(self, pairs: Pairs, recipe: Any) -> Problem:
+        edges = neighborhood_graph(pairs, recipe.n_neighbors, None, quiet=True).edges
+        targets = np.full_like(pairs.values, -recipe.push)
+        targets[edges] = pairs.values[edges]
+        weights = None
+        if pairs.weights is not None:
+            weights = (pairs.weights > 0).astype(pairs.weights.dtype)
+            weights[edges] = pairs.weights[edges]
+        return Problem(recipe.loss, targets, weights, pairs.twins)
+
+    def _stress(self, pairs: Pairs, problem: Problem, solution: Solution) -> float:
+        sums = np.zeros(5)
+        for run, d in distance_blocks(solution.points):
+            values, targets = np.nan_to_num(pairs.values[run]), problem.targets[run]
+            weights = np.ones(len(d)) if problem.weights is None else problem.weights[run]
+            # A pair costs spring × d² − pull × d.
+            spring, pull = 0.5 * weights * (targets >= 0), weights * np.abs(targets)
+            ideal = (spring * values - pull) * values
+            terms = (values * d, (weights > 0) * d * d, spring * d * d, pull * d, ideal)
+            sums += [term.sum() for term in terms]
+        scale = sums[0] / sums[1]
+        return math.sqrt(max(0, 1 - (scale**2 * sums[2] - scale * sums[3]) / sums[4]))
+
+    def _shepard_of(self, sample: PairSample, refit: bool) -> Shepard:
+        """Only neighbours have a dissimilarity to match, so only they have a misfit."""
+        placer, n = self._placer_, len(self.embedding_)
+        assert isinstance(placer.rule, LocalRecipe)
+        values, weights = sample.known(n)
+        distances = sample.distances(placer)
+        near = values <= np.maximum(*(placer.rule.reach[ends] for ends in sample.objects(n)))
+        raw = (sample.values * placer.unit, distances * placer.scale)
+        misfits = weights * near * (distances - values) ** 2
+        return Shepard(*raw, values, values, distances, weights, misfits, sample.stride)

@@ -1,0 +1,147 @@
+"""Multidimensional scaling by stress: Σ w (d − f(δ^λ))².
+
+Kruskal (1964), Multidimensional scaling by optimizing goodness of fit to a nonmetric hypothesis.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ordinate._core.arrays import Floats
+from ordinate._core.checks import check_choice, check_number
+from ordinate._core.encoding import saved
+from ordinate._core.errors import warn
+from ordinate._dissimilarity.pairs import Pairs
+from ordinate._models.documentation import documented
+from ordinate._models.iterative import without_twin_pairs
+from ordinate._models.shepard import PairSample, Shepard, squared_residuals
+from ordinate._models.stress import StressModel
+from ordinate._solver.disparities import Level, LinearLevel, logarithm, monotone_spline, rising
+from ordinate._solver.losses import Stress
+from ordinate._solver.ordinal import OrdinalLevel
+from ordinate._solver.placement import Placer
+from ordinate._solver.problem import Problem
+from ordinate._solver.recipe import Recipe
+
+LEVELS = ("absolute", "ratio", "interval", "log", "exp", "spline", "ordinal")
+
+
+@saved
+@documented
+class MDS(StressModel):
+    """Metric and non-metric MDS.
+
+    Parameters
+    ----------
+    level : str, default="ratio"
+        What f may be. "ratio" and "absolute": δ itself. "interval": a + b δ. "log": a + b log δ.
+        "exp": a + b exp(δ / max δ). "spline": a monotone spline. "ordinal": any monotone function.
+        f never falls and is never negative.
+    power : float, default=1
+        λ, the power of the dissimilarities.
+    ties : {"primary", "secondary"}, default="primary"
+        At the ordinal level, whether equal dissimilarities may get different disparities.
+    minkowski_p : float, default=2
+        The exponent of the map's distances: 1 is city-block and 2 is Euclidean.
+    spline_degree, spline_knots : int, default=2
+        The spline's degree, and its number of inner knots.
+    """
+
+    def __init__(
+        self,
+        n_components: int = 2,
+        *,
+        level: str = "ratio",
+        power: float = 1.0,
+        ties: str = "primary",
+        minkowski_p: float = 2.0,
+        spline_degree: int = 2,
+        spline_knots: int = 2,
+        metric: Any = "euclidean",
+        metric_params: dict[str, Any] | None = None,
+        init: Any = "classical",
+        n_init: int = 1,
+        max_iter: int = 1000,
+        tol: float = 1e-6,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+        verbose: int = 0,
+    ) -> None:
+        self.n_components = n_components
+        self.level = level
+        self.power = power
+        self.ties = ties
+        self.minkowski_p = minkowski_p
+        self.spline_degree = spline_degree
+        self.spline_knots = spline_knots
+        self.metric = metric
+        self.metric_params = metric_params
+        self.init = init
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.tol = tol
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def _check_params(self) -> None:
+        super()._check_params()
+        check_choice("level", self.level, LEVELS)
+        check_choice("ties", self.ties, ("primary", "secondary"))
+        check_number("minkowski_p", self.minkowski_p, at_least=1, at_most=20)
+        check_number("spline_degree", self.spline_degree, at_least=1, at_most=10, whole=True)
+        check_number("spline_knots", self.spline_knots, at_least=0, at_most=100, whole=True)
+
+    def _copies(self) -> int:
+        return 2 if self._level() is None else 20
+
+    def _level(self) -> Callable[[Floats, Floats | None], Level] | None:
+        if self.level == "ordinal":
+            return partial(OrdinalLevel, primary=self.ties == "primary")
+        if self.level == "spline":
+            return partial(
+                LinearLevel, basis=monotone_spline(self.spline_degree, self.spline_knots)
+            )
+        bases = {"interval": rising(np.positive), "log": logarithm, "exp": rising(np.exp)}
+        return partial(LinearLevel, basis=bases[self.level]) if self.level in bases else None
+
+    def _recipe(self, pairs: Pairs) -> Recipe:
+        return Recipe(Stress(), pairs.least, self.power)
+
+    def _problem(self, pairs: Pairs, recipe: Recipe) -> Problem:
+        p = None if self.minkowski_p == 2 else float(self.minkowski_p)
+        problem = replace(super()._problem(pairs, recipe), minkowski_p=p, level=self._level())
+        return problem if problem.level is None else without_twin_pairs(problem, pairs)
+
+    def _map(self, pairs: Pairs) -> tuple[Placer, float]:
+        placer, stress = super()._map(pairs)
+        if self._level() is not None and stress < 0.01 and _has_collapsed(self._sample_, placer):
+            warn(
+                "The fit has collapsed: its stress is near 0 because groups of objects have shrunk "
+                f"to tight clumps, which the {self.level} level does not penalise. The data may "
+                "fall into well separated groups, or be too few. Use a metric level such as "
+                "'ratio', or map each group on its own."
+            )
+        return placer, stress
+
+    def _shepard_of(self, sample: PairSample, refit: bool) -> Shepard:
+        shepard = super()._shepard_of(sample, refit)
+        level = self._level()
+        if level is None or not (refit or sample.stride == 1):
+            return shepard
+        disparities = np.zeros(len(shepard.fitted))
+        level(shepard.transformed, shepard.weights).fit(shepard.fitted, disparities)
+        misfits = squared_residuals(disparities, shepard.fitted, shepard.weights)
+        return shepard._replace(disparities=disparities, misfits=misfits)
+
+
+def _has_collapsed(sample: PairSample, placer: Placer) -> bool:
+    """Whether many pairs are far closer in the map than their dissimilarity would have them."""
+    values, weights = sample.known(len(placer.anchors))
+    distances = sample.distances(placer)
+    counted = (weights > 0) & (values > 0)
+    relative = distances[counted] / distances.max()
+    return bool(np.mean((relative < 0.02) & (relative < 0.1 * values[counted])) > 0.1)

@@ -1,0 +1,90 @@
+"""Power stress: Σ w δ^ρ (d^κ − δ^λ)².
+
+Buja and others (2008), Data visualization with multidimensional scaling. Rusch, Mair and Hornik
+(2021), Cluster optimized proximity scaling.
+"""
+
+import math
+from typing import Any
+
+from ordinate._core.checks import check_number
+from ordinate._core.encoding import saved
+from ordinate._dissimilarity.pairs import Pairs
+from ordinate._models.documentation import documented
+from ordinate._models.stress import StressModel
+from ordinate._solver import losses
+from ordinate._solver.problem import Problem
+from ordinate._solver.recipe import Recipe
+from ordinate._solver.solve import Solution
+
+
+@saved
+@documented
+class PowerStress(StressModel):
+    """Stress with a power on each of the distances, the dissimilarities and the weights.
+
+    r-stress is `distance_power=2 * r`, and s-stress is `distance_power=2, power=2`.
+
+    `distance_power=0` is Ramsay's limit, Σ ŵ (log d − log δ^λ)². Its `stress_` is the weighted
+    root mean square of those log ratios at the map's best scale, so that 0.1 means a typical error
+    of about 10%. It depends on no unit, and may exceed 1.
+
+    Parameters
+    ----------
+    distance_power : float, default=1
+        κ, the power of the map's distances.
+    power : float, default=1
+        λ, the power of the dissimilarities.
+    weight_power : float, default=0
+        ρ. Below 0 small dissimilarities count for more, and above 0 large ones do.
+    """
+
+    def __init__(
+        self,
+        n_components: int = 2,
+        *,
+        distance_power: float = 1.0,
+        power: float = 1.0,
+        weight_power: float = 0.0,
+        metric: Any = "euclidean",
+        metric_params: dict[str, Any] | None = None,
+        init: Any = "classical",
+        n_init: int = 1,
+        max_iter: int = 1000,
+        tol: float = 1e-6,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+        verbose: int = 0,
+    ) -> None:
+        self.n_components = n_components
+        self.distance_power = distance_power
+        self.power = power
+        self.weight_power = weight_power
+        self.metric = metric
+        self.metric_params = metric_params
+        self.init = init
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.tol = tol
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def default_space(self) -> dict[str, Any]:
+        return {"distance_power": (0.5, 3.0), "power": (0.5, 6.0), "weight_power": (-3.0, 3.0)}
+
+    def _check_params(self) -> None:
+        super()._check_params()
+        check_number("distance_power", self.distance_power, at_least=0)
+        check_number("weight_power", self.weight_power)
+
+    def _recipe(self, pairs: Pairs) -> Recipe:
+        special: dict[float, losses.Loss] = {0: losses.LogStress(), 1: losses.Stress()}
+        loss = special.get(self.distance_power, losses.PoweredStress(float(self.distance_power)))
+        return Recipe(loss, pairs.least, self.power, self.weight_power)
+
+    def _stress(self, pairs: Pairs, problem: Problem, solution: Solution) -> float:
+        if self.distance_power:
+            return super()._stress(pairs, problem, solution)
+        mass = len(problem.targets) if problem.weights is None else problem.weights.sum(dtype=float)
+        return math.sqrt(max(0, solution.loss / mass - (solution.virial / (2 * mass)) ** 2))

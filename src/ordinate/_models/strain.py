@@ -1,0 +1,92 @@
+"""Strain models, whose map is a few eigenvectors."""
+
+import numpy as np
+
+from ordinate._core.checks import check_choice, check_number
+from ordinate._core.errors import InputError, warn
+from ordinate._dissimilarity.graphs import filled_values
+from ordinate._dissimilarity.groups import group_means
+from ordinate._dissimilarity.pairs import Pairs
+from ordinate._models.base import Model, copy_test
+from ordinate._models.shepard import PairSample, Shepard, squared_residuals, stress_one
+from ordinate._solver.classical import (
+    ROUND_OFF,
+    cailliez_constant,
+    classical_scaling,
+    lingoes_constant,
+)
+from ordinate._solver.distances import distance_blocks
+from ordinate._solver.orientation import with_fixed_signs
+from ordinate._solver.placement import Gower, Placer
+
+
+class StrainModel(Model):
+    """Classical scaling of a power of the pairs that `_mapped_pairs` gives, in true units."""
+
+    power: float
+    additive_constant: str | None
+
+    def _check_params(self) -> None:
+        super()._check_params()
+        check_number("power", self.power, above=0)
+        if self.additive_constant is not None:
+            check_choice("additive_constant", self.additive_constant, ("cailliez", "lingoes"))
+
+    def _map(self, pairs: Pairs) -> tuple[Placer, float]:
+        mapped = self._mapped_pairs(pairs)
+        self._warn_of_weights(pairs)
+        if abs(self.power * np.log10(mapped.unit)) > 300:
+            raise InputError(f"At power={self.power:g} these units overflow. Rescale the input.")
+        scale = mapped.unit**self.power
+        powers = filled_values(mapped, exact=True)
+        values = powers = powers if self.power == 1 else powers**self.power
+        added = added_square = 0.0
+        if self.additive_constant == "cailliez":
+            added = cailliez_constant(values, self.n_jobs)
+            values = values + added
+        elif self.additive_constant == "lingoes":
+            added_square = 2 * lingoes_constant(values, self.n_jobs)
+            values = np.sqrt(values**2 + added_square)
+
+        points, eigenvalues, diagonal = classical_scaling(values, self.n_components, self.n_jobs)
+        if negative := int((eigenvalues < -ROUND_OFF * eigenvalues[0]).sum()):
+            warn(
+                f"{negative} of the {self.n_components} axes have a negative eigenvalue and are all "
+                "zeros: the dissimilarities are not Euclidean. Use fewer, or an additive_constant."
+            )
+        if pairs.twins is not None:
+            points = group_means(points, pairs.twins)[:, pairs.twins]
+        with np.errstate(over="ignore"):  # The squares of extreme units.
+            self.eigenvalues_ = eigenvalues * scale * scale
+            self.additive_constant_ = float(added * scale + added_square / 2 * scale * scale)
+        self.explained_variance_ratio_ = np.maximum(eigenvalues, 0) / diagonal.sum()
+        self._sample_ = mapped.shared("sample", lambda: PairSample.of(mapped))
+
+        sums = np.zeros(3)
+        for run, distances in distance_blocks(points):
+            weights = 1.0 if mapped.weights is None else mapped.weights[run]
+            gaps, targets = distances - powers[run], powers[run].astype(np.float64, copy=False)
+            factors = (gaps, gaps), (gaps, distances), (targets, targets)
+            sums += [np.einsum("p,p", weights * a, b) for a, b in factors]
+        anchors = np.ascontiguousarray(with_fixed_signs(points).T) * scale
+        rule = Gower(diagonal, self.power, added, added_square)
+        return Placer(anchors, rule, mapped.unit, scale, **copy_test(pairs)), stress_one(*sums)
+
+    def _warn_of_weights(self, pairs: Pairs) -> None:
+        name = type(self).__name__
+        if pairs.n_missing:
+            warn(
+                f"{name} cannot leave pairs out, so the {pairs.n_missing:,} that are missing or have "
+                "weight 0 were filled with their shortest paths through the others."
+            )
+        if pairs.weights is not None and np.ptp(pairs.weights[pairs.weights > 0]):
+            warn(f"{name} cannot weight pairs: the weights count in stress_, but not in the map.")
+
+    def _shepard_of(self, sample: PairSample, refit: bool) -> Shepard:
+        placer = self._placer_
+        assert isinstance(placer.rule, Gower)
+        values, weights = sample.known(len(self.embedding_))
+        distances, powers = sample.distances(placer), values**placer.rule.power
+        raw = (sample.values * placer.unit, distances * placer.scale)
+        misfits = squared_residuals(powers, distances, weights)
+        return Shepard(*raw, powers, powers, distances, weights, misfits, sample.stride)

@@ -1,0 +1,51 @@
+"""Stress models, which minimise Σ ŵ (d̂ − δ̂)²."""
+
+import numpy as np
+
+from ordinate._core.checks import check_number
+from ordinate._dissimilarity.pairs import Pairs
+from ordinate._models.iterative import IterativeModel
+from ordinate._models.shepard import (
+    PairSample,
+    Shepard,
+    squared_residuals,
+    stress_one,
+    sum_of_squares,
+)
+from ordinate._solver.problem import Problem
+from ordinate._solver.recipe import Recipe
+from ordinate._solver.solve import Solution
+
+
+class StressModel(IterativeModel):
+    """δ̂ = f(δ^power) and d̂ = d^κ. A subclass gives κ, f and the weights in its recipe."""
+
+    power: float
+
+    def _check_params(self) -> None:
+        super()._check_params()
+        check_number("power", self.power, above=0)
+
+    def _stress(self, pairs: Pairs, problem: Problem, solution: Solution) -> float:
+        virial = solution.virial / (2 * problem.loss.distance_power)
+        return stress_one(solution.loss, virial, sum_of_squares(problem.targets, problem.weights))
+
+    def _shepard_of(self, sample: PairSample, refit: bool) -> Shepard:
+        placer = self._placer_
+        recipe = placer.rule
+        assert isinstance(recipe, Recipe)
+        values, weights = sample.known(len(self.embedding_))
+        distances = sample.distances(placer)
+        disparities, weights = recipe.terms(values, weights)
+        if recipe.is_logarithmic:
+            transformed, fitted = disparities, np.log(np.maximum(distances, 1e-50))
+            gaps = fitted - disparities
+            misfits = weights * (gaps - np.average(gaps, weights=weights)) ** 2 / weights.sum()
+        else:
+            transformed, fitted = values**recipe.power, distances**recipe.loss.distance_power
+            misfits = squared_residuals(disparities, fitted, weights)
+        raw = (sample.values * placer.unit, distances * placer.scale)
+        origin = recipe.curve is None and not recipe.is_logarithmic
+        return Shepard(
+            *raw, transformed, disparities, fitted, weights, misfits, sample.stride, origin
+        )

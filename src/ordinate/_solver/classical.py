@@ -1,0 +1,67 @@
+"""Classical scaling (Torgerson, 1952; Gower, 1966), and the constants that make it exact."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ordinate._core.arrays import Floats
+from ordinate._solver.eigen import extreme_eigen, multiply, squared_row_sums
+
+_EXACT = 1e-11
+_ENOUGH_FOR_A_START = 1e-2
+ROUND_OFF = 1e-10  # An eigenvalue below this fraction of the largest is 0.
+
+
+class Scaling(NamedTuple):
+    """Coordinates of shape (axes, n), their eigenvalues, and the diagonal of B."""
+
+    points: Floats
+    eigenvalues: Floats
+    diagonal: Floats
+
+
+def classical_scaling(values: Floats, n_components: int, n_jobs: int | None) -> Scaling:
+    """An axis whose eigenvalue is not positive is all zeros."""
+    eigenvalues, vectors = extreme_eigen(values, n_components, tol=_EXACT, n_jobs=n_jobs)
+    eigenvalues[np.abs(eigenvalues) <= 1e-14 * eigenvalues[0]] = 0
+    means = squared_row_sums(values) / vectors.shape[1]
+    points = np.sqrt(np.maximum(eigenvalues, 0))[:, None] * vectors
+    return Scaling(points, eigenvalues, means - means.mean() / 2)
+
+
+def classical_start(values: Floats, n_components: int, n_jobs: int | None) -> Floats:
+    """Classical scaling, roughly. No axis is left flat, because descent could never leave it."""
+    eigenvalues, vectors = extreme_eigen(
+        values, n_components, tol=_ENOUGH_FOR_A_START, n_jobs=n_jobs
+    )
+    variances = np.where(eigenvalues > 0, eigenvalues, -0.01 * eigenvalues)
+    return np.sqrt(variances)[:, None] * vectors
+
+
+def lingoes_constant(values: Floats, n_jobs: int | None) -> float:
+    """The least c for which √(δ² + 2c) is Euclidean (Lingoes, 1971)."""
+    return -_most_negative(values, n_jobs)[0]
+
+
+def cailliez_constant(values: Floats, n_jobs: int | None) -> float:
+    """The least c for which δ + c is Euclidean (Cailliez, 1983).
+
+    Along any unit vector v, B(δ + c) gives a quadratic in c. Its larger root is a lower bound, and
+    repeating with the lowest eigenvector converges quadratically, with no 2n × 2n eigenproblem.
+    """
+    constant, roots = 0.0, np.sqrt(values)
+    for _ in range(50):
+        eigenvalue, vector = _most_negative(values + constant, n_jobs)
+        if eigenvalue == 0:
+            break
+        half_slope = constant + 2 * float(np.sum(vector * multiply(roots, vector, np.float64, 1)))
+        constant += np.sqrt(half_slope**2 - 2 * eigenvalue) - half_slope
+    return float(constant)
+
+
+def _most_negative(values: Floats, n_jobs: int | None) -> tuple[float, Floats]:
+    """The lowest eigenvalue, or 0 if none is negative, and its vector."""
+    (eigenvalue,), vector = extreme_eigen(values, 1, lowest=True, tol=1e-9, n_jobs=n_jobs)
+    trace = np.square(values).sum(dtype=np.float64) / vector.shape[1]
+    noise = max(1e-12, float(np.finfo(values.dtype).eps)) * trace
+    return (float(eigenvalue) if eigenvalue < -noise else 0.0), vector

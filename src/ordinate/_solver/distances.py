@@ -1,0 +1,44 @@
+"""Distances between the points of a map, whose coordinates have the shape (axes, n)."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ordinate._core.arrays import Floats
+from ordinate._core.jit import kernel
+from ordinate._core.triangle import row_blocks, row_start
+
+
+def map_distances(points: Floats, p: float | None = None, rows: slice = slice(None)) -> Floats:
+    """The condensed distances of some rows. `p` is Minkowski's exponent, or None for 2."""
+    n = points.shape[1]
+    first, stop, _ = rows.indices(n)
+    distances = np.empty(row_start(stop, n) - row_start(first, n))
+    _fill(np.ascontiguousarray(points, np.float64), p, first, stop, distances)
+    return distances
+
+
+def distance_blocks(points: Floats, p: float | None = None) -> Iterator[tuple[slice, Floats]]:
+    """Runs of the condensed array with their distances, so that no temporary holds all pairs."""
+    n = points.shape[1]
+    bounds = row_blocks(n).tolist()
+    for first, stop in zip(bounds, bounds[1:], strict=False):
+        run = slice(row_start(first, n), row_start(stop, n))
+        yield run, map_distances(points, p, slice(first, stop))
+
+
+@kernel
+def _fill(points: Floats, p: float | None, first: int, stop: int, distances: Floats) -> None:
+    n, at = points.shape[1], 0
+    for i in range(first, stop):
+        sums = distances[at : at + n - i - 1]
+        at += len(sums)
+        for j in range(len(sums)):
+            sums[j] = 0.0
+        for axis in points:
+            x, others = axis[i], axis[i + 1 :]
+            for j in range(len(sums)):
+                difference = x - others[j]
+                sums[j] += difference * difference if p is None else abs(difference) ** p
+        for j in range(len(sums)):
+            sums[j] = np.sqrt(sums[j]) if p is None else sums[j] ** (1 / p)

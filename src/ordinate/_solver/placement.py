@@ -1,0 +1,167 @@
+"""Placing new objects on a fixed map, each on its own, from its dissimilarities to anchors."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from ordinate._core.arrays import Floats, Ints
+from ordinate._core.encoding import saved
+from ordinate._dissimilarity.graphs import Graph
+from ordinate._solver.point_descent import place_points
+from ordinate._solver.recipe import LocalRecipe, Recipe, nearest_reach, sampled_count
+
+
+@saved
+@dataclass(frozen=True)
+class Gower:
+    """Gower's (1968) formula for a strain model, whose B has this `diagonal`.
+
+    Its dissimilarities are √((δ^power + added)² + added_square).
+    """
+
+    diagonal: Floats
+    power: float = 1.0
+    added: float = 0.0
+    added_square: float = 0.0
+
+    def squares(self, values: Floats) -> Floats:
+        return (values**self.power + self.added) ** 2 + self.added_square
+
+    def take(self, rows: Ints, least_neighbors: int) -> Self:
+        return replace(self, diagonal=self.diagonal[rows])
+
+
+@saved
+@dataclass(frozen=True)
+class Routes:
+    """Geodesics from a new object to the `anchors`, through its neighbours among them.
+
+    Its neighbours are its `n_neighbors` nearest and all within `radius`. The graph's lengths are
+    multiples of `unit`.
+    """
+
+    graph: Graph
+    unit: float
+    n_neighbors: int
+    radius: float
+    anchors: Ints
+
+    @cached_property
+    def _between_anchors(self) -> Floats:
+        return self.graph.paths_from(self.anchors)[:, self.anchors] * self.unit
+
+    def __call__(self, values: Floats) -> Floats:
+        known = np.where(np.isnan(values), np.inf, values)
+        reach = np.maximum(nearest_reach(known, self.n_neighbors), self.radius)
+        near = (known <= reach) & (known < np.inf)
+        geodesics = np.empty(values.shape)
+        for row, path, through in zip(known, geodesics, near, strict=True):
+            np.min(row[through, None] + self._between_anchors[through], axis=0, out=path)
+        return geodesics
+
+    def take(self, rows: Ints, least_neighbors: int) -> Self:
+        wanted = least_neighbors if self.radius else self.n_neighbors
+        count = sampled_count(wanted, len(rows) / len(self.anchors), least_neighbors)
+        return replace(self, n_neighbors=count, anchors=self.anchors[rows])
+
+
+@saved
+@dataclass(frozen=True)
+class Placer:
+    """Takes new × anchors dissimilarities in input units, with NaN if missing, to coordinates.
+
+    `rule` sees dissimilarities divided by `unit` and coordinates divided by `scale`. An anchor
+    stands for `masses` objects. An object within `same` of an anchor is a copy, and lands on it.
+    If it is that near to several that differ, `row_means` tell which of them it is.
+    """
+
+    anchors: Floats
+    rule: Recipe | LocalRecipe | Gower
+    unit: float
+    scale: float
+    same: float
+    minkowski_p: float | None = None
+    routes: Routes | None = None
+    masses: Floats | None = None
+    row_means: Floats | None = None
+
+    def take(self, rows: Ints, masses: Floats | None = None) -> Self:
+        """A placer that uses only some anchors, each standing for `masses` objects."""
+        least = self.anchors.shape[1] + 1
+        if masses is None:
+            masses = np.full(len(rows), len(self.anchors) / len(rows))
+        return replace(
+            self,
+            anchors=self.anchors[rows],
+            rule=self.rule.take(rows, least),
+            routes=self.routes and self.routes.take(rows, least),
+            masses=np.asarray(masses, np.float64),
+            row_means=None,
+        )
+
+    def __call__(self, values: Floats) -> Floats:
+        copies, originals = self.copies(values)
+        placed = np.empty((len(values), self.anchors.shape[1]))
+        placed[copies] = self.anchors[originals]
+        if not copies.all():
+            placed[~copies] = self.locate(values[~copies] if copies.any() else values)
+        return placed
+
+    def copies(self, values: Floats) -> tuple[Floats, Ints]:
+        """Which rows are copies of an anchor, and of which anchors."""
+        copies = np.fmin.reduce(values, axis=1) <= self.same
+        gaps = np.nan_to_num(values[copies], nan=np.inf)
+        if self.row_means is not None:
+            means = np.nanmean(values[copies], axis=1, keepdims=True)
+            gaps = np.where(gaps <= self.same, np.abs(self.row_means - means), np.inf)
+        return copies, gaps.argmin(axis=1)
+
+    def locate(self, values: Floats) -> Floats:
+        """The positions that the model gives, with no regard for copies."""
+        values = (values if self.routes is None else self.routes(values)) / self.unit
+        masses = self._masses[None, :]
+        nearest = values.argmin(axis=1)  # It finds a NaN first, if the row has one.
+        if np.isnan(values[np.arange(len(values)), nearest]).any():
+            nearest, masses = np.nanargmin(values, axis=1), masses * ~np.isnan(values)
+            values = np.nan_to_num(values, nan=1.0)
+
+        # An object far outside the map may overflow, and is refused by its result.
+        with np.errstate(over="ignore", invalid="ignore"):
+            if isinstance(self.rule, Gower):
+                squares = self.rule.squares(values)
+                return self._laterate(squares, self.rule.diagonal, masses) * self.scale
+            squares = np.square(self.rule.ideal_distances(values))
+            guess = self._laterate(squares, np.square(self._points).sum(axis=1), masses)
+            # The loss has a cusp at the nearest anchor itself, so that start is set a little off.
+            starts = np.stack([guess, 0.99 * self._points[nearest] + 0.01 * guess], axis=1)
+            terms = self.rule.terms(values, masses)
+        placed = place_points(self.rule.loss, self.minkowski_p, self._points, *terms, starts)
+        return placed * self.scale
+
+    @cached_property
+    def _points(self) -> Floats:
+        return self.anchors / self.scale
+
+    @cached_property
+    def _masses(self) -> Floats:
+        return np.ones(len(self.anchors)) if self.masses is None else self.masses
+
+    @cached_property
+    def _lateration(self) -> Floats:
+        return _lateration(self._points, self._masses)
+
+    def _laterate(self, squares: Floats, norms: Floats, masses: Floats) -> Floats:
+        """Solve δ² − ‖x‖² = c − 2 x · y over the anchors x, by least squares."""
+        # Unlike BLAS, einsum sums each row in the same order whatever the batch.
+        placed = np.einsum("ra,ka->rk", norms - squares, self._lateration)
+        for row in np.flatnonzero((masses != self._masses).any(axis=1)):
+            placed[row] = _lateration(self._points, masses[row]) @ (norms - squares[row])
+        return placed
+
+
+def _lateration(points: Floats, masses: Floats) -> Floats:
+    roots = np.sqrt(masses)
+    offsets = points - np.average(points, axis=0, weights=masses)
+    return 0.5 * np.linalg.pinv(offsets * roots[:, None], rtol=1e-7) * roots
