@@ -25,6 +25,12 @@ def test_a_line():
     assert sparsity(X) == pytest.approx(damping * np.sqrt(2) / 20, abs=0.002)
 
 
+@pytest.mark.parametrize("slope", [0.37, -1, -2.2])
+def test_truncation_does_not_widen_a_line(rng, slope):
+    X = np.outer(rng.random(80), [1, slope])
+    assert convexity(X) == skinniness(X) == 1
+
+
 def test_a_lattice_is_a_full_square_without_outliers(lattice):
     assert outlying(lattice) == 0
     assert convexity(lattice) == pytest.approx(0.7 + 0.3 / (1 + (144 / 500) ** 2))

@@ -18,8 +18,8 @@ def alpha_shape(vertices: Floats, alpha: float) -> Shape:
     from scipy.sparse import csr_array
     from scipy.spatial import Delaunay
 
-    if not _cross(vertices[1] - vertices[0], vertices - vertices[0]).any():
-        return Shape(0.0, 0.0, 0.0)  # They lie on a line.
+    if _is_line(vertices):
+        return Shape(0.0, 0.0, 0.0)
     mesh = Delaunay(vertices)
     starts, neighbors = mesh.vertex_neighbor_vertices
     adjacency = csr_array((np.ones(len(neighbors), bool), neighbors, starts))
@@ -43,6 +43,14 @@ def alpha_shape(vertices: Floats, alpha: float) -> Shape:
 
 def _cross(a: Floats, b: Floats) -> Floats:
     return a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]
+
+
+def _is_line(vertices: Floats) -> bool:
+    """Whether the vertices stray from a line by no more than truncating them can cause."""
+    along = vertices[:, np.ptp(vertices, axis=0).argmax()]
+    offsets = vertices - vertices[along.argmin()]
+    chord = offsets[along.argmax()]
+    return bool(np.abs(_cross(chord, offsets)).max() <= np.sqrt(2 * chord @ chord))
 
 
 def _is_hidden(vertices: Floats, adjacency: Any, edges: Ints, alpha: float) -> Bools:
