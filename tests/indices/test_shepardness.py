@@ -2,15 +2,17 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from scipy.spatial.distance import pdist
+from scipy.spatial.distance import pdist, squareform
 from sklearn.decomposition import PCA
 
-from ordinate import InputError
+from ordinate import MDS, ClassicalMDS, InputError
 from ordinate.indices import score, shepardness
 from ordinate.indices._loess import loess
 
 
 class Model:
+    embedding_ = None
+
     def __init__(self, transformed, disparities, fitted, weights=1.0, through_origin=True):
         self.sample = SimpleNamespace(
             transformed=transformed,
@@ -66,6 +68,14 @@ def test_a_model_is_judged_by_its_disparities(cloud):
     assert score(cloud, "shepardness", dissimilarities=d**5, model=ordinal)["shepardness"] > 0.999
 
 
+def test_a_fitted_model_or_a_search_can_stand_for_the_map(cloud):
+    d = squareform(pdist(cloud))
+    straight, bent = (ClassicalMDS(metric="precomputed").fit(d**power) for power in (1, 3))
+    assert shepardness(straight) == pytest.approx(1)
+    assert shepardness(bent) == pytest.approx(shepardness(bent.embedding_, d**3))
+    assert shepardness(cloud, model=SimpleNamespace(best_estimator_=bent)) == shepardness(bent) < 1
+
+
 def test_a_line_with_an_intercept_can_fall(cloud):
     d = pdist(cloud)
     assert shepardness(cloud, model=Model(d, d, 9 - d, through_origin=False)) == pytest.approx(1)
@@ -89,5 +99,7 @@ def test_what_cannot_be_scored(cloud):
         shepardness(cloud)
     with pytest.raises(InputError, match="cannot read a PCA"):
         shepardness(PCA().fit(cloud))
+    with pytest.raises(InputError, match="not fitted yet"):
+        shepardness(MDS())
     with pytest.raises(InputError, match="all equal"):
         shepardness(cloud, 1 - np.eye(60))

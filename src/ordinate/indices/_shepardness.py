@@ -45,12 +45,7 @@ def shepardness(X: Any, dissimilarities: Any = None, model: Any = None) -> float
     if model is None and hasattr(X, "fit"):
         model = X
     if model is not None:
-        if not hasattr(model, "_shepard_sample"):
-            raise InputError(
-                f"shepardness cannot read a {type(model).__name__}. Give it one of ordinate's "
-                "fitted models, or the coordinates and their dissimilarities."
-            )
-        return _straightness(model._shepard_sample())
+        return _straightness(_diagram_of(model))
     if dissimilarities is None:
         raise InputError("shepardness needs a fitted model, or the dissimilarities of the map.")
 
@@ -58,6 +53,19 @@ def shepardness(X: Any, dissimilarities: Any = None, model: Any = None) -> float
     values, i, j = Dissimilarities.of(dissimilarities, configuration).shared(_sample_pairs)
     distances = np.sqrt(sum((column[i] - column[j]) ** 2 for column in configuration.columns))
     return _straightness(_Diagram(values, values, distances, np.ones(len(values)), True))
+
+
+def _diagram_of(model: Any) -> _Diagram:
+    model = getattr(model, "best_estimator_", model)
+    name = type(model).__name__
+    if not hasattr(model, "_shepard_sample"):
+        raise InputError(
+            f"shepardness cannot read a {name}. Give it one of ordinate's fitted models, or the "
+            "coordinates and their dissimilarities."
+        )
+    if not hasattr(model, "embedding_"):
+        raise InputError(f"shepardness needs a fitted model, and this {name} is not fitted yet.")
+    return model._shepard_sample()
 
 
 def _sample_pairs(data: Dissimilarities) -> tuple[Floats, Ints, Ints]:
