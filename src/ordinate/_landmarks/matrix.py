@@ -1,0 +1,34 @@
+"""Reading parts of a precomputed matrix, which may be memory-mapped and larger than memory."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ordinate._core.arrays import Floats
+from ordinate._core.triangle import position, side
+from ordinate._dissimilarity.precomputed import Precomputed
+
+
+@dataclass(frozen=True)
+class MatrixLookup(Precomputed):
+    """A metric whose objects are the row numbers of a square or condensed `matrix`."""
+
+    matrix: Any
+
+    def between(self, a: Any, b: Any) -> Floats:
+        if self.matrix.ndim == 1:
+            at = position(a[:, None], b, side(len(self.matrix)))
+            values = self.matrix.take(at, mode="clip").astype(np.float64, copy=False)
+        else:
+            values = self._from_square(a, b)
+        values[a[:, None] == b] = 0
+        return values
+
+    def _from_square(self, a: Any, b: Any) -> Floats:
+        # The rows of the few `b` lie together on disk, while their columns touch every page.
+        matrix = self.matrix.T if self.matrix.flags.f_contiguous else self.matrix
+        values = np.ascontiguousarray(matrix[np.ix_(b, a)].T, np.float64)
+        i, j = np.nonzero(np.isnan(values))
+        values[i, j] = matrix[a[i], b[j]]  # A pair may be given in one direction only.
+        return values

@@ -1,0 +1,66 @@
+"""All the objects of a fit, of which only samples and chunks are ever measured."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from ordinate._core.arrays import Ints
+from ordinate._core.triangle import row_chunks
+from ordinate._dissimilarity.metric import Metric
+from ordinate._dissimilarity.objects import Objects
+from ordinate._dissimilarity.reference import Reference
+from ordinate._landmarks.matrix import MatrixLookup
+
+
+@dataclass(frozen=True)
+class Population:
+    """`objects` as `metric` measures them. Those of a precomputed matrix are its row numbers."""
+
+    metric: Metric
+    objects: Objects
+
+    @classmethod
+    def read(cls, X: Any, metric: Metric) -> Self:
+        objects = metric.read(X)
+        if metric.kind == "dissimilarity":
+            return cls(MatrixLookup(objects.items), metric.keep(objects))
+        # A bad object is found now, and not after the reference has been fitted.
+        for rows in row_chunks(len(objects), int(np.prod(objects.items.shape[1:]))):
+            metric.check(objects.take(rows))
+        return cls(metric, objects)
+
+    def __len__(self) -> int:
+        return len(self.objects)
+
+    def measured_like(self, fitted: Reference) -> Self:
+        """With the settings that the metric learnt from the reference objects."""
+        if isinstance(self.metric, MatrixLookup):
+            return self
+        return replace(self, metric=fitted.metric)
+
+    def reference(self, rows: Ints) -> Reference:
+        return Reference(self.metric, self.objects.take(rows))
+
+    def as_input(self, rows: Ints) -> Any:
+        """Some objects as a model takes them, labelled so that its messages name the right ones."""
+        sample = self.objects.take(rows)
+        ids = pd.Index(sample.ids, dtype=object, tupleize_cols=False)
+        if isinstance(self.metric, MatrixLookup):
+            return pd.DataFrame(self._square(rows), ids, ids, copy=False)
+        if sparse.issparse(sample.items) or sample.items.ndim > 2:
+            return sample.items
+        if sample.items.ndim == 1:
+            return pd.Series(sample.items, ids, sample.items.dtype)
+        return pd.DataFrame(sample.items, ids, sample.columns, sample.items.dtype, copy=False)
+
+    def _square(self, rows: Ints) -> Any:
+        assert isinstance(self.metric, MatrixLookup)
+        if self.metric.matrix.ndim == 2:  # As it is, so that the model checks its symmetry.
+            return self.metric.matrix[np.ix_(rows, rows)]
+        square = np.empty((len(rows), len(rows)), self.metric.matrix.dtype)
+        for run in row_chunks(len(rows), len(rows)):
+            square[run] = self.metric.between(rows[run], rows)
+        return square
