@@ -4,6 +4,7 @@ import json
 import math
 import zipfile
 from collections.abc import Callable
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -59,7 +60,7 @@ def read_archive(path: PathLike, metric: Callable[..., float] | None = None) -> 
             with zipfile.ZipFile(stream) as archive:
                 manifest = _read_manifest(archive)
                 parts = [manifest["content"], manifest["notes"]]
-                content, notes = decode(parts, lambda place: _read_array(archive, place), supply)
+                content, notes = decode(parts, cache(partial(_read_array, archive)), supply)
         except Refusal as refusal:
             raise InputError(f"Cannot open {str(path)!r}: {refusal}") from None
         except Exception as error:  # Damage can surface as almost any error of zip, JSON or NumPy.

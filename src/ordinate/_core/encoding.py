@@ -64,8 +64,9 @@ def encode(value: Any, arrays: list[Any]) -> Any:
     if isinstance(value, list):
         return [encode(item, arrays) for item in value]
     if isinstance(value, np.ndarray) and value.dtype != object:
-        arrays.append(value)
-        return {"type": "array", "value": len(arrays) - 1}
+        place = next((place for place, seen in enumerate(arrays) if seen is value), len(arrays))
+        arrays[place : place + 1] = [value]
+        return {"type": "array", "value": place}
     if (fields := _fields(value)) is not None:
         content = {name: encode(field, arrays) for name, field in fields.items()}
         return {"type": type(value).__name__, "value": content}
@@ -96,7 +97,8 @@ def _take_apart(value: Any) -> tuple[str, Any]:
     if isinstance(value, np.ndarray):
         return "objects", [list(value.shape), value.ravel().tolist()]
     if isinstance(value, pd.DataFrame):
-        return "table", [[name, column.to_numpy()] for name, column in value.items()]
+        index = None if value.index.equals(pd.RangeIndex(len(value))) else value.index.to_numpy()
+        return "table", [{name: column.to_numpy() for name, column in value.items()}, index]
     if sparse.issparse(value):
         rows = sparse.csr_array(value)
         return "sparse", [rows.data, rows.indices, rows.indptr, list(rows.shape)]
@@ -143,6 +145,6 @@ _BUILDERS: dict[str, Any] = {
     "bytes": bytes.fromhex,
     "dict": dict,
     "objects": _objects,
-    "table": lambda columns: pd.DataFrame(dict(columns)),
+    "table": lambda parts: pd.DataFrame(*parts),
     "sparse": _sparse,
 }

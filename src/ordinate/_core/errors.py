@@ -14,6 +14,10 @@ class OrdinateWarning(UserWarning):
     """A result was produced, and there is something to know before trusting it."""
 
 
+class CollapseWarning(OrdinateWarning):
+    """A map has degenerated. A search counts it as a failed trial."""
+
+
 _collected: ContextVar[list[Warning] | None] = ContextVar("collected", default=None)
 
 

@@ -8,6 +8,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from functools import cache
 from numbers import Integral
 from typing import TypeVar
@@ -67,7 +68,7 @@ def thread_map(function: Callable[[T], R], items: Iterable[T], n_jobs: int | Non
         finally:
             queue.clear()  # After an error or Ctrl-C, the other threads take no more items.
 
-    futures = [_pool().submit(work) for _ in range(helpers)]
+    futures = [_pool().submit(copy_context().run, work) for _ in range(helpers)]
     work()
     for future in futures:
         if not future.cancel():

@@ -97,10 +97,21 @@ class Model(Mapper, ABC):
         placer, stress = self._map(pairs)
         if not (np.isfinite(placer.anchors).all() and np.isfinite(stress)):
             raise InputError("The fit overflowed: the exponents are too extreme for these data.")
-        self._reference_, self._placer_ = reference, placer
-        self.embedding_, self.stress_ = placer.anchors.copy(), float(stress)
-        self._describe_input(reference.objects, reference.n_features)
+        self._placer_, self.embedding_, self.stress_ = placer, placer.anchors.copy(), float(stress)
+        vars(self).pop("_reference_", None)
+        return self._attach(reference)
+
+    def _attach(self, reference: Reference) -> Self:
+        """Remember the training objects, unless the model still has its own."""
+        if not hasattr(self, "_reference_"):
+            self._reference_ = reference
+            self._describe_input(reference.objects, reference.n_features)
         return self
+
+    def _detach(self) -> None:
+        """Forget the training objects, until `_attach`."""
+        del self._reference_
+        self._describe_input(Objects(None), None)
 
     def _check_params(self) -> None:
         check_number("n_components", self.n_components, at_least=1, whole=True)

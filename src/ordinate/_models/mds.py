@@ -13,7 +13,7 @@ import numpy as np
 from ordinate._core.arrays import Floats
 from ordinate._core.checks import check_choice, check_number
 from ordinate._core.encoding import saved
-from ordinate._core.errors import warn
+from ordinate._core.errors import CollapseWarning, warn
 from ordinate._dissimilarity.pairs import Pairs
 from ordinate._models.documentation import documented
 from ordinate._models.iterative import without_twin_pairs
@@ -119,12 +119,13 @@ class MDS(StressModel):
     def _map(self, pairs: Pairs) -> tuple[Placer, float]:
         placer, stress = super()._map(pairs)
         if self._level() is not None and stress < 0.01 and _has_collapsed(self._sample_, placer):
-            warn(
+            message = (
                 "The fit has collapsed: its stress is near 0 because groups of objects have shrunk "
                 f"to tight clumps, which the {self.level} level does not penalise. The data may "
                 "fall into well separated groups, or be too few. Use a metric level such as "
                 "'ratio', or map each group on its own."
             )
+            warn(CollapseWarning(message))
         return placer, stress
 
     def _shepard_of(self, sample: PairSample, refit: bool) -> Shepard:

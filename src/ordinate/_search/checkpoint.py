@@ -1,0 +1,78 @@
+"""The finished trials of a search on disk, so that a search that is killed can resume."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ordinate._core.archive import read_archive, write_archive
+from ordinate._core.encoding import saved
+from ordinate._core.errors import InputError, listing
+from ordinate._core.files import PathLike
+from ordinate._models.base import Model
+from ordinate._search.trial import Trial
+
+
+@saved
+@dataclass(frozen=True)
+class Checkpoint:
+    """`identity` describes all that the trials depend on, so that none is reused wrongly."""
+
+    identity: dict[str, Any]
+    seed: int
+    trials: list[Trial]
+
+    def write(self, path: PathLike, trials: Iterable[Trial]) -> None:
+        """Other libraries' estimators cannot be saved, so only their maps are."""
+        kept = [t if _can_be_saved(t.model) else replace(t, model=None) for t in trials]
+        write_archive(path, replace(self, trials=kept))
+
+
+def _can_be_saved(model: Any) -> bool:
+    return isinstance(model, Model) and not callable(model.metric)
+
+
+def open_checkpoint(path: PathLike, identity: dict[str, Any], seed: int) -> Checkpoint:
+    """The checkpoint at `path`, which is created if it does not exist."""
+    identity = json.loads(json.dumps(identity, default=_describe))
+    if not Path(path).exists():
+        fresh = Checkpoint(identity, seed, [])
+        fresh.write(path, [])
+        return fresh
+    found = read_archive(path)[0]
+    if not isinstance(found, Checkpoint):
+        raise InputError(f"{str(path)!r} is not the checkpoint of a search. Choose another file.")
+    if changed := [key for key, old in found.identity.items() if _differs(old, identity.get(key))]:
+        raise InputError(
+            f"The checkpoint {str(path)!r} belongs to another search: it differs in "
+            f"{listing(changed)}. Choose another file, or delete this one to start afresh."
+        )
+    return found
+
+
+def _differs(old: Any, new: Any) -> bool:
+    """An estimator may gain parameters in a later release, which does not make it another."""
+    if isinstance(old, dict) and isinstance(new, dict) and "estimator" in old:
+        return any(_differs(value, new.get(key)) for key, value in old.items())
+    return json.dumps(old, sort_keys=True) != json.dumps(new, sort_keys=True)  # NaN equals NaN.
+
+
+def _describe(value: Any) -> Any:
+    """What JSON lacks, in a form that is the same in every process."""
+    if isinstance(value, np.generic):
+        return value.item()
+    if hasattr(value, "get_params") and not isinstance(value, type):
+        params = value.get_params(deep=False).items()
+        kept = {name: each for name, each in params if name not in ("n_jobs", "verbose")}
+        return {"estimator": type(value).__name__, **kept}
+    if hasattr(value, "toarray"):
+        return [value.tocsr().data, value.tocsr().indices, value.tocsr().indptr]
+    if hasattr(value, "__array__"):
+        array = np.ascontiguousarray(value)
+        content = repr(array.tolist()).encode() if array.dtype == object else array.data
+        return hashlib.sha256(content).hexdigest()
+    return getattr(value, "__name__", type(value).__name__)
