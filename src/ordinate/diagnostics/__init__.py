@@ -1,0 +1,27 @@
+"""Whether to trust a map, and what it has to do with other variables. Results are labelled."""
+
+from ordinate.diagnostics._dimensions import stress_by_dimension
+from ordinate.diagnostics._permutation import PermutationTest, permutation_test
+from ordinate.diagnostics._procrustes import ProcrustesFit, procrustes
+from ordinate.diagnostics._residuals import ShepardDiagram, object_stress, shepard, worst_pairs
+from ordinate.diagnostics._species import species_scores
+from ordinate.diagnostics._stability import Stability, bootstrap, jackknife
+from ordinate.diagnostics._variables import FittedVariables, fit_variables
+
+__all__ = [
+    "FittedVariables",
+    "PermutationTest",
+    "ProcrustesFit",
+    "ShepardDiagram",
+    "Stability",
+    "bootstrap",
+    "fit_variables",
+    "jackknife",
+    "object_stress",
+    "permutation_test",
+    "procrustes",
+    "shepard",
+    "species_scores",
+    "stress_by_dimension",
+    "worst_pairs",
+]

@@ -1,0 +1,64 @@
+"""Stress against the number of dimensions."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
+
+from ordinate._core.checks import check_number
+from ordinate._core.errors import InputError, collected_warnings
+from ordinate._core.progress import report
+from ordinate._dissimilarity.pairs import Pairs
+from ordinate._models.base import Model
+from ordinate.diagnostics._fit import Fit
+from ordinate.diagnostics._refits import refit
+
+_MOST_BY_DEFAULT = 6
+
+
+def stress_by_dimension(
+    model: Any, X: Any = None, *, dimensions: Iterable[int] | None = None, weights: Any = None
+) -> pd.DataFrame:
+    """Refit the model in each number of dimensions.
+
+    Parameters
+    ----------
+    model : fitted model, STOPS or LandmarkMDS
+    X, weights
+        What was passed to `fit`. Only precomputed dissimilarities must be given again.
+    dimensions : list of int, optional
+        By default 1 to 6, and the model's own number and the next, as far as the objects allow.
+
+    Returns
+    -------
+    DataFrame
+        By dimension: `stress`, `current` (whether it is the model's own), and `note`, which holds
+        the refit's warnings. Classical scaling and Isomap also have `explained_variance_ratio`,
+        summed over the axes.
+    """
+    fit = Fit.of(model)
+    return dimension_table(fit.model, fit.pairs(X, weights), dimensions)
+
+
+def dimension_table(model: Model, pairs: Pairs, dimensions: Iterable[int] | None) -> pd.DataFrame:
+    own = model.embedding_.shape[1]
+    if dimensions is None:
+        usual = {*range(1, _MOST_BY_DEFAULT + 1), own, own + 1}
+        dimensions = [count for count in usual if count < pairs.n]
+    counts = list(dimensions) if isinstance(dimensions, Iterable) else []
+    if not counts:
+        raise InputError(f"dimensions must list numbers, such as range(1, 7), not {dimensions!r}.")
+    for count in counts:
+        check_number("Each of dimensions", count, at_least=1, at_most=pairs.n - 1, whole=True)
+
+    rows = {}
+    for count in sorted(set(counts)):
+        is_at_hand = count == own and pairs.n == len(model.embedding_)
+        with collected_warnings() as warnings:
+            fitted = model if is_at_hand else refit(model, pairs, n_components=count)
+        row = {"stress": fitted.stress_}
+        if hasattr(fitted, "explained_variance_ratio_"):
+            row["explained_variance_ratio"] = fitted.explained_variance_ratio_.sum()
+        rows[count] = row | {"current": count == own, "note": " ".join(map(str, warnings))}
+        report("Dimension", len(rows), len(set(counts)))
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("dimensions")

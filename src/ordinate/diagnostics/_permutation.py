@@ -1,0 +1,99 @@
+"""Whether stress is lower than that of the same numbers in a random order.
+
+Mair, Borg and Rusch (2016), Goodness-of-fit assessment in multidimensional scaling and unfolding.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ordinate._core.arrays import Floats
+from ordinate._core.checks import check_choice, check_number
+from ordinate._core.errors import InputError
+from ordinate._dissimilarity.pairs import Pairs, make_pairs
+from ordinate.diagnostics._columns import has_columns, pairs_of_table, shuffled_columns
+from ordinate.diagnostics._fit import Fit
+from ordinate.diagnostics._refits import refit, replicate
+
+
+@dataclass(frozen=True, eq=False)
+class PermutationTest:
+    """The map's stress among those of shuffled data.
+
+    Attributes
+    ----------
+    stress : float
+    p_value : float
+        The share of all fits, the real one included, whose stress is at most `stress`.
+    shuffle : {"columns", "pairs"}
+    null : Series
+        The stress of each permutation.
+    """
+
+    stress: float
+    p_value: float
+    shuffle: str
+    null: pd.Series = field(repr=False)
+
+
+def permutation_test(
+    model: Any,
+    X: Any = None,
+    *,
+    n_permutations: int = 99,
+    shuffle: str | None = None,
+    weights: Any = None,
+    random_state: Any = None,
+) -> PermutationTest:
+    """Refit the model, with all its settings, on shuffled data.
+
+    Parameters
+    ----------
+    model : fitted model, STOPS or LandmarkMDS
+    X, weights
+        What was passed to `fit`. Only precomputed dissimilarities must be given again.
+    n_permutations : int
+    shuffle : {"columns", "pairs"}, optional
+        "columns" shuffles each feature on its own, and is the default for a table. "pairs" deals
+        the dissimilarities out to other pairs, a test that nearly all real data pass.
+    random_state : int, Generator or RandomState, optional
+    """
+    fit = Fit.of(model)
+    check_number("n_permutations", n_permutations, at_least=1, whole=True)
+    if shuffle is None:
+        shuffle = "columns" if has_columns(fit.model) else "pairs"
+    check_choice("shuffle", shuffle, ("columns", "pairs"))
+    if shuffle == "columns" and not has_columns(fit.model):
+        raise InputError("shuffle='columns' needs a table of two or more features.")
+    objects = fit.objects(X)
+    pairs = fit.measure(objects, weights)[0]
+
+    def run(number: int, rng: np.random.Generator) -> float:
+        if shuffle == "pairs":
+            shuffled = _shuffled_pairs(pairs, rng)
+        else:
+            table = shuffled_columns(objects.items, rng)
+            shuffled = pairs_of_table(fit.model, table, pairs.weights)
+        return refit(fit.model, shuffled, random_state=rng).stress_
+
+    null = pd.Series(replicate("Permutation", run, n_permutations, fit.model, random_state))
+    stress = fit.model.stress_
+    p = p_value(-stress, -null.to_numpy())
+    return PermutationTest(stress, p, shuffle, null.rename("stress").rename_axis("permutation"))
+
+
+def _shuffled_pairs(pairs: Pairs, rng: np.random.Generator) -> Pairs:
+    """Missing pairs and weights stay where they are, so that the objects stay linked."""
+    values = pairs.values.copy()
+    known = ~np.isnan(values)
+    values[known] = rng.permutation(values[known])
+    return make_pairs(values, pairs.unit, pairs.weights)
+
+
+def p_value(observed: float, null: Floats) -> float:
+    """(1 + the permutations that score as high) / (1 + all), for a statistic of order 1."""
+    if not len(null) or np.isnan(observed):
+        return float("nan")
+    return float((1 + np.sum(null >= observed - 1e-9)) / (1 + len(null)))

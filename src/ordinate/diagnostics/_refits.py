@@ -1,0 +1,81 @@
+"""Fitting a model again, on other dissimilarities or with other settings."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+from sklearn.base import clone
+
+from ordinate._core.arrays import Ints
+from ordinate._core.checks import draw_seed
+from ordinate._core.errors import InputError, collected_warnings, warn
+from ordinate._core.progress import report, reporting
+from ordinate._core.threads import thread_map
+from ordinate._core.triangle import position
+from ordinate._dissimilarity.pairs import Pairs, make_pairs
+from ordinate._dissimilarity.training import Training, check_count
+from ordinate._models.base import Model
+
+T = TypeVar("T")
+_MOST_TO_FIT_ABREAST = 2000  # Larger fits keep all cores busy, and each takes much memory.
+
+
+def refit(model: Model, pairs: Pairs, **changes: Any) -> Any:
+    """A fitted copy of `model`, with those of the `changes` that it has parameters for."""
+    copy = clone(model)
+    params = copy.get_params()
+    if not isinstance(params.get("init", ""), str):  # A given start suits the first fit alone.
+        copy.set_params(init="classical")
+    copy.set_params(**{name: value for name, value in changes.items() if name in params})
+    check_count(pairs.n, copy.n_components)
+    with reporting(None):
+        return copy._fit_training(Training(model._reference_, pairs))
+
+
+def pairs_among(pairs: Pairs, rows: Ints) -> Pairs:
+    """The pairs of some objects. One that is listed twice is identical to itself."""
+    i, j = (rows[ends] for ends in np.triu_indices(len(rows), 1))
+    at = position(i, j, pairs.n)
+    values = np.where(i == j, 0, pairs.values[at])
+    weights = None if pairs.weights is None else np.where(i == j, 1, pairs.weights[at])
+    return make_pairs(values, pairs.unit, weights)
+
+
+def replicate(
+    stage: str,
+    run: Callable[[int, np.random.Generator], T],
+    count: int,
+    model: Model,
+    random_state: Any,
+) -> dict[int, T]:
+    """The results of the runs that succeed, by number. Each has its own stream of random numbers.
+
+    The runs' warnings and failures are summed up in one warning each.
+    """
+    streams = np.random.default_rng(draw_seed(random_state)).spawn(count)
+    failures: dict[int, InputError] = {}
+    warned: dict[int, Warning] = {}
+    results: dict[int, T] = {}
+
+    def attempt(number: int) -> None:
+        with collected_warnings() as warnings:
+            try:
+                with reporting(None):
+                    results[number] = run(number, streams[number])
+            except InputError as error:
+                failures[number] = error
+        if warnings and number in results:
+            warned[number] = warnings[0]
+        report(stage, len(results) + len(failures), count)
+
+    abreast = len(model.embedding_) <= _MOST_TO_FIT_ABREAST and model._reference_.metric.thread_safe
+    thread_map(attempt, range(count), model.n_jobs if abreast else 1)
+    if failures:
+        summary = f"{len(failures):,} of {count:,} refits failed"
+        reason = f"The first said: {failures[min(failures)]}"
+        if 2 * len(failures) > count:
+            raise InputError(f"{summary}. {reason}")
+        warn(f"{summary} and are left out. {reason}")
+    if warned:
+        warn(f"{len(warned):,} of {count:,} refits warned. The first said: {warned[min(warned)]}")
+    return dict(sorted(results.items()))

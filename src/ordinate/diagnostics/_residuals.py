@@ -1,0 +1,210 @@
+"""Where the stress lies: by pair and by object."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ordinate._core.arrays import Floats, Ints
+from ordinate._core.checks import check_number
+from ordinate._core.errors import InputError
+from ordinate._core.memory import available_memory
+from ordinate._core.triangle import objects_at, position
+from ordinate._dissimilarity.pairs import Pairs
+from ordinate._models.shepard import PairSample
+from ordinate._models.stress import StressModel
+from ordinate.diagnostics._fit import Fit
+
+_MAX_PAIRS = 2_000_000
+_BYTES_PER_PAIR = 150
+
+
+@dataclass(frozen=True, eq=False)
+class ShepardDiagram:
+    """The map's distances against the dissimilarities.
+
+    Attributes
+    ----------
+    pairs : DataFrame
+        One row for each known pair: the ids `first` and `second`, `dissimilarity`, `distance`,
+        `disparity` (the distance that the model would like), `residual` (distance − disparity)
+        and `share` (the pair's part of the misfit, out of 1).
+    nonmetric_r2 : float
+        1 − S², where S is Kruskal's stress of the best monotone curve through the pairs.
+    linear_r2 : float
+        The squared correlation of the distances with that curve.
+    metric_r2 : float
+        The squared correlation of the distances with the dissimilarities.
+    sampled : bool
+        Whether `pairs` is a sample.
+    """
+
+    pairs: pd.DataFrame = field(repr=False)
+    nonmetric_r2: float
+    linear_r2: float
+    metric_r2: float
+    sampled: bool
+
+
+def shepard(
+    model: Any, X: Any = None, *, weights: Any = None, max_pairs: int | None = _MAX_PAIRS
+) -> ShepardDiagram:
+    """The data of a Shepard diagram, with its R².
+
+    Parameters
+    ----------
+    model : fitted model, STOPS or LandmarkMDS
+    X, weights
+        What was passed to `fit`. Only precomputed dissimilarities must be given again.
+    max_pairs : int or None
+        With more pairs than this, use a sample in which all objects have equally many partners.
+    """
+    return Residuals.of(Fit.of(model), X, weights, max_pairs).diagram()
+
+
+def object_stress(
+    model: Any, X: Any = None, *, weights: Any = None, max_pairs: int | None = _MAX_PAIRS
+) -> pd.DataFrame:
+    """Each object's part of the misfit. The parameters are those of `shepard`.
+
+    Returns
+    -------
+    DataFrame
+        By id, in the map's order: `share`, which sums to 1 (to 0 for a perfect map), `relative`,
+        the share as a multiple of the mean, and `pairs`, the number of pairs behind it.
+    """
+    return Residuals.of(Fit.of(model), X, weights, max_pairs).by_object()
+
+
+def worst_pairs(
+    model: Any,
+    X: Any = None,
+    *,
+    count: int = 10,
+    weights: Any = None,
+    max_pairs: int | None = None,
+) -> pd.DataFrame:
+    """The `count` rows of `shepard(...).pairs` with the largest shares, by default of all pairs."""
+    check_number("count", count, at_least=1, whole=True)
+    return Residuals.of(Fit.of(model), X, weights, max_pairs).worst(count)
+
+
+@dataclass(frozen=True)
+class _ChosenPairs(PairSample):
+    """Pairs at any positions of the condensed array."""
+
+    positions: Ints
+
+    def objects(self, n: int) -> tuple[Ints, Ints]:
+        return objects_at(self.positions, n)
+
+
+def sample_of(pairs: Pairs, most: int | None) -> PairSample:
+    """All pairs, or about `most`: the objects stand in a random ring, each with its next few."""
+    n, total = pairs.n, len(pairs.values)
+    if most is None or total <= max(most, n):
+        if total > _MAX_PAIRS and total * _BYTES_PER_PAIR > available_memory():
+            raise InputError(f"All {total:,} pairs do not fit in memory. Set max_pairs.")
+        return PairSample.of(pairs, None)
+    rng = np.random.default_rng(0)
+    ring = rng.permutation(n)
+    steps = np.arange(1, max(1, most // n) + 1)
+    at = np.sort(position(ring[:, None], ring[(np.arange(n)[:, None] + steps) % n], n), axis=None)
+    weights = None if pairs.weights is None else pairs.weights[at].astype(np.float64)
+    return _ChosenPairs(pairs.values[at].astype(np.float64), weights, 0, pairs.twins, at)
+
+
+class Residuals:
+    """Some pairs of a fit, and how well each is fitted."""
+
+    def __init__(self, fit: Fit, sample: PairSample) -> None:
+        self.fit, self.ids, self.sampled = fit, fit.ids, sample.stride != 1
+        self._shepard = fit.model._shepard_of(sample, refit=True)
+        self._first, self._second = sample.objects(len(self.ids))
+        self._weights = sample.known(len(self.ids))[1]
+        self._known = np.flatnonzero(self._weights > 0)
+        misfits = np.where(self._weights > 0, np.maximum(self._shepard.misfits, 0), 0)
+        # The misfits of a perfect map are rounding errors, and no object is to blame for them.
+        is_perfect = fit.model.stress_ < 1e-7 or not misfits.any()
+        self._shares = np.zeros(len(misfits)) if is_perfect else misfits / misfits.sum()
+
+    @classmethod
+    def of(cls, fit: Fit, X: Any, weights: Any, max_pairs: int | None) -> "Residuals":
+        if max_pairs is not None:
+            check_number("max_pairs", max_pairs, at_least=1, whole=True)
+        kept = fit.model._sample_
+        has_all = kept.stride == 1 and (max_pairs is None or len(kept.values) <= max_pairs)
+        if X is None and weights is None and has_all:
+            return cls(fit, kept)
+        return cls(fit, sample_of(fit.measure(fit.objects(X), weights)[1], max_pairs))
+
+    def __len__(self) -> int:
+        return len(self._known)
+
+    def diagram(self) -> ShepardDiagram:
+        from scipy.optimize import isotonic_regression
+
+        x, y = (values[self._known] for values in self._shepard[:2])
+        x, y = x / x.max(), y / (y.max() or 1)
+        order = np.lexsort((y, x))  # Kruskal's primary approach: tied pairs may differ.
+        x, y, weights = x[order], y[order], self._weights[self._known][order]
+        curve = isotonic_regression(y, weights=weights).x
+        return ShepardDiagram(
+            self._table(self._known),
+            float(1 - weights @ (y - curve) ** 2 / (weights @ y**2 or 1)),
+            _squared_correlation(y, curve, weights),
+            _squared_correlation(y, x, weights),
+            self.sampled,
+        )
+
+    def by_object(self) -> pd.DataFrame:
+        def totals(values: Floats) -> Floats:
+            n = len(self.ids)
+            return np.bincount(self._first, values, n) + np.bincount(self._second, values, n)
+
+        shares = totals(self._shares) / 2
+        counts = totals(1.0 * (self._weights > 0)).astype(np.int64)
+        columns = {"share": shares, "relative": shares * len(shares), "pairs": counts}
+        return pd.DataFrame(columns, self.ids)
+
+    def worst(self, count: int) -> pd.DataFrame:
+        shares = self._shares[self._known]
+        top = np.sort(np.argpartition(shares, -min(count, len(shares)))[-count:])
+        return self._table(self._known[top[np.argsort(-shares[top], kind="stable")]])
+
+    def _table(self, at: Ints) -> pd.DataFrame:
+        distances, disparities = self._shepard.distances[at], self._disparities[at]
+        columns = {
+            "first": self.ids[self._first[at]].to_flat_index(),
+            "second": self.ids[self._second[at]].to_flat_index(),
+            "dissimilarity": self._shepard.dissimilarities[at],
+            "distance": distances,
+            "disparity": disparities,
+            "residual": distances - disparities,
+            "share": self._shares[at],
+        }
+        return pd.DataFrame(columns)
+
+    @cached_property
+    def _disparities(self) -> Floats:
+        """δ̂ as a distance in the map's units: the d at which s d̂ = δ̂, for stress-1's scale s."""
+        model: Any = self.fit.model
+        weights, fitted, targets = (
+            getattr(self._shepard, name) for name in ("weights", "fitted", "disparities")
+        )
+        power = model._placer_.rule.loss.distance_power if isinstance(model, StressModel) else 1
+        if power == 0:
+            ideal = np.exp(targets + np.average(fitted - targets, weights=weights))
+        else:
+            scale = (weights * fitted) @ targets / ((weights * fitted) @ fitted or 1)
+            ideal = (np.maximum(targets, 0) / (scale or 1)) ** (1 / power)
+        return ideal * model._placer_.scale
+
+
+def _squared_correlation(a: Floats, b: Floats, weights: Floats) -> float:
+    if np.ptp(a) < 1e-12 or np.ptp(b) < 1e-12:
+        return float("nan")
+    a, b = (values - np.average(values, weights=weights) for values in (a, b))
+    return float(min(1, (weights @ (a * b)) ** 2 / (weights @ a**2 * (weights @ b**2))))

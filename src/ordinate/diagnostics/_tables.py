@@ -1,0 +1,125 @@
+"""Coordinates and outside variables as labelled tables, matched row to row."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+from sklearn.utils.validation import check_is_fitted
+
+from ordinate._core.arrays import Floats, Ints
+from ordinate._core.checks import check_number
+from ordinate._core.errors import InputError, listing, warn
+from ordinate._dissimilarity.features import as_numbers
+from ordinate._dissimilarity.objects import labels
+from ordinate._models.mapper import Mapper
+from ordinate.diagnostics._fit import map_ids
+
+
+def axis_names(count: int) -> list[str]:
+    return [f"dim{axis + 1}" for axis in range(count)]
+
+
+def coordinates(map: Any) -> pd.DataFrame:
+    """The coordinates of a fitted estimator, a DataFrame or an array, checked and labelled."""
+    if isinstance(map, Mapper):
+        check_is_fitted(map, "embedding_")
+        return pd.DataFrame(map.embedding_, map_ids(map), axis_names(map.embedding_.shape[1]))
+    if hasattr(map, "fit"):
+        raise InputError(
+            f"Pass one of ordinate's fitted estimators or coordinates, not a {type(map).__name__}."
+        )
+    points = as_numbers(map, ensure_2d=False, dtype=np.float64)
+    points = points.reshape(len(points), -1)
+    index = map.index if isinstance(map, pd.DataFrame | pd.Series) else None
+    named = isinstance(map, pd.DataFrame) and labels(map.columns) is not None
+    frame = pd.DataFrame(points, index, map.columns if named else axis_names(points.shape[1]))
+    if (bad := ~np.isfinite(points).all(axis=1)).any():
+        raise InputError(
+            f"Coordinates must be finite, and those of {listing(frame.index[bad])} are not."
+        )
+    return frame
+
+
+def chosen_axes(frame: pd.DataFrame, dims: Sequence[int]) -> pd.DataFrame:
+    """Some axes of a map, by their numbers from 1."""
+    if np.ndim(dims) != 1 or not len(dims) or len(set(dims)) < len(dims):
+        raise InputError(f"dims must list different axes, such as (1, 2), not {dims!r}.")
+    for dim in dims:
+        check_number("Each of dims", dim, at_least=1, at_most=frame.shape[1], whole=True)
+    return frame.iloc[:, [dim - 1 for dim in dims]]
+
+
+def matching_rows(ids: pd.Index, table: Any, name: str) -> Ints:
+    """For each id, its row in `table`, or −1: by label if both have labels, else by position."""
+    index = table.index if isinstance(table, pd.DataFrame | pd.Series) else None
+    same_length = len(table) == len(ids)
+    if index is not None:
+        if index.equals(ids):
+            return np.arange(len(ids))
+        wanted, given = (pd.Index([str(label) for label in each]) for each in (ids, index))
+        if wanted.equals(given):
+            return np.arange(len(ids))
+        if labels(ids) is not None and labels(index) is not None:
+            return _by_label(wanted, given, name)
+        found = wanted.isin(given).all() and given.is_unique
+        if found and same_length:
+            raise InputError(
+                f"The rows of {name} have the same numbers as the map's in another order, so they "
+                "could match by number or by position. Give both sides ids, or put the rows in "
+                "the map's order and pass .to_numpy()."
+            )
+        if found and labels(ids) is not None:
+            return given.get_indexer(wanted)
+    if not same_length:
+        raise InputError(f"{name} has {len(table):,} rows, and the map has {len(ids):,} objects.")
+    return np.arange(len(ids))
+
+
+def _by_label(wanted: pd.Index, given: pd.Index, name: str) -> Ints:
+    relevant = np.flatnonzero(given.isin(wanted))
+    if not len(relevant):
+        raise InputError(
+            f"None of the ids of {name} ({listing(given[:4], 3)}) is among the map's "
+            f"({listing(wanted[:4], 3)}). To match rows by position, pass .to_numpy()."
+        )
+    given = given[relevant]
+    if given.has_duplicates:
+        twice = given[given.duplicated()].unique()
+        raise InputError(f"{name} has more than one row for {listing(twice)}.")
+    found = given.get_indexer(wanted)
+    if (found < 0).any():
+        warn(f"{name} has no row for {listing(wanted[found < 0])}.")
+    return np.where(found < 0, -1, relevant[found])
+
+
+def aligned(ids: pd.Index, table: Any, name: str) -> pd.DataFrame:
+    """A table or a column with one row for each id, which is empty where it had none."""
+    if not types.is_list_like(table):
+        raise InputError(f"{name} must have a value for each object, not be {table!r}.")
+    frame = pd.DataFrame(table)
+    has_index = isinstance(table, pd.DataFrame | pd.Series | dict)
+    rows = matching_rows(ids, frame if has_index else range(len(frame)), name)
+    return frame.reset_index(drop=True).reindex(rows).set_axis(ids).infer_objects()
+
+
+def measurements(column: pd.Series) -> Floats | None:
+    """A column of numbers or dates (days from 1970) with NaN for gaps. None for categories."""
+    if types.is_datetime64_any_dtype(column):
+        column = column.dt.tz_localize(None) - pd.Timestamp(0)
+    if types.is_timedelta64_dtype(column):
+        column = column / pd.Timedelta(days=1)
+    if types.is_bool_dtype(column) or not types.is_any_real_numeric_dtype(column):
+        return None
+    values = column.to_numpy(np.float64, na_value=np.nan)
+    return np.where(np.isfinite(values), values, np.nan)
+
+
+def categories(column: pd.Series) -> tuple[Ints, list[Any]]:
+    """Each row's code, −1 for a gap, and the levels: sorted, unless the column has an order."""
+    try:
+        codes, levels = pd.factorize(column, sort=True)
+    except TypeError:  # Levels that cannot be compared, or hashed.
+        codes, levels = pd.factorize(column.map(str, na_action="ignore"), sort=True)
+    return codes, list(levels)

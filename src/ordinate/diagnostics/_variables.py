@@ -1,0 +1,153 @@
+"""Outside variables on a map: numbers as arrows, and categories as centroids."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ordinate._core.arrays import Floats, Ints
+from ordinate._core.checks import check_number, draw_seed
+from ordinate._core.errors import InputError, listing, warn
+from ordinate.diagnostics._permutation import p_value
+from ordinate.diagnostics._shuffles import random_orders
+from ordinate.diagnostics._tables import aligned, categories, chosen_axes, coordinates, measurements
+
+# Takes a batch of orders of a variable's values to the r² of each.
+Statistic = Callable[[Ints], Floats]
+
+
+@dataclass(frozen=True, eq=False)
+class FittedVariables:
+    """How closely outside variables follow a map. `n` counts the objects that have a value.
+
+    Attributes
+    ----------
+    arrows : DataFrame
+        By numeric variable: the unit vector along which it rises fastest, `r2` of its regression
+        on the axes, `p_value` and `n`.
+    factors : DataFrame
+        By categorical variable: `r2`, the share of the map's variance that lies between its
+        levels, `p_value` and `n`.
+    centroids : DataFrame
+        By variable and level: the mean position, and `n`.
+    """
+
+    arrows: pd.DataFrame
+    factors: pd.DataFrame
+    centroids: pd.DataFrame = field(repr=False)
+
+
+def fit_variables(
+    map: Any,
+    variables: Any,
+    *,
+    dims: Sequence[int] | None = None,
+    n_permutations: int = 999,
+    strata: Any = None,
+    random_state: Any = None,
+) -> FittedVariables:
+    """Fit each variable to the map on its own, as vegan's `envfit` does.
+
+    Parameters
+    ----------
+    map : fitted estimator, DataFrame or array
+    variables : DataFrame, Series, dict or array
+        Rows are matched by id if both sides have ids. Numbers and dates become arrows. Text,
+        booleans and pandas categories become centroids. A gap leaves the object out of that
+        variable's fit alone.
+    dims : list of int, optional
+        The axes to use, counted from 1. By default, all.
+    n_permutations : int
+    strata : Series or array, optional
+        Blocks of the design. Values are shuffled only within a block.
+    random_state : int, Generator or RandomState, optional
+    """
+    check_number("n_permutations", n_permutations, at_least=0, whole=True)
+    frame = coordinates(map)
+    frame = frame if dims is None else chosen_axes(frame, dims)
+    table = aligned(frame.index, variables, "variables")
+    if table.columns.has_duplicates:
+        twice = table.columns[table.columns.duplicated()]
+        raise InputError(f"variables has more than one column named {listing(twice)}.")
+    blocks = None if strata is None else _blocks(frame.index, strata)
+    points, seed = frame.to_numpy(), draw_seed(random_state)
+
+    def tested(statistic: Statistic, known: Any) -> list[Any]:
+        n = int(known.sum())
+        r2 = min(1.0, float(statistic(np.arange(n)[None])[0]))
+        batches = random_orders(n, n_permutations, seed, None if blocks is None else blocks[known])
+        return [r2, p_value(r2, np.concatenate([[], *(statistic(each) for each in batches)])), n]
+
+    arrows, factors, centroids, unfit = {}, {}, {}, []
+    for name, column in table.items():
+        values = measurements(column)
+        codes, levels = categories(column) if values is None else (values, [])
+        known = codes >= 0 if values is None else ~np.isnan(values)
+        if not _can_fit(points[known], codes[known], len(levels)):
+            unfit.append(name)
+        elif values is not None:
+            direction, statistic = _regression(points[known], values[known])
+            arrows[name] = [*direction, *tested(statistic, known)]
+        else:
+            factors[name] = tested(_between_levels(points[known], codes[known]), known)
+            groups = frame[known].groupby(codes[known])
+            for (code, mean), size in zip(groups.mean().iterrows(), groups.size(), strict=True):
+                centroids[name, levels[code]] = [*mean, size]
+    if unfit:
+        warn(
+            f"Left out {listing(unfit)}: a variable must vary, and have more values than the map "
+            "has axes or than it has levels."
+        )
+    index = pd.MultiIndex.from_tuples(list(centroids), names=["variable", "level"])
+    return FittedVariables(
+        _by_variable(arrows, [*frame.columns, "r2", "p_value", "n"]),
+        _by_variable(factors, ["r2", "p_value", "n"]),
+        pd.DataFrame(list(centroids.values()), index, [*frame.columns, "n"]),
+    )
+
+
+def _by_variable(rows: dict[Any, list[Any]], columns: list[Any]) -> pd.DataFrame:
+    index = pd.Index(list(rows), name="variable", tupleize_cols=False)
+    return pd.DataFrame(list(rows.values()), index, columns)
+
+
+def _blocks(ids: pd.Index, strata: Any) -> Ints:
+    table = aligned(ids, strata, "strata")
+    if table.shape[1] != 1 or table.isna().any(axis=None):
+        raise InputError("strata must be one column, with a block for every object.")
+    return categories(table.iloc[:, 0])[0]
+
+
+def _can_fit(points: Floats, values: Any, n_levels: int) -> bool:
+    enough = len(values) > (n_levels or points.shape[1] + 1)
+    return enough and bool(np.ptp(values)) and bool(np.ptp(points, axis=0).any())
+
+
+def _centred(values: Floats) -> Floats:
+    values = values - values.mean(axis=0)
+    return values / np.abs(values).max()
+
+
+def _regression(points: Floats, values: Floats) -> tuple[Floats, Statistic]:
+    values = _centred(values)
+    values /= np.linalg.norm(values)
+    basis, sizes, turn = np.linalg.svd(_centred(points), full_matrices=False)
+    kept = sizes > 1e-10 * sizes[0]  # An axis of zeros explains nothing.
+    basis = basis[:, kept]
+    slopes = (values @ basis / sizes[kept]) @ turn[kept]
+    direction = slopes / (np.linalg.norm(slopes) or 1)
+    return direction, lambda orders: np.sum((values[orders] @ basis) ** 2, axis=1)
+
+
+def _between_levels(points: Floats, codes: Ints) -> Statistic:
+    points = _centred(points)
+    sizes = np.bincount(codes)
+    by_level, starts = np.argsort(codes), np.cumsum(sizes) - sizes
+
+    def statistic(orders: Ints) -> Floats:
+        sums = np.add.reduceat(points[orders[:, by_level]], starts, axis=1)
+        return np.sum(sums**2 / sizes[:, None], axis=(1, 2)) / np.sum(points**2)
+
+    return statistic
