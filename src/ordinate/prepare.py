@@ -47,7 +47,7 @@ def symmetrize(D: Any) -> Any:
 
 
 def standardize(X: Any) -> Any:
-    """Give each column mean 0 and standard deviation 1, with divisor n. A constant one becomes 0."""
+    """Give each column mean 0 and standard deviation 1, with divisor n. A constant becomes 0."""
     return _Preparation(standardize=True).learn(X)
 
 

@@ -44,7 +44,8 @@ def _table(block: Block, start: Start, parser: NumberParser) -> Table:
     names = column_names(start.heading, max(1, len(cells) // n_rows))
     if lacking := len(names) * n_rows - len(cells):
         cells = pa.concat_arrays([cells, blank_column(lacking)])
-    values, contents = (array.reshape(-1, n_rows).T for array in parser.parse(cells))
+    values, contents = parser.parse(cells)
+    values, contents = values.reshape(-1, n_rows).T, contents.reshape(-1, n_rows).T
 
     def text(column: int) -> pa.Array:
         return cells[column * n_rows : (column + 1) * n_rows]

@@ -6,7 +6,7 @@ import numpy as np
 
 from ordinate.io._dataset import Request
 from ordinate.io._labels import Matcher, find_column, is_id_name, may_name_ids
-from ordinate.io._numbers import EMPTY, NUMBER, TEXT
+from ordinate.io._numbers import NUMBER, TEXT
 from ordinate.io._table import Table
 
 
@@ -54,7 +54,7 @@ def find_id_column(
     """The column named as ids, else the first if it can be, else the first of distinct words."""
     if request.id is not None:
         return find_column(table.names, request.id, "--id")
-    is_filled = table.tally(EMPTY) < len(table)
+    is_filled = table.filled_columns()
     candidates = [j for j in range(table.width) if j not in excluded and is_filled[j]]
     if not candidates:
         return None

@@ -15,6 +15,8 @@ from ordinate.io._strings import is_string_name
 from ordinate.io._table import Table
 from ordinate.io._text import Lines
 
+_OTHER_FORMATS = ('{"', "{\n", "[{", "[[", "<?xml", "<!DOCTYPE", "<html", "#NEXUS")
+
 
 def binary_tables(source: Source, request: Request, *, streaming: bool = False) -> Iterator[Table]:
     if request.layout in ("phylip", "fasta"):
@@ -41,9 +43,8 @@ def text_layout(lines: Lines, source: Source, request: Request) -> str:
         return "ordination"
     if starts_with_size(head) and request.allows_pairwise:
         return "phylip"
-    if head[0].lstrip().startswith(("{", "[{", "[[", "<?xml", "<!DOCTYPE", "<html", "#NEXUS")):
-        if request.kind != "strings":
-            raise InputError("It looks like JSON, XML or NEXUS. Export it as CSV first.")
+    if f"{head[0].strip()}\n".startswith(_OTHER_FORMATS) and request.kind != "strings":
+        raise InputError("It looks like JSON, XML or NEXUS. Export it as CSV first.")
     if request.kind not in (None, "strings") or request.id is not None or request.header:
         return "cells"
     return "cells" if _is_table(head, source, request) else "lines"

@@ -196,6 +196,6 @@ def _with_corner(names: list[str], rows: list[list[str]]) -> list[str]:
     is_short = (
         (np.mean(longer) > 0.5 and len(set(labels)) == len(labels) and not is_id_name(names[0]))
         or (any(longer) and (positions >= 0).mean() >= 0.5)
-        or (list(positions[:2]) == [0, 1] and contents_of(labels[:1]) == [TEXT])
+        or (list(positions[:2]) == [0, 1] and contents_of(labels)[0] == TEXT)
     )
     return ["", *names] if is_short else names

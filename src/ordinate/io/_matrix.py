@@ -17,10 +17,12 @@ _ADVICE = " If the columns are features, pass --kind features."
 
 def read_matrix(table: Table, request: Request) -> Dataset | None:
     """The matrix in a table, or None if it holds something else."""
+    if len(table) > 2 * table.width + 10:
+        return None
     columns = sort_columns(table, request, first_is_id=_first_labels_rows(table))
     labels = None if columns.id is None else table.labels(columns.id)
     body = table.columns(_matrix_columns(table, columns, labels))
-    if not body.width or len(body) > 2 * body.width + 10:
+    if not body.width:
         return None
     names = body.names if table.has_header else None
     n_rows = _before_footer(body, labels, names)
@@ -39,7 +41,7 @@ def read_matrix(table: Table, request: Request) -> Dataset | None:
         raise InputError(f"Object {ids.index('') + 1:,} of the matrix has no label.")
     if n_rows < len(table):
         request.note(f"Skipped the text from {table.where(n_rows)} on, below the matrix.")
-    matrix = triangles.completed(np.require(matrix, requirements="CW"), request)
+    matrix = triangles.completed(np.require(matrix, requirements=["C", "W"]), request)
     aside = [j for j in columns.aside if table.names[j] not in body.names]
     metadata = table.rows(slice(n_rows)).frame(aside if n_rows == len(ids) else [])
     return Dataset(ids, matrix, request.pairwise_kind, metadata)
@@ -62,9 +64,7 @@ def _matrix_columns(table: Table, columns: Columns, labels: list[str] | None) ->
     named = set(labels or ())
     blank = [column for column in columns.blank if table.has_header and table.names[column]]
     spoiled = [column for column in columns.text if table.names[column] in named]
-    unnamed = (
-        [] if table.has_header else [j for j in columns.blank if table.tally(EMPTY)[j] < len(table)]
-    )
+    unnamed = [] if table.has_header else [j for j in columns.blank if table.filled_columns()[j]]
     return sorted([*columns.numeric, *blank, *spoiled, *unnamed])
 
 
@@ -93,6 +93,7 @@ def _by_labels(
     if labels is None or names is None:
         return None
     positions = Matcher(names).positions(labels)
+    positions[np.array(labels) == ""] = -1
     if len(labels) == len(names) and sorted(positions) == list(range(len(names))):
         if (positions == np.arange(len(names))).all():
             return labels, values
@@ -109,6 +110,8 @@ def _by_labels(
     if square is not None and (positions >= 0).sum() == min(values.shape):
         return max(labels, names, key=len), square
 
+    # Rows a, b, c and columns A, B, C, D are more likely sites and species than a broken matrix.
+    positions[Matcher(names).positions(labels, retyped=False) < 0] = -1
     shared = np.flatnonzero(positions >= 0)
     if 2 * len(shared) < max(3, min(values.shape)):
         return None
@@ -142,16 +145,16 @@ def _by_shape(
         half is not None
         and (triangles.has_null_diagonal(square) or triangles.unwritten_half(square, zeros=False))
     )
-    if not (is_evident or request.wants_pairwise) and (labels and names or half):
+    if not (is_evident or request.wants_pairwise) and ((labels and names) or half):
         raise InputError(
             "The table is square and may be a matrix, but nothing shows that its rows and columns "
             "are the same objects. Pass --kind features, dissimilarity or similarity."
         )
-    if half and names is None and (labels is None or (title and half == "upper")):
-        if not triangles.includes_diagonal(square, request):
-            square = triangles.with_diagonal(square, half)
-            labels = labels and [str(title), *labels]
-            request.note(f"Read a triangle of {len(square):,} objects without its diagonal.")
+    may_lack_a_row = names is None and (labels is None or (title and half == "upper"))
+    if half and may_lack_a_row and not triangles.includes_diagonal(square, request):
+        square = triangles.with_diagonal(square, half)
+        labels = labels and [str(title), *labels]
+        request.note(f"Read a triangle of {len(square):,} objects without its diagonal.")
     choices = [each for each in (labels, names) if each and len(each) == len(square)]
     if (labels or names) and not choices:
         return None

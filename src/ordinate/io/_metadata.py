@@ -53,7 +53,7 @@ def read_metadata(
             raise InputError(faults[min(faults)])
         key = _key_column(table, ids) if id is None else find_column(table.names, id, "--id")
         table = table.rows(table.contents[:, key] != EMPTY)
-        is_filled = table.tally(EMPTY) < len(table)
+        is_filled = table.filled_columns()
         frame = table.frame([j for j in range(table.width) if j != key and is_filled[j]])
         if twice := repeated(list(frame.columns)):
             raise InputError(f"The header uses {listing(twice)} more than once.")

@@ -41,7 +41,7 @@ def rows_from_pairs(
     columns = pair_columns(first, request)
     if training is None or columns is None:
         raise InputError(
-            "A list of pairs needs two ids and a value on each row, and a map whose objects have ids."
+            "A list of pairs needs two ids and a value on each row, and a map that has ids."
         )
     pending = _Pending(training, request)
     side = None

@@ -1,7 +1,6 @@
 """From cells to numbers, as people and spreadsheets write them."""
 
 import re
-from collections.abc import Iterable
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +15,7 @@ EMPTY, MISSING, NUMBER, TEXT = range(4)
 Contents = NDArray[np.uint8]
 
 MISSING_WORDS = ("na", "n/a", "n.a.", "#n/a", "<na>", "nan", "-nan", "null", "none")
-_MISSING = frozenset([*MISSING_WORDS, "?", ".", "-", "--", "–", "—"])
+_MISSING = pa.array([*MISSING_WORDS, "?", ".", "-", "--", "–", "—"])
 _PIECE = 2**14  # Cells converted together. One word among them sends all the slower way.
 _SPACES = " \u00a0\u202f'’"
 _GROUP_MARKS = {".": "," + _SPACES, ",": "." + _SPACES}
@@ -30,26 +29,24 @@ def _pattern(decimal: str) -> str:
 
 
 _PATTERNS = {decimal: _pattern(decimal) for decimal in ".,"}
-_MATCHERS = [re.compile(pattern, re.ASCII).match for pattern in _PATTERNS.values()]
+_EITHER = "|".join(pattern.removeprefix("(?i)") for pattern in _PATTERNS.values())
+_PATTERNS["either"] = f"(?i){_EITHER}"
+_MATCH = re.compile(_PATTERNS["either"], re.ASCII).match
 
 
 def is_number(cell: str) -> bool:
-    """Whether a cell is a number with either decimal mark."""
-    return any(match(cell) for match in _MATCHERS)
+    """Whether a stripped cell is a number with either decimal mark."""
+    return _MATCH(cell) is not None
 
 
-def contents_of(cells: Iterable[str]) -> list[int]:
-    """What each of a few stripped cells holds, with either decimal mark."""
-    return [
-        (NUMBER if is_number(cell) else MISSING if cell.lower() in _MISSING else TEXT)
-        if cell
-        else EMPTY
-        for cell in cells
-    ]
+def contents_of(cells: list[str]) -> Contents:
+    """What each stripped cell holds, with either decimal mark."""
+    array = pa.array(cells, pa.string())
+    return np.where(_matches(array, "either"), NUMBER, _non_numbers(array)).astype(np.uint8)
 
 
 class NumberParser:
-    """Converts the cells of one file, and settles its decimal mark at the first cells to show it."""
+    """Converts the cells of one file. The first cells to show a decimal mark settle it."""
 
     def __init__(self, decimal: str | None, separator: str | None = None) -> None:
         self.decimal = decimal
@@ -86,32 +83,39 @@ class NumberParser:
 
 
 def _convert(cells: pa.Array, decimal: str) -> tuple[Floats, Contents]:
-    if decimal == ".":
-        try:
-            values = pc.cast(cells, pa.float64()).to_numpy()
-            return values, np.where(np.isnan(values), MISSING, NUMBER).astype(np.uint8)
-        except pa.ArrowInvalid:
-            pass
+    """Each step is slower than the one before, and sees only what that one could not convert."""
+    if (values := _cast(cells, decimal)) is not None:
+        return values, np.where(np.isnan(values), MISSING, NUMBER).astype(np.uint8)
     cells = pc.utf8_trim_whitespace(cells)
-    numeric = _matches(cells, decimal)
-    values, contents = np.full(len(cells), np.nan), np.full(len(cells), NUMBER, np.uint8)
-    values[numeric] = _plain(cells.filter(numeric), decimal)
-    others = pc.ascii_lower(cells.filter(~numeric))
-    missing = pc.is_in(others, pa.array(_MISSING)).to_numpy(zero_copy_only=False)
-    filled = pc.binary_length(others).to_numpy() > 0
-    contents[~numeric] = np.where(missing, MISSING, np.where(filled, TEXT, EMPTY))
+    values, contents = np.full(len(cells), np.nan), _non_numbers(cells)
+    numeric = contents == TEXT
+    if (found := _cast(cells.filter(numeric), decimal)) is None:
+        numeric = _matches(cells, decimal)
+        plain = pc.replace_substring_regex(cells.filter(numeric), f"[{_GROUP_MARKS[decimal]}]", "")
+        found = _cast(pc.utf8_ltrim(pc.replace_substring(plain, "−", "-"), "+"), decimal)
+    values[numeric], contents[numeric] = found, NUMBER
     return values, contents
+
+
+def _cast(cells: pa.Array, decimal: str) -> Floats | None:
+    """The values, if every cell is a plain number."""
+    try:
+        for part in (cells[:: max(1, len(cells) // 16)], cells):  # To fail is slow, so fail early.
+            if decimal == ",":
+                if pc.any(pc.match_substring(part, ".")).as_py():
+                    return None
+                part = pc.replace_substring(part, ",", ".")
+            values = pc.cast(part, pa.float64())
+    except pa.ArrowInvalid:
+        return None
+    return values.to_numpy()
+
+
+def _non_numbers(cells: pa.Array) -> Contents:
+    missing = pc.is_in(pc.ascii_lower(cells), _MISSING).to_numpy(zero_copy_only=False)
+    filled = pc.binary_length(cells).to_numpy() > 0
+    return np.where(missing, MISSING, np.where(filled, TEXT, EMPTY)).astype(np.uint8)
 
 
 def _matches(cells: pa.Array, decimal: str) -> Bools:
     return pc.match_substring_regex(cells, _PATTERNS[decimal]).to_numpy(zero_copy_only=False)
-
-
-def _plain(numbers: pa.Array, decimal: str) -> Floats:
-    if decimal == ",":
-        numbers = pc.replace_substring(pc.replace_substring(numbers, ".", ""), ",", ".")
-    try:
-        return pc.cast(numbers, pa.float64()).to_numpy()
-    except pa.ArrowInvalid:
-        numbers = pc.replace_substring_regex(numbers, f"[,{_SPACES}]|^\\+", "")
-        return pc.cast(pc.replace_substring(numbers, "−", "-"), pa.float64()).to_numpy()

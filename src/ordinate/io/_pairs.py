@@ -30,7 +30,7 @@ class PairColumns(NamedTuple):
 def pair_columns(table: Table, request: Request) -> PairColumns | None:
     """The columns that would hold a list of pairs, or None if the table cannot be one."""
     ignored = ignored_columns(table, request)
-    is_filled, is_text = table.tally(EMPTY) < len(table), table.text_columns()
+    is_filled, is_text = table.filled_columns(), table.text_columns()
     kept = [j for j in range(table.width) if j not in ignored and (is_filled[j] or j < 3)]
     if len(kept) > 3 and table.has_header and not table.names[kept[0]]:
         kept = kept[1:]  # The row numbers that R and pandas write.
@@ -99,9 +99,9 @@ def _may_be_pairs(table: Table, columns: PairColumns) -> bool:
     """Ids are words or whole numbers, which rules out most tables of features at a glance."""
     ends = table.columns(columns[:2])
     numbers = ends.values[ends.contents == NUMBER]
-    n_values = int((~table.text_columns() & (table.tally(NUMBER) > 0))[columns.second + 1 :].sum())
+    n_values = int(table.number_columns()[columns.second + 1 :].sum())
     if (ends.contents == TEXT).any():
-        return n_values <= 20
+        return bool(ends.tally(TEXT).all())
     return n_values == 1 and (
         bool((numbers == np.round(numbers)).all()) or len(set(numbers)) ** 2 <= 4 * len(numbers)
     )
@@ -150,7 +150,7 @@ def _check_rows(table: Table, columns: PairColumns, request: Request) -> None:
         raise InputError(
             f"Its values are headed {name!r}. Pass --kind similarity or dissimilarity."
         )
-    is_numeric = ~table.text_columns() & (table.tally(NUMBER) > 0)
+    is_numeric = table.number_columns()
     choices = set(np.flatnonzero(is_numeric)) - ignored_columns(table, request)
     names = [table.names[j] for j in sorted(choices) if j > columns.second]
     if len(names) > 1 and request.column is None and not is_mash(table):

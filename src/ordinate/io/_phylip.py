@@ -5,7 +5,7 @@ count of values rules out the wrong ones within a few lines.
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import product
 from typing import NamedTuple
 
@@ -23,8 +23,14 @@ from ordinate.io._triangles import completed, has_null_diagonal, has_top_diagona
 _FLAG = r"labell?ed|a?symmetric|row_labels|col_labels|axis=[0-9]|[LUR]"
 _SIZE = re.compile(rf"\s*([0-9]{{1,30}})((?:\s+(?:{_FLAG}))*)\s*")
 
-# The columns that row i of n holds.
-_SHAPES: list[Callable[[int, int], range]] = [
+# A row that is short of values is given up if that is rare, and its object has other pairs.
+_ROWS_PER_SHORT = 50
+_ENOUGH_PAIRS = 10
+
+_NameStyle = Callable[[str], tuple[str, str]]  # Divides a line into its name and the rest.
+_Shape = Callable[[int, int], range]  # The columns that row i of n holds.
+
+_SHAPES: list[_Shape] = [
     lambda i, n: range(n),
     lambda i, n: range(i),
     lambda i, n: range(i + 1),
@@ -52,7 +58,7 @@ def _no_name(line: str) -> tuple[str, str]:
     return "", line
 
 
-_NAME_STYLES = [
+_NAME_STYLES: list[_NameStyle] = [
     _no_name,
     _split_at_space,
     _split_at_tab,
@@ -65,6 +71,12 @@ class _Failure(NamedTuple):
     n_rows: int
     n_values: int
     message: str
+
+
+class _Reading(NamedTuple):
+    ids: list[str]
+    matrix: Floats
+    short_rows: list[str]
 
 
 def starts_with_size(head: list[str]) -> bool:
@@ -83,7 +95,13 @@ def read_phylip(lines: Lines, request: Request) -> Dataset:
     column_ids = rows.pop(0)[1].strip().split("\t") if "col_labels" in size[2] and rows else None
     if n < 2 or len(rows) < n - 1:
         raise InputError(f"Its first line promises {n:,} objects, and {len(rows):,} lines follow.")
-    ids, matrix = _best_reading(rows, n)
+    reading = _best_reading(rows, n)
+    ids, matrix = reading.ids, reading.matrix
+    for message in reading.short_rows:
+        request.note(
+            f"{message} Nothing shows which is lacking, so the whole line was read as missing, "
+            "and the object's other pairs place it."
+        )
     if not any(ids):
         ids = column_ids if column_ids and len(column_ids) == n else numbered(n)
     if request.kind != "similarity" and (failed := matrix == -1).any():
@@ -92,73 +110,82 @@ def read_phylip(lines: Lines, request: Request) -> Dataset:
     return Dataset(ids, completed(matrix, request), request.pairwise_kind)
 
 
-def _best_reading(rows: list[tuple[int, str]], n: int) -> tuple[list[str], Floats]:
+def _best_reading(rows: list[tuple[int, str]], n: int) -> _Reading:
     failures, doubtful = [], []
     for split, shape in product(_NAME_STYLES, _SHAPES):
-        result = _attempt(iter(rows), n, split, shape)
+        result = _attempt(rows, n, split, shape)
         if isinstance(result, _Failure):
             failures.append(result)
             continue
-        ids, values = result
-        check_memory(12 * n * n, f"A matrix of {n:,} objects")
-        matrix = np.full((n, n), np.nan)
-        for row, numbers in enumerate(values):
-            matrix[row, shape(row, n).start : shape(row, n).stop] = numbers
         # A number at the end of each name can pass for one more value, but not for a diagonal.
-        if (has_null_diagonal(matrix) or has_top_diagonal(matrix)) and (
-            split is _no_name or not repeated(ids)
-        ):
-            return ids, matrix
-        doubtful.append((ids, matrix))
+        has_diagonal = has_null_diagonal(result.matrix) or has_top_diagonal(result.matrix)
+        has_names = split is _no_name or not repeated(result.ids)
+        if has_diagonal and has_names and not result.short_rows:
+            return result
+        doubtful.append(result)
     if not doubtful:
         raise InputError(max(failures).message)
-    return doubtful[0]
+    return min(doubtful, key=lambda reading: len(reading.short_rows))
 
 
 def _attempt(
-    rows: Iterator[tuple[int, str]],
-    n: int,
-    split: Callable[[str], tuple[str, str]],
-    shape: Callable[[int, int], range],
-) -> tuple[list[str], list[Floats]] | _Failure:
-    ids: list[str] = []
-    values: list[Floats] = []
+    rows: list[tuple[int, str]], n: int, split: _NameStyle, shape: _Shape
+) -> _Reading | _Failure:
+    ids, values, short_rows = [], [], list[str]()
+    is_named, position = split is not _no_name, 0
+    may_wrap = len(rows) > n or not is_named
     for row in range(n):
-        wanted, name = len(shape(row, n)), None
+        wanted, name, first = len(shape(row, n)), "", position
         numbers: list[float] = []
-        while len(numbers) < wanted or (name is None and split is not _no_name):
-            number, line = next(rows, (0, ""))
-            if not number:
-                message = (
-                    f"It ends within row {row + 1:,} of the {n:,} that its first line promises."
-                )
+        while (position == first and is_named) or (may_wrap and len(numbers) < wanted):
+            if position == len(rows):
+                message = f"It ends in row {row + 1:,} of the {n:,} that its first line promises."
                 return _Failure(row, len(numbers), message)
-            is_continued = name is not None
-            if name is None:
+            number, line = rows[position]
+            if position == first:
                 name, line = split(line)
-            for word in line.split():
-                try:
-                    numbers.append(_number(word))
-                except ValueError:
-                    message = f"Line {number} holds {word[:60]!r} where a distance should be."
-                    if is_continued:
-                        message += f" Row {row + 1:,} needs {count(wanted, 'value')}."
-                    return _Failure(row, len(numbers), message)
-            if len(numbers) > wanted:
-                message = f"Line {number} brings row {row + 1:,} to more than {wanted:,} values."
-                return _Failure(row, wanted, message)
-        if split is not _no_name and not (name or "").strip():
-            return _Failure(row, 0, f"Row {row + 1:,} has no name.")
-        ids.append((name or "").strip())
+            try:
+                numbers += _numbers(line)
+            except ValueError as error:
+                if position > first:  # The next row has begun.
+                    break
+                return _Failure(row, 0, f"Line {number} holds {error} where a distance should be.")
+            position += 1
+        if is_named and not name.strip():
+            return _Failure(row, 0, f"Line {rows[first][0]} has no name.")
+        if len(numbers) != wanted:
+            message = (
+                f"Row {name.strip() or row + 1!r} on line {rows[first][0]} has "
+                f"{count(len(numbers), 'value')} and should have {wanted:,}."
+            )
+            is_spare = n - 1 - wanted >= _ENOUGH_PAIRS and len(short_rows) < n // _ROWS_PER_SHORT
+            if len(numbers) > wanted or not is_spare:
+                return _Failure(row, min(len(numbers), wanted), message)
+            short_rows.append(message)
+            numbers = [np.nan] * wanted
+        ids.append(name.strip())
         values.append(np.array(numbers))
-    if extra := next(rows, None):
-        message = f"Line {extra[0]} follows the {n:,} rows that the first line promises."
+    if position < len(rows):
+        message = f"Line {rows[position][0]} follows the {n:,} rows that the first line promises."
         return _Failure(n, 0, f"{message} A file may hold only one matrix.")
-    return ids, values
+
+    check_memory(12 * n * n, f"A matrix of {n:,} objects")
+    matrix = np.full((n, n), np.nan)
+    for row, written in enumerate(values):
+        matrix[row, shape(row, n).start : shape(row, n).stop] = written
+    return _Reading(ids, matrix, short_rows)
+
+
+def _numbers(text: str) -> list[float]:
+    words = text.split()
+    try:
+        return list(map(float, words))
+    except ValueError:
+        return list(map(_number, words))
 
 
 def _number(word: str) -> float:
     try:
-        return float(word)
-    except ValueError:
         return np.nan if word.lower() in (*MISSING_WORDS, "?") else float(word.replace(",", "."))
+    except ValueError:
+        raise ValueError(repr(word[:60])) from None

@@ -13,7 +13,6 @@ from ordinate.io._features import count_axes, read_features
 from ordinate.io._formats import binary_tables, text_layout
 from ordinate.io._labels import repeated
 from ordinate.io._matrix import read_matrix
-from ordinate.io._numbers import NUMBER
 from ordinate.io._ordination import read_ordination
 from ordinate.io._pairs import read_pairs
 from ordinate.io._phylip import read_phylip
@@ -142,7 +141,7 @@ def _by_layout(table: Table, request: Request) -> Dataset:
         if dataset is not None:
             return dataset
     if request.wants_pairwise:
-        n_numeric = int((~table.text_columns() & (table.tally(NUMBER) > 0)).sum())
+        n_numeric = int(table.number_columns().sum())
         raise InputError(
             f"With {count(len(table), 'row')} and {count(n_numeric, 'column')} of numbers, it is "
             "no square matrix, triangle or list of pairs. For features, pass --kind features."

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ordinate.io._numbers import is_number
 
 _TWO_NUMBERS = re.compile(r"(?:^|\s)[-+0-9.]*[0-9]\s+[-+.]?[0-9]")
-_ENOUGH_CHARACTERS = 2000  # Of each line.
+_ENOUGH_CHARACTERS = 1000  # Of each line.
 
 
 def records(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
@@ -50,9 +50,9 @@ def best_separator(lines: list[str]) -> Trial | None:
 
 
 def _try(separator: str, lines: list[str]) -> Trial:
-    rows = [[cell.strip() for cell in row] for row in records(lines, separator)]
+    rows = [[cell.strip() for cell in row] for line in lines for row in records([line], separator)]
     divided = [row for row in rows if len(row) > 1]
-    digits = sum(len(cell) for row in divided for cell in row if is_number(cell))
+    digits = sum(len(cell) for row in divided for cell in filter(None, row) if is_number(cell))
     agreeing = max(Counter(map(len, divided)).values(), default=0)
     return Trial(2 * len(divided) > len(rows), digits, agreeing, separator, rows)
 

@@ -10,7 +10,6 @@ from ordinate.io._dataset import Dataset, Request
 from ordinate.io._features import overlong_rows
 from ordinate.io._labels import Matcher, find_column, is_id_name
 from ordinate.io._limits import check_objects, check_string
-from ordinate.io._numbers import EMPTY
 from ordinate.io._table import Table
 from ordinate.io._text import Lines
 
@@ -92,7 +91,7 @@ def gathered(runs: Iterable[Strings]) -> Dataset:
 def string_columns(table: Table, request: Request) -> tuple[int | None, int]:
     """The column of ids, if there is one, and that of the strings."""
     excluded = ignored_columns(table, request)
-    is_filled, is_text = table.tally(EMPTY) < len(table), table.text_columns()
+    is_filled, is_text = table.filled_columns(), table.text_columns()
     filled = [j for j in range(table.width) if is_filled[j] and j not in excluded]
     if request.id is not None:
         id_column: int | None = find_column(table.names, request.id, "--id")
@@ -134,7 +133,7 @@ def read_column(table: Table, request: Request) -> Dataset:
     if name:
         request.note(f"The strings are in column {name!r}. If that is a string, pass --no-header.")
     unused = ignored_columns(table, request) | {id_column, column}
-    is_filled = table.tally(EMPTY) < len(table)
+    is_filled = table.filled_columns()
     metadata = table.frame([j for j in range(table.width) if j not in unused and is_filled[j]])
     id_name = None if id_column is None else table.names[id_column]
     return Dataset(ids, strings, "strings", metadata, id_column=id_name, column=name)

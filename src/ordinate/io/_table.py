@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -50,22 +51,32 @@ class Table:
 
     def tally(self, content: int) -> Ints:
         """How many cells of each column hold this."""
-        return (self.contents == content).sum(axis=0)
+        return self._tallies[content]
+
+    @cached_property
+    def _tallies(self) -> list[Ints]:
+        return [np.count_nonzero(self.contents == content, axis=0) for content in range(4)]
 
     def text_columns(self) -> Bools:
         """The columns with more words than numbers. Any other word is a fault in its cell."""
         return self.tally(TEXT) > self.tally(NUMBER)
 
+    def number_columns(self) -> Bools:
+        return (self.tally(NUMBER) > 0) & ~self.text_columns()
+
+    def filled_columns(self) -> Bools:
+        return self.tally(EMPTY) < len(self)
+
     def strings(self, column: int) -> list[str]:
         return pc.utf8_trim_whitespace(self.text(column)).to_pylist()
 
     def labels(self, column: int) -> list[str]:
-        return [unguard(cell) for cell in self.strings(column)]
+        return [unguard(cell) if cell[:1] == "'" else cell for cell in self.strings(column)]
 
-    def where(self, row: int) -> str:
+    def where(self, row: int | np.integer) -> str:
         return f"{self.heading.unit} {self.lines[row]}"
 
-    def not_a_number(self, row: int, column: int) -> str:
+    def not_a_number(self, row: int | np.integer, column: int) -> str:
         """The message for a cell that should be a number."""
         cell = self.text(column)[int(row)].as_py().strip()
         name = repr(self.names[column]) if self.names[column] else column + 1
@@ -85,6 +96,8 @@ class Table:
     def rows(self, chosen: Any) -> "Table":
         """The rows in a slice or a mask."""
         if not isinstance(chosen, slice) and chosen.all():
+            return self
+        if isinstance(chosen, slice) and len(range(len(self))[chosen]) == len(self):
             return self
         positions, text = np.arange(len(self))[chosen], self.text
         return replace(
@@ -170,8 +183,8 @@ def joined(pieces: Iterable[Table]) -> Table:
     widest = max(tables, key=lambda table: table.width)
     check_padding(n_rows, widest.width, sum(table.values.size for table in tables))
     check_memory(9 * n_rows * widest.width, "The table")
-    values = np.full((n_rows, widest.width), np.nan)
-    contents = np.full(values.shape, EMPTY, np.uint8)
+    values = np.full((n_rows, widest.width), np.nan, order="F")
+    contents = np.full(values.shape, EMPTY, np.uint8, order="F")
     lines = np.concatenate([table.lines for table in tables])
     parts = [(table.text, table.width, len(table)) for table in tables]
     heading, names = widest.heading, widest.names

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import math
 from collections import deque
 from collections.abc import Iterator
 from itertools import chain, islice
@@ -13,7 +14,7 @@ from ordinate.io._dataset import Request
 from ordinate.io._source import Source
 
 # A table has too few words to tell one legacy code page from the next, so others must be named.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 _LONGEST_LINE = 2**26
 _NOT_TEXT = "It is not text in a known encoding. If it is text, name the encoding with --encoding."
 
@@ -60,7 +61,8 @@ class Lines:
 
     def take(self, most: int) -> list[str]:
         """Up to `most` of the lines that have arrived."""
-        taken = [self.ready.popleft() for _ in range(min(most, len(self.ready)))]
+        taken = list(islice(self.ready, most))
+        self.ready = deque(islice(self.ready, most, None))
         self.number += len(taken)
         return taken
 
@@ -94,8 +96,9 @@ def _encoding(block: bytes, request: Request) -> str:
     end = len(block)
     if end and end % 4096 == 0:
         end = next((i for i in range(end - 4, 0, -4) if block[i] < 0x80), end)
+    # The default threshold is meant for prose, and would reject a table of symbols as no text.
     match = charset_normalizer.from_bytes(
-        block[:end], cp_isolation=_ENCODINGS, preemptive_behaviour=False
+        block[:end], cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
     ).best()
     if match is None:
         raise InputError(_NOT_TEXT)
