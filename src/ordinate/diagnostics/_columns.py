@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from ordinate._core.errors import InputError
 from ordinate._dissimilarity.catalogue import make_metric
@@ -16,15 +15,6 @@ def has_columns(model: Model) -> bool:
     """Whether the model was fitted on rows of several features."""
     metric, items = model._reference_.metric, model._reference_.objects.items
     return metric.kind in ("features", "objects") and items.ndim == 2 and items.shape[1] > 1
-
-
-def shuffled_columns(table: Any, rng: np.random.Generator) -> Any:
-    """Each column in an order of its own."""
-    if not sparse.issparse(table):
-        return rng.permuted(table, axis=0)
-    table = sparse.csc_array(table)
-    rows = [rng.choice(table.shape[0], count, replace=False) for count in np.diff(table.indptr)]
-    return sparse.csc_array((table.data, np.concatenate(rows), table.indptr), table.shape).tocsr()
 
 
 def check_interchangeable(model: Model) -> None:

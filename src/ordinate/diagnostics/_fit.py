@@ -23,10 +23,10 @@ class UnknownDataError(InputError):
 
 @dataclass(frozen=True)
 class Fit:
-    """`model` made the map of `mapper`, perhaps chosen by a `search` and on some `rows` alone."""
+    """`estimator` made the map of `mapper`, perhaps chosen by a `search` and on some `rows` alone."""
 
     mapper: Any
-    model: Model
+    estimator: Any
     search: Any = None
     rows: Ints | None = None
 
@@ -41,8 +41,18 @@ class Fit:
         check_is_fitted(fitted, "embedding_")
         inner: Any = getattr(fitted, "estimator_", fitted)
         search = inner if hasattr(inner, "trials_") else None
-        model = inner if search is None else search.best_estimator_
-        return cls(fitted, model, search, getattr(fitted, "reference_indices_", None))
+        estimator = inner if search is None else search.best_estimator_
+        return cls(fitted, estimator, search, getattr(fitted, "reference_indices_", None))
+
+    @property
+    def model(self) -> Model:
+        """The estimator, which must be one of ordinate's own."""
+        if not isinstance(self.estimator, Model):
+            raise InputError(
+                f"This needs one of ordinate's models, and the search tuned a "
+                f"{type(self.estimator).__name__}."
+            )
+        return self.estimator
 
     @property
     def ids(self) -> pd.Index:

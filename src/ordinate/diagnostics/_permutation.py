@@ -12,8 +12,8 @@ import pandas as pd
 from ordinate._core.arrays import Floats
 from ordinate._core.checks import check_choice, check_number
 from ordinate._core.errors import InputError
-from ordinate._dissimilarity.pairs import Pairs, make_pairs
-from ordinate.diagnostics._columns import has_columns, pairs_of_table, shuffled_columns
+from ordinate._search.null import shuffled_columns, shuffled_pairs
+from ordinate.diagnostics._columns import has_columns, pairs_of_table
 from ordinate.diagnostics._fit import Fit
 from ordinate.diagnostics._refits import refit, replicate
 
@@ -72,9 +72,9 @@ def permutation_test(
 
     def run(number: int, rng: np.random.Generator) -> float:
         if shuffle == "pairs":
-            shuffled = _shuffled_pairs(pairs, rng)
+            shuffled = shuffled_pairs(pairs, rng)
         else:
-            table = shuffled_columns(objects.items, rng)
+            table = shuffled_columns(objects, fit.model._reference_.metric, rng).items
             shuffled = pairs_of_table(fit.model, table, pairs.weights)
         return refit(fit.model, shuffled, random_state=rng).stress_
 
@@ -82,14 +82,6 @@ def permutation_test(
     stress = fit.model.stress_
     p = p_value(-stress, -null.to_numpy())
     return PermutationTest(stress, p, shuffle, null.rename("stress").rename_axis("permutation"))
-
-
-def _shuffled_pairs(pairs: Pairs, rng: np.random.Generator) -> Pairs:
-    """Missing pairs and weights stay where they are, so that the objects stay linked."""
-    values = pairs.values.copy()
-    known = ~np.isnan(values)
-    values[known] = rng.permutation(values[known])
-    return make_pairs(values, pairs.unit, pairs.weights)
 
 
 def p_value(observed: float, null: Floats) -> float:

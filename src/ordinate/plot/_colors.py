@@ -1,0 +1,93 @@
+"""Colours for a column, which people with colour blindness can tell apart."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ordinate._core.arrays import Floats, Ints
+from ordinate.diagnostics._tables import categories, measurements
+
+BLUE, ORANGE, RED, INK, GREY, PALE = (
+    *("#0072b2", "#e69f00", "#d55e00"),
+    *("#22272e", "#8a9099", "#cfd3d8"),
+)
+SCALE = "viridis"
+# Okabe and Ito (2008), without their yellow, which is lost on white. Then Petroff's (2021) ten.
+_FEW = (BLUE, ORANGE, "#009e73", "#cc79a7", "#56b4e9", RED, INK)
+_MANY = (
+    *("#3f90da", "#ffa90e", "#bd1f01", "#94a4a2", "#832db6"),
+    *("#a96b59", "#e76300", "#b9ac70", "#717581", "#92dadd"),
+)
+_MARKERS = ("o", "^", "s")
+_MOST_LEVELS = len(_MANY) * len(_MARKERS)
+_MOST_CODES = 12  # Whole numbers with no more values than this are taken for the codes of groups.
+
+
+@dataclass(frozen=True)
+class Group:
+    """`is_level` is false for the objects with no value, and for the rare levels put together."""
+
+    name: str
+    color: str
+    marker: str = "o"
+    is_level: bool = True
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """Each object's place in `groups`."""
+
+    title: Any
+    codes: Ints
+    groups: list[Group]
+
+
+@dataclass(frozen=True)
+class Gradient:
+    """Each object's number, or NaN. Dates are days from 1970."""
+
+    title: Any
+    values: Floats
+    is_date: bool = False
+
+
+def coloring(column: pd.Series) -> Grouping | Gradient:
+    values = measurements(column)
+    if values is None:
+        return _grouping(column.name, *categories(column))
+    is_date = pd.api.types.is_datetime64_any_dtype(column)
+    distinct = pd.unique(values[~np.isnan(values)])
+    if not len(distinct):
+        return _grouping(column.name, np.full(len(values), -1), [])
+    are_codes = len(distinct) <= _MOST_CODES and not (distinct % 1).any()
+    if len(distinct) == 1 or (are_codes and 2 * len(distinct) <= len(values)):
+        return _grouping(column.name, *categories(column.where(~np.isnan(values))))
+    return Gradient(column.name, values, is_date)
+
+
+def level_name(level: Any) -> str:
+    """As it was probably typed: a gap in a column turns its whole numbers into floats."""
+    if isinstance(level, pd.Timestamp) and level == level.normalize():
+        return str(level.date())
+    return str(int(level) if isinstance(level, float) and level.is_integer() else level)
+
+
+def _grouping(title: Any, codes: Ints, levels: list[Any]) -> Grouping:
+    sizes = np.bincount(codes[codes >= 0], minlength=len(levels))
+    count = len(levels) if len(levels) <= _MOST_LEVELS else len(_MANY)
+    shown = np.sort(np.argsort(-sizes, kind="stable")[:count])
+    colors, markers = (_FEW, _MARKERS[:1]) if count <= len(_FEW) else (_MANY, _MARKERS)
+    groups = [
+        Group(level_name(levels[level]), colors[at % len(colors)], markers[at % len(markers)])
+        for at, level in enumerate(shown)
+    ]
+    places = np.full(len(levels) + 1, count)
+    places[shown] = np.arange(count)
+    if count < len(levels):
+        groups.append(Group(f"({len(levels) - count:,} others)", PALE, is_level=False))
+    if (codes < 0).any():
+        places[-1] = len(groups)
+        groups.append(Group("(no value)", PALE, "X", is_level=False))
+    return Grouping(title, places[codes], groups)

@@ -1,0 +1,130 @@
+"""The map itself."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from ordinate._core.checks import check_choice, check_number
+from ordinate._core.errors import InputError
+from ordinate._dissimilarity.objects import labels as own_labels
+from ordinate.diagnostics._tables import aligned, coordinates
+from ordinate.plot._axes import key, legend_beside, prepared
+from ordinate.plot._colors import INK, RED, Gradient, Grouping, coloring
+from ordinate.plot._density import Cells
+from ordinate.plot._labels import Labels
+from ordinate.plot._overlays import draw_outlines, draw_variables
+from ordinate.plot._points import draw_points, marker_style
+from ordinate.plot._view import MOST_NAMED_UNASKED, View, named_rows
+
+_MOST_AS_MARKERS = 20_000
+_MOST_SPECIES_NAMED = 200
+
+
+def embedding(
+    map: Any,
+    *,
+    color: Any = None,
+    labels: Any = None,
+    dims: Sequence[int] | None = None,
+    outline: str | None = None,
+    variables: Any = None,
+    max_p: float | None = None,
+    species: Any = None,
+    new: Any = None,
+    density: bool | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw a map, with equal scales on both axes.
+
+    Parameters
+    ----------
+    map : fitted estimator, DataFrame or array
+    color : Series or array, optional
+        A value for each object, matched by id if both sides have ids. Text, categories and whole
+        numbers with up to 12 repeated values are groups. Other numbers, and dates, are a scale.
+    labels : bool or list of ids, optional
+        The objects to name. By default all, if they have ids and are at most 60. A label that
+        finds no room is left out.
+    dims : (int, int), optional
+        The axes to show, counted from 1. A single one is shown against rank.
+    outline : {"hull", "ellipse"}, optional
+        Around each group of `color`. An ellipse holds 95% of a normal distribution like it.
+    variables : FittedVariables, optional
+        Arrows and centroids from `diagnostics.fit_variables`.
+    max_p : float, optional
+        Draw only the variables whose p-value is at most this.
+    species : DataFrame, optional
+        From `diagnostics.species_scores`.
+    new : DataFrame or array, optional
+        The coordinates of new objects, from `transform`.
+    density : bool, optional
+        Draw cells shaded by their number of objects. By default, above 20,000 objects.
+    ax : Axes, optional
+    """
+    view = View(map, dims)
+    ids, points = view.frame.index, view.points
+    colors = None if color is None else _coloring(ids, color)
+    rows = named_rows(ids, labels)
+    if max_p is not None:
+        check_number("max_p", max_p, at_least=0, at_most=1)
+    if outline is not None:
+        check_choice("outline", outline, ("hull", "ellipse"))
+        view.require_plane("Outlines")
+        if not isinstance(colors, Grouping):
+            raise InputError("outline needs groups: give color a column of text or categories.")
+
+    ax = prepared(ax)
+    as_density = len(points) > _MOST_AS_MARKERS if density is None else density
+    cells = Cells(points, square=view.is_plane) if as_density else None
+    entries = draw_points(ax, points, colors, cells)
+    if outline is not None and isinstance(colors, Grouping):
+        draw_outlines(ax, points, colors, outline)
+    texts = Labels(ax)
+    texts.avoid(points)
+    if variables is not None:
+        draw_variables(ax, view, variables, max_p, texts)
+    if new is not None:
+        entries.append(_draw_new(ax, view, coordinates(new), labels is not False, texts))
+    for row in rows:
+        texts.add(ids[row], points[row])
+    if species is not None:
+        entries.append(_draw_species(ax, view, coordinates(species), texts))
+    if entries:
+        legend_beside(ax, entries, colors.title if isinstance(colors, Grouping) else None)
+    view.finish(ax, has_labels=bool(ax.texts))
+    return ax
+
+
+def _coloring(ids: pd.Index, color: Any) -> Grouping | Gradient:
+    table = aligned(ids, color, "color")
+    if table.shape[1] != 1:
+        raise InputError(f"color must be one column, not {table.shape[1]}.")
+    is_named = getattr(color, "name", None) is not None or own_labels(table.columns) is not None
+    return coloring(table.iloc[:, 0].rename(table.columns[0] if is_named else None))
+
+
+def _draw_new(
+    ax: Axes, view: View, new: pd.DataFrame, may_name: bool, texts: Labels
+) -> tuple[Any, str]:
+    points = view.project(new, "new")
+    style = marker_style(len(points)) | {"edgecolors": INK, "zorder": 3}
+    style["linewidths"] = 1.1 if len(points) <= 300 else 0.4
+    ax.scatter(*points.T, marker="D", color="white", **style)
+    texts.avoid(points)
+    if may_name and own_labels(new.index) is not None and len(new) <= MOST_NAMED_UNASKED:
+        for name, point in zip(new.index, points, strict=True):
+            texts.add(name, point, fontweight="bold")
+    return key("white", "D", markeredgecolor=INK), "New objects"
+
+
+def _draw_species(ax: Axes, view: View, species: pd.DataFrame, texts: Labels) -> tuple[Any, str]:
+    points = view.project(species, "species")
+    ax.scatter(*points.T, s=16, marker="+", color=RED, linewidths=0.8, zorder=3)
+    texts.avoid(points)
+    # Those far from the centre tell most about the map, and so are named first.
+    remoteness = ((points - view.points.mean(axis=0)) ** 2).sum(axis=1)
+    for row in (-remoteness).argsort(kind="stable")[:_MOST_SPECIES_NAMED]:
+        texts.add(species.index[row], points[row], color=RED, fontsize=7, fontstyle="italic")
+    return key(RED, "+"), "Species"

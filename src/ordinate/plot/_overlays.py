@@ -1,0 +1,64 @@
+"""What is drawn over a map's objects: fitted variables, and the outlines of groups."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba
+
+from ordinate._core.arrays import Floats
+from ordinate._core.errors import InputError, listing
+from ordinate.diagnostics import FittedVariables
+from ordinate.plot._colors import INK, Grouping, level_name
+from ordinate.plot._labels import Labels
+from ordinate.plot._outlines import outline_of
+from ordinate.plot._view import View
+
+
+def draw_outlines(ax: Axes, points: Floats, grouping: Grouping, kind: str) -> None:
+    for code, group in enumerate(grouping.groups):
+        if group.is_level:
+            corners = outline_of(points[grouping.codes == code], kind)
+            ax.fill(*corners.T, fc=to_rgba(group.color, 0.1), ec=group.color, lw=1, zorder=1)
+
+
+def arrow_tips(points: Floats, arrows: Floats) -> Floats:
+    """Arrows from the centre, all scaled alike, of which the longest nearly reaches the edge."""
+    centre = points.mean(axis=0)
+    room = np.where(arrows > 0, points.max(axis=0) - centre, centre - points.min(axis=0))
+    room = np.maximum(room, np.ptp(points, axis=0).max() / 4)
+    return centre + 0.9 * arrows / ((np.abs(arrows) / room).max(initial=0) or 1)
+
+
+def draw_variables(
+    ax: Axes, view: View, variables: Any, max_p: float | None, labels: Labels
+) -> None:
+    """An arrow's length is in proportion to its correlation with the map, √r²."""
+    if not isinstance(variables, FittedVariables):
+        raise InputError("variables must be the result of ordinate.diagnostics.fit_variables.")
+    view.require_plane("Variables")
+    axes = list(view.shown.columns)
+    if lacking := [axis for axis in axes if axis not in variables.centroids.columns]:
+        raise InputError(f"The variables were not fitted on the axis {listing(lacking)}.")
+    arrows, factors = (
+        table if max_p is None else table[table["p_value"] <= max_p]
+        for table in (variables.arrows, variables.factors)
+    )
+
+    arrows = arrows.sort_values("r2", ascending=False)
+    vectors = arrows[axes].to_numpy(float) * np.sqrt(arrows[["r2"]].to_numpy(float))
+    centre, tips = view.points.mean(axis=0), arrow_tips(view.points, vectors)
+    style = {"arrowstyle": "-|>", "color": INK, "lw": 0.9, "shrinkA": 0, "shrinkB": 0}
+    for name, vector, tip in zip(arrows.index, vectors, tips, strict=True):
+        ax.annotate("", tip, centre, arrowprops=style, zorder=4, in_layout=False)
+        labels.avoid(np.linspace(centre, tip, 20))
+        labels.add(name, tip, vector / (np.linalg.norm(vector) or 1), fontweight="bold")
+    ax.update_datalim(tips)
+
+    centroids = variables.centroids
+    centroids = centroids[centroids.index.get_level_values(0).isin(factors.index)]
+    points = centroids[axes].to_numpy(float)
+    ax.scatter(*points.T, s=60, marker="P", color=INK, edgecolors="white", zorder=4)
+    labels.avoid(points)
+    for (name, level), point in zip(centroids.index, points, strict=True):
+        labels.add(f"{name}: {level_name(level)}", point, fontweight="bold")
