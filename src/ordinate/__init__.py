@@ -20,6 +20,7 @@ if TYPE_CHECKING:
         PowerStress,
         Sammon,
     )
+    from ordinate._report import write_report
     from ordinate._search import STOPS
 
 __all__ = [
@@ -38,9 +39,15 @@ __all__ = [
     "Sammon",
     "__version__",
     "load",
+    "write_report",
 ]
 
-_HOMES = {"STOPS": "_search", "LandmarkMDS": "_landmarks", "load": "_loading"}
+_HOMES = {
+    "STOPS": "_search",
+    "LandmarkMDS": "_landmarks",
+    "load": "_loading",
+    "write_report": "_report",
+}
 _SUBMODULES = ("diagnostics", "indices", "io", "plot", "prepare")
 
 

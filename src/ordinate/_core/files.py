@@ -8,7 +8,23 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from ordinate._core.errors import InputError
+
 PathLike = str | os.PathLike[str]
+
+
+def check_writable(path: PathLike) -> None:
+    """Refuse a path that `replacing` could not write, before any work is done for it."""
+    target = Path(path)
+    if target.is_dir():
+        raise InputError(f"{path} is a folder. Name a file in it.")
+    if target.exists() and not target.is_file():
+        return
+    folder = target.resolve().parent
+    if not folder.is_dir():
+        raise InputError(f"{path} cannot be written: its folder does not exist.")
+    if not os.access(folder, os.W_OK | os.X_OK):
+        raise InputError(f"{path} cannot be written: its folder is read-only.")
 
 
 @contextmanager

@@ -4,12 +4,13 @@ import re
 import sys
 import zlib
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -38,6 +39,21 @@ def _compile(function: F, fastmath: bool | set[str]) -> F:
     with suppress(RuntimeError):  # Raised where no folder is writable: compile in each process.
         dispatcher.enable_caching()
     return cast(F, dispatcher)
+
+
+def on_first_compilation(notify: Callable[[], None]) -> AbstractContextManager[Any]:
+    """Call `notify` once if the block has to compile a kernel that is not on disk."""
+    pending = [notify]
+
+    class Listener(event.Listener):
+        def on_start(self, _: Any) -> None:
+            while pending:
+                pending.pop()()
+
+        def on_end(self, _: Any) -> None:
+            pass
+
+    return cast(AbstractContextManager[Any], event.install_listener("numba:compile", Listener()))
 
 
 @cache

@@ -38,10 +38,11 @@ class Precomputed(Metric):
                 "Sparse dissimilarities are ambiguous, because an absent pair could be identical, "
                 "unknown or far. Pass a dense matrix, with NaN for the unknown pairs."
             )
-        if hasattr(X, "ids") and hasattr(X, "data"):  # scikit-bio's DistanceMatrix
+        if hasattr(X, "ids") and hasattr(X, "data"):  # scikit-bio's DistanceMatrix, our Dataset.
             if like is None:
-                return Objects(as_numbers(X.data, ensure_2d=False), *[object_array(X.ids)] * 2)
-            X = X.to_data_frame()
+                ids = object_array(X.ids)
+                return Objects(read_matrix(X.data, "dissimilarities").items, ids, ids)
+            X = pd.DataFrame(X.data if X.data.ndim == 2 else squareform(X.data), X.ids, X.ids)
         return read_matrix(X, "dissimilarities") if like is None else _read_rows(X, like)
 
     def between(self, a: Any, b: Any) -> Floats:

@@ -11,15 +11,20 @@ from ordinate._core.errors import InputError
 from ordinate._dissimilarity.metric import Metric
 from ordinate._dissimilarity.objects import Objects
 from ordinate._dissimilarity.precomputed import ROUND_OFF
+from ordinate.prepare import _Preparation
 
 
 @saved
 @dataclass(frozen=True)
 class Reference:
-    """A metric with its settings fixed, and what it kept of the training objects."""
+    """A metric with its settings fixed, and what it kept of the training objects.
+
+    `preparation` holds the steps that the command line took on those, to be repeated on new ones.
+    """
 
     metric: Metric
     objects: Objects
+    preparation: dict[str, Any] | None = None
 
     @property
     def n_features(self) -> int | None:
@@ -31,7 +36,10 @@ class Reference:
 
     def read(self, X: Any) -> Objects:
         """New objects, in the form of the training ones."""
-        return self.metric.read(X, like=self.objects)
+        new = self.metric.read(X, like=self.objects)
+        if self.preparation is None:
+            return new
+        return replace(new, items=_Preparation.from_dict(self.preparation).apply(new.items))
 
     def take(self, rows: Ints) -> "Reference":
         """A reference of fewer objects, which measures what this one has `read`."""

@@ -1,5 +1,6 @@
 """What every estimator that makes a map offers: labelled coordinates, and saving."""
 
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -23,6 +24,7 @@ class Mapper(TransformerMixin, BaseEstimator):
 
     embedding_: Floats
     ids_: Any
+    _reference_: Any
 
     def fit(self, X: Any, y: Any = None, *, weights: Any = None) -> Self:
         raise NotImplementedError
@@ -46,6 +48,10 @@ class Mapper(TransformerMixin, BaseEstimator):
         """Write the fitted map to one file, which `ordinate.load` opens."""
         check_is_fitted(self, "embedding_")
         write_archive(path, self)
+
+    def _prepare_new_objects(self, preparation: dict[str, Any]) -> None:
+        """Have `transform` repeat the steps by which the training data were prepared."""
+        self._reference_ = replace(self._reference_, preparation=preparation)
 
     def _describe_input(self, objects: Objects, n_features: int | None) -> None:
         """Set `ids_`, and the attributes by which scikit-learn knows the input's columns."""

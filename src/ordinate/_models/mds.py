@@ -87,6 +87,11 @@ class MDS(StressModel):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
+    def default_space(self) -> dict[str, Any]:
+        if self.level in ("ordinal", "log"):  # These levels absorb any power.
+            return {"minkowski_p": (1.0, 4.0)}
+        return super().default_space()
+
     def _check_params(self) -> None:
         super()._check_params()
         check_choice("level", self.level, LEVELS)

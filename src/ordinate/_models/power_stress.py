@@ -71,7 +71,9 @@ class PowerStress(StressModel):
         self.verbose = verbose
 
     def default_space(self) -> dict[str, Any]:
-        return {"distance_power": (0.5, 3.0), "power": (0.5, 6.0), "weight_power": (-3.0, 3.0)}
+        space = {"power": (0.5, 6.0), "weight_power": (-3.0, 3.0)}
+        # Ramsay's stress is on another scale, so it is not compared with that of other powers.
+        return {"distance_power": (0.5, 3.0), **space} if self.distance_power else space
 
     def _check_params(self) -> None:
         super()._check_params()

@@ -197,6 +197,10 @@ class STOPS(Mapper):
         for note in best.notes:
             warn(note)
 
+    def _prepare_new_objects(self, preparation: dict[str, Any]) -> None:
+        super()._prepare_new_objects(preparation)
+        self.best_estimator_._prepare_new_objects(preparation)
+
     def _state(self) -> dict[str, Any]:
         state = super()._state()
         # A live connection cannot be saved, and a path is saved as its text.

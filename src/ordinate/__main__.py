@@ -1,0 +1,3 @@
+from ordinate._cli import main
+
+main()

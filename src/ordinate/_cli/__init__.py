@@ -1,0 +1,54 @@
+"""The `ordinate` command.
+
+A command's module declares its options and imports nothing heavy, so that `--help` is quick.
+"""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from ordinate._cli.fit import fit
+from ordinate._cli.groups import flattened
+from ordinate._cli.place import place
+from ordinate._cli.score import score
+from ordinate._cli.tune import tune
+from ordinate._core.errors import InputError
+from ordinate._core.version import __version__
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in fit, tune, place, score:
+    app.command()(flattened(command))
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"ordinate {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _ordinate(
+    version: Annotated[
+        bool,
+        typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True),
+    ] = False,
+) -> None:
+    """Multidimensional scaling: fit a map, tune its model, and place new objects on it."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        app(arguments, prog_name="ordinate")
+    except InputError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        where = f": {error.filename}" if error.filename else ""
+        sys.exit(f"Error: {error.strerror or error}{where}")
+    except MemoryError:
+        sys.exit("Error: Out of memory. Fit a smaller sample exactly, with --reference.")

@@ -1,0 +1,37 @@
+"""`ordinate fit`."""
+
+from ordinate._cli.console import console
+from ordinate._cli.options import (
+    EXACT_UP_TO,
+    DataOptions,
+    FileOptions,
+    LandmarkOptions,
+    ModelName,
+    ModelOptions,
+    OutputOptions,
+    Source,
+)
+
+
+def fit(
+    source: Source,
+    fitting: ModelOptions,
+    data: DataOptions,
+    outputs: OutputOptions,
+    large: LandmarkOptions,
+    file: FileOptions,
+    model: ModelName = "mds",
+) -> None:
+    """Fit one model, and write the map's coordinates.
+
+    Above 10,000 objects it fits a sample, and places the rest from landmarks.
+    """
+    from ordinate._cli import inputs, mapping, results
+
+    with console(outputs.quiet) as speaker:
+        estimator = mapping.make_model(model, fitting)
+        results.check_paths(outputs, inputs=[source, fitting.weights])
+        given = inputs.read_input(source, file, data, speaker, outputs.color, outputs.metadata)
+        estimator.set_params(metric=given.metric, metric_params=given.metric_params)
+        fitted = mapping.fit_map(estimator, given, fitting, large, EXACT_UP_TO["fit"], speaker)
+        results.deliver(fitted, given, outputs, speaker)

@@ -1,0 +1,126 @@
+"""From a file and the flags that describe it to an estimator's input."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pandas as pd
+from scipy.spatial.distance import squareform
+
+from ordinate._cli.console import Console
+from ordinate._cli.options import DataOptions, FileOptions
+from ordinate._cli.values import parse_settings
+from ordinate._core.errors import InputError, listing
+from ordinate._dissimilarity.catalogue import make_metric
+from ordinate.io import Dataset, read, read_metadata
+from ordinate.prepare import _Preparation
+
+_PAIRWISE = ("dissimilarity", "similarity")
+_DEFAULT_METRICS = {"features": "euclidean", "strings": "levenshtein"}
+_STEPS = {
+    "sqrt": (("features",), "Took the square root of each feature."),
+    "wisconsin": (("features",), "Applied the Wisconsin double standardisation."),
+    "standardize": (("features",), "Standardised each column."),
+    "symmetrize": (_PAIRWISE, "Averaged the two directions of each pair."),
+}
+
+
+@dataclass(frozen=True)
+class Input:
+    """`X` is the dataset's data after `preparation`, with their labels."""
+
+    dataset: Dataset
+    X: Any
+    metric: str
+    metric_params: dict[str, Any] | None
+    preparation: dict[str, Any] | None
+    metadata: Any
+
+
+def read_input(
+    source: str,
+    file: FileOptions,
+    data: DataOptions,
+    speaker: Console,
+    color: str | None = None,
+    metadata: str | None = None,
+) -> Input:
+    metric_params = parse_settings("--metric-param", data.metric_param) or None
+    aside = [] if color is None else [color]
+    dataset = read(source, kind=_kind(data), set_aside=aside, **file.given())
+    for note in dataset.notes:
+        speaker.note(note)
+    metric = _metric(data.metric, dataset.kind)
+    if dataset.kind not in _PAIRWISE:
+        speaker.note(f"The metric is {metric}.")
+
+    values, preparation = dataset.data, _preparation(data, dataset.kind, speaker)
+    if preparation is not None:
+        values = preparation.learn(values)
+    if dataset.kind in _PAIRWISE:
+        values = replace(dataset, data=values)  # It carries the ids, for messages.
+    elif dataset.kind == "strings" and dataset.ids != values:
+        values = pd.Series(values, pd.Index(dataset.ids, dtype=object), dtype=object)
+    columns = _metadata(dataset, metadata, color, speaker)
+    return Input(
+        dataset, values, metric, metric_params, preparation and preparation.to_dict(), columns
+    )
+
+
+def _kind(data: DataOptions) -> str | None:
+    """The kind that is stated, or that other flags leave no doubt of."""
+    if data.kind is not None:
+        return data.kind
+    if data.similarity is not None or data.max_similarity is not None:
+        return "similarity"
+    needed = None if data.metric is None else make_metric(data.metric).kind
+    return None if needed == "features" else needed
+
+
+def _metric(stated: str | None, kind: str) -> str:
+    metric = stated or _DEFAULT_METRICS.get(kind, "precomputed")
+    needed = make_metric(metric).kind
+    if needed != ("dissimilarity" if kind in _PAIRWISE else kind):
+        raise InputError(
+            f"--metric {metric} is for {needed}, but the input was read as {kind}. Leave out "
+            f"--metric, or say --kind {needed} if that is what the file holds."
+        )
+    return metric
+
+
+def _preparation(data: DataOptions, kind: str, speaker: Console) -> _Preparation | None:
+    steps: dict[str, Any] = {name: True for name in _STEPS if getattr(data, name)}
+    for name in steps:
+        kinds, note = _STEPS[name]
+        if kind not in kinds:
+            raise InputError(f"--{name} is for {' or '.join(kinds)}, but the input holds {kind}.")
+        speaker.note(note)
+    if kind == "similarity":
+        steps |= {"similarity": data.similarity or "subtract", "maximum": data.max_similarity}
+        speaker.note(f"Converted the similarities to dissimilarities ({steps['similarity']}).")
+    elif data.similarity is not None or data.max_similarity is not None:
+        raise InputError(f"--similarity and --max-similarity cannot go with --kind {kind}.")
+    return _Preparation(**steps) if steps else None
+
+
+def _metadata(dataset: Dataset, path: str | None, color: str | None, speaker: Console) -> Any:
+    columns = dataset.metadata
+    if path is not None:
+        joined, notes = read_metadata(path, dataset.ids)
+        for note in notes:
+            speaker.note(note)
+        if both := [name for name in joined if name in columns]:
+            speaker.note(f"Both files have the column {listing(both)}. That of {path} is used.")
+        own = columns.drop(columns=both).set_axis(joined.index)
+        columns = pd.concat([own, joined], axis=1)
+    if color is not None and color not in columns:
+        others = f" There is {listing(columns, 10)}." if columns.shape[1] else ""
+        raise InputError(f"--color names {color!r}, which is no column of metadata.{others}")
+    return columns if columns.shape[1] else None
+
+
+def read_weights(path: str, speaker: Console) -> Any:
+    """A labelled square table. A pair that a list leaves out has weight 0."""
+    dataset = read(path, kind="similarity", absent=0)
+    speaker.note(f"Read the weights of the pairs of {len(dataset.ids):,} objects from {path}.")
+    values = dataset.data if dataset.data.ndim == 2 else squareform(dataset.data)
+    return pd.DataFrame(values, dataset.ids, dataset.ids)

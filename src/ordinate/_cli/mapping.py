@@ -1,0 +1,95 @@
+"""From the flags that describe a model to a fitted map."""
+
+from typing import Any
+
+import numpy as np
+
+from ordinate import _models
+from ordinate._cli.catalogue import PRESETS
+from ordinate._cli.console import Console
+from ordinate._cli.inputs import Input, read_weights
+from ordinate._cli.options import LandmarkOptions, ModelOptions
+from ordinate._cli.values import parse_settings
+from ordinate._core.checks import check_choice, check_number
+from ordinate._core.errors import InputError, listing
+from ordinate._core.memory import TooManyObjectsError
+from ordinate.io._labels import are_placeholders
+
+_OWN_FLAGS = {"metric": "--metric", "metric_params": "--metric-param"}
+
+
+def make_model(name: str, options: ModelOptions) -> Any:
+    """The model, checked, and with every parameter but its metric."""
+    check_choice("--model", name, PRESETS)
+    check_number("--dim", options.dim, at_least=1, whole=True)
+    check_number("--seed", options.seed, at_least=0, whole=True)
+    preset = PRESETS[name]
+    model = getattr(_models, preset.model)(options.dim, n_jobs=options.jobs, **preset.params)
+    known = [each for each in model.get_params() if each not in _OWN_FLAGS]
+    if "random_state" in known:
+        model.set_params(random_state=options.seed)
+    settings = parse_model_settings(name, options)
+    for unknown in settings.keys() - known:
+        others = (
+            f"Use {_OWN_FLAGS[unknown]}" if unknown in _OWN_FLAGS else f"It has {', '.join(known)}"
+        )
+        raise InputError(f"--set cannot give the {name} model a parameter {unknown!r}. {others}.")
+    model.set_params(**settings)._check_params()
+    return model
+
+
+def parse_model_settings(name: str, options: ModelOptions) -> dict[str, Any]:
+    settings = parse_settings("--set", options.settings)
+    if name == "rstress" and "r" in settings:
+        check_number("r", settings["r"], at_least=0)
+        settings["distance_power"] = 2 * settings.pop("r")
+    return settings
+
+
+def fit_map(
+    estimator: Any,
+    given: Input,
+    options: ModelOptions,
+    large: LandmarkOptions,
+    exact_up_to: int,
+    speaker: Console,
+) -> Any:
+    """Fit all objects exactly, or by landmarks where that is asked for or there are too many."""
+    n, settings = len(given.dataset.ids), large.given()
+    if large.exact and settings:
+        raise InputError(
+            "--exact cannot go with --landmarks, --reference, --method or --selection."
+        )
+    weights = None if options.weights is None else _weights(options.weights, given, speaker)
+    with speaker.progress():
+        if settings:
+            reason = "As asked"
+        elif n > exact_up_to and not large.exact:
+            reason = f"With over {exact_up_to:,} objects and no --exact"
+        else:
+            try:
+                return estimator.fit(given.X, weights=weights)
+            except TooManyObjectsError:
+                if large.exact:
+                    raise
+                reason = "For lack of memory"
+
+        from ordinate._landmarks import LandmarkMDS
+
+        mapper = LandmarkMDS(estimator, **settings, n_jobs=options.jobs, random_state=options.seed)
+        sample = min(n, mapper.n_reference)
+        speaker.note(
+            f"{reason}, {sample:,} objects are fitted exactly and the rest are placed from "
+            f"{min(sample, mapper.n_landmarks):,} landmarks ({mapper.method})."
+        )
+        return mapper.fit(given.X, weights=weights)
+
+
+def _weights(path: str, given: Input, speaker: Console) -> Any:
+    """The weights in the order of the objects: by id, or else by place if the file has no ids."""
+    table, ids = read_weights(path, speaker), given.dataset.ids
+    if table.index.is_unique and set(ids) <= set(table.index):
+        return table.loc[ids, ids].to_numpy()
+    if list(table.index) != ids and not are_placeholders(list(table.index)):
+        raise InputError(f"{path} has no weights for {listing(np.setdiff1d(ids, table.index))}.")
+    return table.to_numpy()

@@ -1,0 +1,156 @@
+"""The options that commands share."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Annotated, Any
+
+import typer
+
+from ordinate._cli.catalogue import PRESETS
+
+EXACT_UP_TO = {"fit": 10_000, "tune": 5_000}
+
+
+def option(panel: str | None, names: str, metavar: str | None, text: str) -> Any:
+    return typer.Option(*names.split(), metavar=metavar, help=text, rich_help_panel=panel)
+
+
+def argument(metavar: str, text: str) -> Any:
+    return typer.Argument(metavar=metavar, help=text, show_default=False)
+
+
+_file = partial(option, "Reading the file")
+_data = partial(option, "Data")
+_model = partial(option, "Model")
+_large = partial(option, "Large data")
+_output = partial(option, "Output")
+
+Text = str | None
+Texts = list[str] | None
+Source = Annotated[
+    str, argument("INPUT", "Features, dissimilarities or strings. - is standard input.")
+]
+ModelName = Annotated[str, _model("--model -m", "NAME", f"One of {', '.join(PRESETS)}.")]
+Metric = Annotated[
+    Text, _data("--metric", "M", "By default euclidean, or levenshtein for strings.")
+]
+MetricParams = Annotated[Texts, _data("--metric-param", "NAME=VALUE", "A setting of the metric.")]
+Kind = Annotated[Text, _data("--kind", "KIND", "dissimilarity, similarity, features or strings.")]
+StructureParams = Annotated[
+    Texts, option("Structure", "--structure-param", "INDEX.NAME=VALUE", "A setting of an index.")
+]
+Scheduler = Annotated[Text, _large("--scheduler", "ADDRESS", "Run on this Dask cluster.")]
+Jobs = Annotated[int | None, option(None, "--jobs -j", "N", "Threads. By default, all cores.")]
+Quiet = Annotated[bool, option(None, "--quiet -q", None, "Print only warnings and errors.")]
+Output = Annotated[
+    str, _output("--output -o", "FILE", "Coordinates: .csv, .tsv, .parquet, or .txt for QIIME.")
+]
+RawIds = Annotated[bool, _output("--raw-ids", None, "Do not guard ids that look like formulas.")]
+
+
+@dataclass(frozen=True)
+class FileOptions:
+    """The keyword arguments of `ordinate.io.read`."""
+
+    id: Annotated[Text, _file("--id", "COLUMN", "The column of ids.")] = None
+    ignore: Annotated[Texts, _file("--ignore", "COLUMN", "Leave out a column. Repeatable.")] = None
+    column: Annotated[
+        Text, _file("--column", "COLUMN", "The strings, or a pair list's values.")
+    ] = None
+    sheet: Annotated[Text, _file("--sheet", "NAME", "A workbook's sheet, by name or number.")] = (
+        None
+    )
+    absent: Annotated[
+        Text, _file("--absent", "WHAT", "An unlisted pair is far, missing or a number.")
+    ] = None
+    layout: Annotated[
+        Text, _file("--layout", "NAME", "table, matrix, pairs, phylip, lines or fasta.")
+    ] = None
+    header: Annotated[
+        bool | None, _file("--header/--no-header", None, "Whether columns are named.")
+    ] = None
+    diagonal: Annotated[
+        bool | None, _file("--diagonal/--no-diagonal", None, "Whether a triangle has its diagonal.")
+    ] = None
+    separator: Annotated[Text, _file("--separator", "NAME", "comma, semicolon, tab or space.")] = (
+        None
+    )
+    decimal: Annotated[Text, _file("--decimal", "MARK", "point or comma.")] = None
+    encoding: Annotated[Text, _file("--encoding", "NAME", "Such as cp1251 or shift_jis.")] = None
+
+    def given(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if value is not None}
+
+
+@dataclass(frozen=True)
+class DataOptions:
+    kind: Kind = None
+    metric: Metric = None
+    metric_param: MetricParams = None
+    symmetrize: Annotated[bool, _data("--symmetrize", None, "Average a pair's two directions.")] = (
+        False
+    )
+    similarity: Annotated[
+        Text,
+        _data("--similarity", "HOW", "Convert similarities by subtract (default), sqrt or log."),
+    ] = None
+    max_similarity: Annotated[
+        float | None, _data("--max-similarity", "S", "The similarity of identical objects.")
+    ] = None
+    sqrt: Annotated[bool, _data("--sqrt", None, "Take the square root of each feature.")] = False
+    wisconsin: Annotated[
+        bool, _data("--wisconsin", None, "Divide by column maxima, then by row totals.")
+    ] = False
+    standardize: Annotated[
+        bool, _data("--standardize", None, "Give each column mean 0 and deviation 1.")
+    ] = False
+
+
+@dataclass(frozen=True)
+class ModelOptions:
+    dim: Annotated[int, _model("--dim -k", "K", "The number of dimensions.")] = 2
+    settings: Annotated[
+        Texts, _model("--set", "NAME=VALUE", "A parameter of the model. Repeatable.")
+    ] = None
+    weights: Annotated[Text, _model("--weights", "FILE", "A matrix of weights for the pairs.")] = (
+        None
+    )
+    seed: Annotated[int, _model("--seed", "N", "Seeds all that is random.")] = 0
+    jobs: Jobs = None
+
+
+@dataclass(frozen=True)
+class LandmarkOptions:
+    landmarks: Annotated[int | None, _large("--landmarks", "N", "Use this many (default 300).")] = (
+        None
+    )
+    reference: Annotated[
+        int | None, _large("--reference", "N", "Fit this many exactly (default 5000).")
+    ] = None
+    method: Annotated[
+        Text, _large("--method", "NAME", "Place by optimize (default) or neural.")
+    ] = None
+    selection: Annotated[
+        Text, _large("--selection", "NAME", "representative (default), random or farthest.")
+    ] = None
+    exact: Annotated[bool, _large("--exact", None, "Never switch to landmarks.")] = False
+
+    def given(self) -> dict[str, Any]:
+        """The keyword arguments of `LandmarkMDS`."""
+        names = {"n_landmarks": self.landmarks, "n_reference": self.reference}
+        names |= {"method": self.method, "selection": self.selection}  # type: ignore[dict-item]
+        return {name: value for name, value in names.items() if value is not None}
+
+
+@dataclass(frozen=True)
+class OutputOptions:
+    output: Output = "-"
+    save: Annotated[Text, _output("--save", "MAP", "Save the map, for ordinate place.")] = None
+    plot: Annotated[Text, _output("--plot", "FILE", "Draw the map: .png, .svg or .pdf.")] = None
+    report: Annotated[Text, _output("--report", "FILE.html", "Write an interactive report.")] = None
+    color: Annotated[
+        Text, _output("--color", "COLUMN", "Colour by this column. It is no feature.")
+    ] = None
+    metadata: Annotated[Text, _output("--metadata", "FILE", "More columns, joined on id.")] = None
+    raw_ids: RawIds = False
+    quiet: Quiet = False

@@ -1,0 +1,55 @@
+"""`ordinate place`."""
+
+from typing import Annotated
+
+from ordinate._cli.console import console
+from ordinate._cli.options import (
+    FileOptions,
+    Jobs,
+    Output,
+    Quiet,
+    RawIds,
+    Scheduler,
+    Source,
+    argument,
+    option,
+)
+from ordinate._core.errors import InputError
+
+
+def place(
+    saved: Annotated[str, argument("MAP", "A map from --save.")],
+    source: Source,
+    file: FileOptions,
+    output: Output = "-",
+    misfit: Annotated[
+        bool, option("Output", "--misfit", None, "Add each object's misfit (landmark maps).")
+    ] = False,
+    skip_bad: Annotated[
+        bool, option(None, "--skip-bad", None, "Report a bad row and go on, instead of stopping.")
+    ] = False,
+    raw_ids: RawIds = False,
+    scheduler: Scheduler = None,
+    jobs: Jobs = None,
+    quiet: Quiet = False,
+) -> None:
+    """Place new objects on a saved map.
+
+    Features are matched to the map's by name. A map of a matrix takes the dissimilarities from each
+    new object to its own. Files are read in chunks, and each line of a pipe is answered at once.
+    """
+    from ordinate._cli import streaming
+    from ordinate._cli.results import check_distinct
+
+    with console(quiet) as speaker:
+        check_distinct([output], [saved, source])
+        fitted, expected = streaming.open_map(saved, jobs)
+        if scheduler is None:
+            job = streaming.Placement(fitted, misfit, skip_bad, speaker)
+            job.run(source, expected, file, output, raw_ids)
+            return
+        if misfit or skip_bad or file.given():
+            raise InputError("With --scheduler, the only other option is --output.")
+        from ordinate._cli.cluster import place_on_cluster
+
+        place_on_cluster(fitted, source, output, scheduler, expected=expected, prepare=None)

@@ -1,0 +1,104 @@
+"""The files that `fit` and `tune` write."""
+
+import os
+import shlex
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from ordinate._cli.console import Console
+from ordinate._cli.inputs import Input
+from ordinate._cli.options import OutputOptions
+from ordinate._cli.summary import summary
+from ordinate._core.archive import write_archive
+from ordinate._core.errors import InputError
+from ordinate._core.files import check_writable
+from ordinate.io import write
+from ordinate.io._writing import check_output
+
+
+def check_paths(
+    outputs: OutputOptions, inputs: Sequence[str | None], extra: Sequence[str | None] = ()
+) -> None:
+    """Refuse, before any work, an output that cannot be written or that would destroy a file."""
+    check_output(outputs.output)
+    files = [outputs.save, outputs.plot, outputs.report, *extra]
+    for path in filter(None, files):
+        if path == "-":
+            raise InputError("Only the coordinates can go to standard output. Name a file.")
+        check_writable(path)
+    if outputs.plot:
+        from ordinate.plot._saving import check_figure_path
+
+        check_figure_path(outputs.plot)
+    check_distinct([outputs.output, *files], [*inputs, outputs.metadata])
+
+
+def check_distinct(outputs: Sequence[str | None], inputs: Sequence[str | None]) -> None:
+    taken = {Path(path).resolve(): "an input" for path in inputs if path and path != "-"}
+    for path in outputs:
+        if path and path != "-" and not Path(path).is_char_device():
+            if Path(path).resolve() in taken:
+                raise InputError(
+                    f"{path} is also {taken[Path(path).resolve()]}. Name another file."
+                )
+            taken[Path(path).resolve()] = "another output"
+
+
+def deliver(fitted: Any, given: Input, outputs: OutputOptions, speaker: Console) -> None:
+    """Write what is hardest to make again first, so that a later failure loses least."""
+    dataset = given.dataset
+    for line in summary(fitted):
+        speaker.say(line)
+    if outputs.save:
+        _save(outputs.save, fitted, given)
+
+    model = getattr(fitted, "best_estimator_", fitted)
+    with suppress(BrokenPipeError):  # A reader such as `head` has had enough.
+        write(
+            outputs.output,
+            dataset.ids,
+            fitted.embedding_,
+            eigenvalues=getattr(model, "eigenvalues_", None),
+            proportion_explained=getattr(model, "explained_variance_ratio_", None),
+            raw_ids=outputs.raw_ids,
+        )
+    release_stdout()
+
+    if outputs.plot:
+        from ordinate.plot._saving import save_figure
+
+        color = None if outputs.color is None else given.metadata[outputs.color]
+        save_figure(outputs.plot, fitted, ids=dataset.ids, color=color)
+    if outputs.report:
+        from ordinate._report import write_report
+
+        write_report(
+            outputs.report,
+            fitted,
+            given.X,
+            ids=dataset.ids,
+            metadata=given.metadata,
+            color=outputs.color,
+            notes=speaker.notes,
+            warnings=speaker.warnings,
+            command=shlex.join(["ordinate", *sys.argv[1:]]),
+        )
+
+
+def _save(path: str, fitted: Any, given: Input) -> None:
+    dataset = given.dataset
+    if given.preparation is not None:
+        fitted._prepare_new_objects(given.preparation)
+    notes = {"kind": dataset.kind, "id_column": dataset.id_column, "column": dataset.column}
+    write_archive(path, fitted, notes)
+
+
+def release_stdout() -> None:
+    """If the pipe is closed, drop what is buffered, of which Python would complain at exit."""
+    try:
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

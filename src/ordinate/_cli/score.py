@@ -1,0 +1,84 @@
+"""`ordinate score`."""
+
+import json
+import re
+from typing import Annotated, Any
+
+from ordinate._cli.console import Console, console
+from ordinate._cli.options import (
+    DataOptions,
+    FileOptions,
+    Quiet,
+    StructureParams,
+    Text,
+    Texts,
+    argument,
+    option,
+)
+from ordinate._cli.values import parse_structure_params
+from ordinate._core.errors import InputError, listing
+
+
+def score(
+    source: Annotated[str, argument("COORDINATES", "A map from any tool. - is standard input.")],
+    data: DataOptions,
+    file: FileOptions,
+    structure: Annotated[
+        Texts, option("Structure", "--structure", "NAME", "An index. Repeatable. By default, all.")
+    ] = None,
+    structure_param: StructureParams = None,
+    original: Annotated[
+        Text, option("Data", "--data", "FILE", "What was mapped, for faithfulness and shepardness.")
+    ] = None,
+    as_json: Annotated[bool, option(None, "--json", None, "Print JSON, not a table.")] = False,
+    quiet: Quiet = False,
+) -> None:
+    """Print the structure indices of a map.
+
+    The options for reading a file apply to --data if it is given, and otherwise to COORDINATES.
+    """
+    from ordinate import indices, io
+
+    with console(quiet) as speaker:
+        params = parse_structure_params(structure_param)
+        if original is None and data != DataOptions():
+            raise InputError("--kind, --metric and the like describe --data, which is not given.")
+        dataset = io.read(source, kind="features", **({} if original else file.given()))
+        for note in dataset.notes:
+            speaker.note(note)
+        points = dataset.data
+        axes = [name for name in points if re.fullmatch(r"dim\d+", str(name))]
+        if axes and len(axes) < points.shape[1]:
+            speaker.note(f"Only the columns {listing(axes)} are taken as coordinates.")
+            points = points[axes]
+        pairs = None
+        if original is not None:
+            points, pairs = _with_dissimilarities(points, original, file, data, speaker)
+        values = indices.score(points, structure or None, dissimilarities=pairs, params=params)
+
+    if as_json:
+        print(json.dumps(values, indent=2))
+    else:
+        print("\n".join(f"{name:<16}{value:>10.6f}" for name, value in values.items()))
+
+
+def _with_dissimilarities(
+    points: Any, path: str, file: FileOptions, data: DataOptions, speaker: Console
+) -> tuple[Any, Any]:
+    """The coordinates in the order of the data's objects, and their condensed dissimilarities."""
+    from ordinate._cli.inputs import read_input
+    from ordinate._models import MDS
+    from ordinate.io._labels import are_placeholders
+
+    given = read_input(path, file, data, speaker)
+    ids, own = given.dataset.ids, list(points.index)
+    if ids != own and points.index.is_unique and sorted(ids) == sorted(own):
+        points = points.loc[ids]
+    elif len(ids) != len(own) or not (ids == own or are_placeholders(ids) or are_placeholders(own)):
+        unmatched = sorted(set(ids) ^ set(own))
+        raise InputError(
+            f"The {len(own):,} points and the {len(ids):,} objects of {path} cannot be matched by "
+            f"id. Not in both: {listing(unmatched) or 'none, but some are repeated'}."
+        )
+    model = MDS(1, metric=given.metric, metric_params=given.metric_params)
+    return points, model._read(given.X).pairs.values

@@ -1,0 +1,106 @@
+"""Placing the objects of a file or a pipe, a chunk at a time."""
+
+import sys
+from collections.abc import Callable
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass
+from typing import Any
+
+from ordinate._cli.console import Console
+from ordinate._cli.options import FileOptions
+from ordinate._cli.results import release_stdout
+from ordinate._core.errors import InputError
+from ordinate._core.progress import report, reporting
+from ordinate._core.threads import thread_count
+from ordinate._loading import load_with_notes
+from ordinate.io._new_objects import Chunk, Expected, read_new
+from ordinate.io._writing import coordinate_writer
+
+_CHUNK_CELLS = 2**22
+_MOST_ROWS = 20_000
+
+
+def open_map(path: str, n_jobs: int | None) -> tuple[Any, Expected]:
+    """The map, set to use `n_jobs` threads, and the input that it takes."""
+    thread_count(n_jobs)
+    fitted, notes = load_with_notes(path)
+    for estimator in fitted, getattr(fitted, "best_estimator_", fitted):
+        estimator.n_jobs = n_jobs
+    reference = fitted._reference_
+    columns, ids = (
+        None if labels is None else list(map(str, labels))
+        for labels in (reference.objects.columns, reference.objects.ids)
+    )
+    described = {"kind": reference.metric.kind} | (notes or {})
+    if reference.metric.kind == "dissimilarity":
+        return fitted, Expected(n_columns=reference.n_features, ids=ids, **described)
+    return fitted, Expected(columns=columns, n_columns=reference.n_features, **described)
+
+
+@dataclass
+class Placement:
+    fitted: Any
+    misfit: bool
+    skip_bad: bool
+    speaker: Console
+    n_placed: int = 0
+    n_skipped: int = 0
+
+    def run(
+        self, source: str, expected: Expected, file: FileOptions, output: str, raw_ids: bool
+    ) -> None:
+        if self.misfit and not hasattr(self.fitted, "place"):
+            raise InputError("--misfit needs a map that was fitted with --landmarks.")
+        metric = getattr(self.fitted._reference_.metric, "name", None)
+        chunks = read_new(
+            source,
+            expected,
+            chunk_size=max(1, min(_MOST_ROWS, _CHUNK_CELLS // (expected.n_columns or 1))),
+            on_bad_row=self._skip if self.skip_bad else None,
+            on_note=self.speaker.note,
+            allow_missing=metric == "nan_euclidean",
+            **file.given(),
+        )
+        axes = self.fitted.embedding_.shape[1]
+        shares_screen = output == "-" and sys.stdout.isatty()
+        with (
+            nullcontext() if shares_screen else self.speaker.progress(),
+            suppress(BrokenPipeError),  # A reader such as `head` has had enough.
+            coordinate_writer(output, n_components=axes, raw_ids=raw_ids) as add,
+        ):
+            for chunk in chunks:
+                self._place(chunk, add)
+                report("Placed", self.n_placed)
+            if not self.n_placed and (self.n_skipped or source != "-"):
+                raise InputError(f"There is no object to place in {source}.")
+        release_stdout()
+        how = "their dissimilarities" if metric is None else f"{expected.kind}, metric {metric}"
+        self.speaker.say(f"Placed {self.n_placed:,} object{'s' * (self.n_placed != 1)} ({how}).")
+        if self.n_skipped:
+            self.speaker.warn(f"Skipped {self.n_skipped:,} bad row{'s' * (self.n_skipped > 1)}.")
+
+    def _place(self, chunk: Chunk, add: Callable[..., None]) -> None:
+        """A chunk that the map refuses is halved, until the line at fault is found."""
+        try:
+            with reporting(None):
+                placed = (self.fitted.place if self.misfit else self.fitted.transform)(chunk.data)
+        except InputError as error:
+            if len(chunk.ids) > 1:
+                middle = len(chunk.ids) // 2
+                for half in slice(middle), slice(middle, None):
+                    self._place(Chunk(*(part[half] for part in chunk)), add)
+            elif self.skip_bad:
+                self._skip(f"Line {chunk.lines[0]:,}: {error}")
+            else:
+                raise InputError(f"Line {chunk.lines[0]:,}: {error}") from None
+            return
+        if self.misfit:
+            names = list(self.fitted.get_feature_names_out())
+            add(chunk.ids, placed[names], placed.drop(columns=names))
+        else:
+            add(chunk.ids, placed)
+        self.n_placed += len(chunk.ids)
+
+    def _skip(self, message: str) -> None:
+        self.n_skipped += 1
+        print(f"Warning: {message}", file=sys.stderr)

@@ -1,0 +1,46 @@
+"""What `fit` and `tune` say of their result."""
+
+from collections.abc import Iterator
+from typing import Any
+
+_NUMBER = "{:.4g}".format
+
+
+def summary(fitted: Any) -> Iterator[str]:
+    inner = getattr(fitted, "estimator_", fitted)
+    if hasattr(inner, "trials_"):
+        yield from _search(inner)
+    yield from _model(getattr(inner, "best_estimator_", inner))
+    if inner is not fitted:
+        n = len(fitted.embedding_)
+        yield f"Over all {n:,} objects, sampled pairs give a stress-1 of {fitted.stress_:.4g}."
+
+
+def _model(model: Any) -> Iterator[str]:
+    n, axes = model.embedding_.shape
+    steps = ""
+    if hasattr(model, "n_iter_"):
+        ending = "converged" if model.converged_ else "not converged"
+        steps = f", {ending} after {model.n_iter_:,} iterations"
+    yield (
+        f"{type(model).__name__} of {n:,} objects in {axes} dimension{'s' * (axes > 1)}: "
+        f"stress-1 {model.stress_:.4g}{steps}."
+    )
+    if getattr(model, "n_init", 1) > 1:
+        yield f"{model.n_same_map_} of {model.n_init} starts found this map."
+    if hasattr(model, "eigenvalues_"):
+        shares = ", ".join(f"{share:.1%}" for share in model.explained_variance_ratio_)
+        yield f"The axes explain {shares} of the variance (the sum of all eigenvalues)."
+
+
+def _search(search: Any) -> Iterator[str]:
+    failures = search.trials_["failure"][search.trials_["failure"] != ""]
+    chosen = search.best_params_.items()
+    values = ", ".join(f"{name}={_NUMBER(v) if isinstance(v, float) else v}" for name, v in chosen)
+    yield f"Best of {len(search.trials_)} trials: {values}."
+    if len(failures):
+        yield f"{len(failures)} failed. The first reason: {failures.iloc[0]}"
+    yield search.comparison_.to_string(float_format=_NUMBER)
+    if search.null_ is not None:
+        yield "Beside the maps that the same search chose on shuffled data:"
+        yield search.null_.to_string(float_format=_NUMBER)
