@@ -11,7 +11,7 @@ from ordinate._core.errors import InputError, listing
 from ordinate.io._columns import Columns, sort_columns
 from ordinate.io._dataset import Dataset, Request, count
 from ordinate.io._labels import numbered, repeated
-from ordinate.io._numbers import EMPTY, NUMBER, TEXT
+from ordinate.io._numbers import EMPTY, NUMBER, TEXT, is_number
 from ordinate.io._table import Table
 
 _TOTAL = re.compile(r"(grand |column |row )?(totals?|sum|summe|gesamt|all):?", re.IGNORECASE)
@@ -119,6 +119,8 @@ def _describe(table: Table, body: Table, columns: Columns, request: Request) -> 
 
     if not table.has_header and table.heading.unit == "line":
         request.note("Found no header. If the first row names the columns, pass --header.")
+    if table.has_header and request.header is None and any(map(is_number, body.names)):
+        request.note("The header holds numbers. If it is a row of data, pass --no-header.")
     if columns.id is None:
         request.note("Found no ids, so the rows are numbered from 1. --id names their column.")
     elif table.names[columns.id]:

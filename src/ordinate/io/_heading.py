@@ -48,25 +48,28 @@ class _Head:
     def __init__(self, rows: Sequence[list[str]], lines: Sequence[int], unit: str) -> None:
         self.cells = [[cell.strip() for cell in row] for row in rows]
         self.places = [f"{unit} {line}" for line in lines]
-        self.contents = np.full((len(rows), max(map(len, rows))), EMPTY, np.uint8)
-        for contents, row in zip(self.contents, self.cells, strict=True):
-            contents[: len(row)] = contents_of(row)
+        lengths = np.array([len(row) for row in rows])
+        is_written = np.arange(lengths.max()) < lengths[:, None]
+        self.contents = np.full(is_written.shape, EMPTY, np.uint8)
+        self.contents[is_written] = contents_of([cell for row in self.cells for cell in row])
         self.filled = self.contents != EMPTY
         self.counts = self.filled.sum(axis=1)
         self.has_numbers = (self.contents == NUMBER).any(axis=1)
         self.is_comment = np.array([next(filter(None, row)).startswith("#") for row in self.cells])
 
-        # The lower half shows what the data look like, even below a long title.
-        sample = np.flatnonzero(self.has_numbers & (np.arange(len(rows)) > 0))
-        sample = sample if len(sample) else np.arange(len(rows))
-        body = self.contents[sample[len(sample) // 2 if len(sample) > 4 else 0 :]]
+        # What most rows with numbers look like is what the data look like.
+        sample = np.flatnonzero(self.has_numbers & ~self.is_comment)
+        body = self.contents[sample[len(sample) > 1 :]] if len(sample) else self.contents
         self.numeric = (body == NUMBER).sum(axis=0) > (body == TEXT).sum(axis=0)
-        self.width = int((body != EMPTY).sum(axis=1).max())
-        self.left = int((body != EMPTY).any(axis=0).argmax())
+        self.width = int((self.counts[sample] if len(sample) else self.counts).max())
+        self.left = int((body[len(body) // 2 :] != EMPTY).any(axis=0).argmax())
 
     def _words(self, row: int) -> int:
-        """How many columns of numbers hold a word in this row."""
-        return int((self.contents[row, self.numeric] == TEXT).sum())
+        """How many columns of numbers hold a word in this row, which may lack its first cell."""
+        words = self.contents[row] == TEXT
+        if len(self.cells[row]) + 1 == len(self.cells[-1]) and not self.has_numbers[row]:
+            words = np.roll(words, 1)
+        return int(words[self.numeric].sum())
 
     def _is_narrow(self, row: int) -> bool:
         return self.counts[row] < min(self.width, max(3, self.width / 2))
@@ -80,7 +83,8 @@ class _Head:
                 named & set(cells) or (is_id_name(cells[0]) and not self.has_numbers[row])
             ):
                 return row
-            is_wide = self.counts[row] > 1 or self.width == 1
+            is_wide = self.counts[row] >= min(self.width - 1, max(3, self.width / 2))
+            is_wide &= self.counts[row] > 1 or self.width == 1 or not self.filled[row, self.left]
             if is_wide and 2 * self._words(row) >= max(1, self.numeric.sum()):
                 candidates.append(row)
             elif self.has_numbers[row] and not (self.is_comment[row] or self._is_narrow(row)):
@@ -89,11 +93,12 @@ class _Head:
             wide = np.flatnonzero((self.counts > self.width / 2) & ~self.is_comment)
             return int(wide[0]) if len(wide) and self.width > 1 else None
 
-        def merit(row: int) -> tuple[bool, int, bool]:
+        def merit(row: int) -> tuple[bool, int, bool, bool]:
             # A row of groups or of units repeats itself, and prose need not fit the columns.
             fits = not self.filled[row, self.left + self.width :].any()
             distinct = len(set(self.cells[row]) - {""})
-            return fits or not self.is_comment[row], distinct, not self.is_comment[row]
+            is_full = len(self.cells[row]) >= len(self.cells[-1])
+            return fits or not self.is_comment[row], distinct, not self.is_comment[row], is_full
 
         best = max(candidates, key=merit, default=None)
         if best is not None and self.is_comment[best] and not merit(best)[0]:
@@ -103,11 +108,7 @@ class _Head:
     def after_titles(self) -> int:
         for row in range(len(self.cells)):
             is_prose = self.is_comment[row] and (self._is_narrow(row) or not self.has_numbers[row])
-            is_title = (
-                self._is_narrow(row)
-                and not self.has_numbers[row]
-                and (self.contents[row] == TEXT).any()
-            )
+            is_title = self._is_narrow(row) and (self.contents[row, self.filled[row]] == TEXT).all()
             if not (is_prose or is_title) or is_id_name(self.cells[row][0]):
                 return row
         return 0
@@ -139,7 +140,7 @@ class _Head:
             if not cells[0] or may_name_ids(cells[0]) or (is_short and len(below) > 1):
                 return True
             is_word = self.contents[row, self.left] == TEXT
-            if (is_word and self.numeric[self.left]) or _label_a_matrix(cells, labels, below):
+            if (is_word and all(map(str.isdigit, labels))) or _label_a_matrix(cells, labels, below):
                 return True
         return are_distinct and self._counts_up(row)
 
@@ -178,6 +179,8 @@ class _Head:
 def _label_a_matrix(cells: list[str], labels: list[str], below: list[list[str]]) -> bool:
     """Whether a row repeats the first column, as labels do and the first row of a matrix does."""
     names = [cell for cell in cells[1:] if cell]
+    if len(labels) > 2 and labels == cells[: len(labels)]:
+        return True
     if len(labels) < 2 or not set(labels) <= set(names):
         return False
     # An unlabelled symmetric matrix repeats itself too, but its corner is like its diagonal.
@@ -197,5 +200,6 @@ def _with_corner(names: list[str], rows: list[list[str]]) -> list[str]:
         (np.mean(longer) > 0.5 and len(set(labels)) == len(labels) and not is_id_name(names[0]))
         or (any(longer) and (positions >= 0).mean() >= 0.5)
         or (list(positions[:2]) == [0, 1] and contents_of(labels)[0] == TEXT)
+        or (len(labels) > 2 and labels == names[: len(labels)])
     )
     return ["", *names] if is_short else names

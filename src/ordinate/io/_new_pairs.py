@@ -27,7 +27,7 @@ def is_pair_list(table: Table, training: Sequence[str] | None, request: Request)
         return False
     if table.text_columns()[columns.second]:
         return True
-    is_short = table.width <= 4 and table.width < len(training)
+    is_short = table.width <= 4 and table.number_columns().sum() < len(training)
     return is_short and any(set(table.labels(j)) <= set(training) for j in columns[:2])
 
 

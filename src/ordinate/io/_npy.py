@@ -15,11 +15,11 @@ from ordinate._core.errors import InputError
 from ordinate._core.triangle import row_chunks, side
 from ordinate.io._dataset import Dataset, Request
 from ordinate.io._labels import numbered
-from ordinate.io._limits import check_matrix, check_objects, check_string
+from ordinate.io._limits import check_matrix, check_memory, check_objects, check_string
 from ordinate.io._numbers import MISSING, NUMBER, TEXT
 from ordinate.io._source import Source
 from ordinate.io._table import Heading, Table, column_names
-from ordinate.io._triangles import completed, looks_pairwise
+from ordinate.io._triangles import completed, looks_pairwise, unwritten_half
 
 _MAPPED_FROM = 2**26  # Bytes.
 
@@ -71,8 +71,9 @@ def read_array(array: Any, request: Request) -> Dataset | None:
         if request.wants_pairwise or looks_pairwise(corner):
             check_matrix(n)
             ids = numbered(n)
-            if not np.array_equal(corner, corner.T) and not isinstance(array, np.memmap):
-                array = completed(array.astype(np.result_type(array, np.float32)), request)
+            if unwritten_half(corner) or np.isnan(corner).any():
+                check_memory(3 * array.nbytes, "Completing the matrix")
+                array = completed(np.array(array, np.result_type(array, np.float32)), request)
             return Dataset(ids, array, request.pairwise_kind)
     if request.wants_pairwise:
         raise InputError(f"A matrix must be square, and this array is {n:,} × {width:,}.")

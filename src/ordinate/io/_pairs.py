@@ -97,6 +97,8 @@ def absent_value(request: Request, n_absent: int, n_pairs: int, farthest: float)
 
 def _may_be_pairs(table: Table, columns: PairColumns) -> bool:
     """Ids are words or whole numbers, which rules out most tables of features at a glance."""
+    if is_mash(table):
+        return True
     ends = table.columns(columns[:2])
     numbers = ends.values[ends.contents == NUMBER]
     n_values = int(table.number_columns()[columns.second + 1 :].sum())
@@ -114,9 +116,10 @@ def _are_pairs(
     is_named = bool(_DISSIMILARITY.search(table.names[columns.value]))
     shares_ids = bool(np.isin(second, first).any())
     repeats = len(set(first)) < len(first)
-    if is_mash(table) or (request.wants_pairwise and (shares_ids or table.width == 3)):
+    has_words = bool((table.contents[:, columns[:2]] == TEXT).any())
+    if is_mash(table) or (request.wants_pairwise and (shares_ids or has_words)):
         return True
-    if (table.contents[:, columns[:2]] == TEXT).any():
+    if has_words:
         if shares_ids and (repeats or is_named):
             return True
         if columns.value == table.width - 1 <= 3 and (repeats or shares_ids):

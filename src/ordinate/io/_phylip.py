@@ -80,9 +80,17 @@ class _Reading(NamedTuple):
 
 
 def starts_with_size(head: list[str]) -> bool:
-    """Whether the first line is a count, and not the first of a column of numbers."""
-    rest = [line.strip() for line in head[1:] if line.strip()]
-    return bool(_SIZE.fullmatch(head[0])) and not (rest and all(map(is_number, rest)))
+    """Whether the first line is the number of objects."""
+    size = _SIZE.fullmatch(head[0])
+    if size is None or int(size[1]) < 2:
+        return False
+    rows = [re.split(r"[\s,;]+", line.strip(" \t,;")) for line in head[1:6] if line.strip()]
+    if not rows or not all(is_number(cell) for row in rows for cell in row):
+        return True
+    # A column of numbers, or a triangle of them, may start with a whole number too.
+    lengths = [len(row) for row in rows]
+    is_triangle = lengths == list(range(2, len(rows) + 2))
+    return max(lengths) > 1 and not (is_triangle and any(row[-1].strip("0.") for row in rows))
 
 
 def read_phylip(lines: Lines, request: Request) -> Dataset:
@@ -122,10 +130,10 @@ def _best_reading(rows: list[tuple[int, str]], n: int) -> _Reading:
         has_names = split is _no_name or not repeated(result.ids)
         if has_diagonal and has_names and not result.short_rows:
             return result
-        doubtful.append(result)
+        doubtful.append(((not has_diagonal, not has_names, len(result.short_rows)), result))
     if not doubtful:
         raise InputError(max(failures).message)
-    return min(doubtful, key=lambda reading: len(reading.short_rows))
+    return min(doubtful, key=lambda entry: entry[0])[1]
 
 
 def _attempt(

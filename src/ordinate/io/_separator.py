@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ordinate.io._numbers import is_number
+from ordinate.io._numbers import TEXT, contents_of, is_number
 
 _TWO_NUMBERS = re.compile(r"(?:^|\s)[-+0-9.]*[0-9]\s+[-+.]?[0-9]")
 _ENOUGH_CHARACTERS = 1000  # Of each line.
@@ -23,14 +23,11 @@ class Trial(NamedTuple):
     """How well one separator divides some lines. The greatest is the best."""
 
     divides_most: bool
+    is_regular: bool  # All lines have the same number of cells.
     digits: int  # Characters that end up in numbers.
     agreeing: int  # Lines with the commonest number of cells.
     separator: str
     rows: list[list[str]]
-
-    @property
-    def is_regular(self) -> bool:
-        return self.agreeing == len(self.rows) > 0
 
 
 def best_separator(lines: list[str]) -> Trial | None:
@@ -41,7 +38,7 @@ def best_separator(lines: list[str]) -> Trial | None:
     # Commas, semicolons and bars turn up in text, and tabs do not.
     best = tab if tab.divides_most else max(_try(mark, lines) for mark in "\t;,|")
     if not (best.divides_most or best.digits):
-        return space if _is_numeric(space) else None
+        return space if _is_numeric(space) or _is_quoted(space, lines) else None
     merged = sum(any(map(_holds_two_numbers, row)) for row in best.rows)
     is_doubtful = 2 * merged >= len(lines) or not best.divides_most
     if is_doubtful and space.digits > best.digits and _is_numeric(space):
@@ -54,19 +51,27 @@ def _try(separator: str, lines: list[str]) -> Trial:
     divided = [row for row in rows if len(row) > 1]
     digits = sum(len(cell) for row in divided for cell in filter(None, row) if is_number(cell))
     agreeing = max(Counter(map(len, divided)).values(), default=0)
-    return Trial(2 * len(divided) > len(rows), digits, agreeing, separator, rows)
+    return Trial(
+        2 * len(divided) > len(rows), agreeing == len(rows) > 0, digits, agreeing, separator, rows
+    )
 
 
 def _holds_two_numbers(cell: str) -> bool:
     return bool(_TWO_NUMBERS.search(cell)) and not is_number(cell)
 
 
+def _is_quoted(trial: Trial, lines: list[str]) -> bool:
+    """R's `write.table` quotes every word, which shows a table even where it has no numbers."""
+    return trial.divides_most and all(line[0] == '"' and '" ' in line for line in lines[1:])
+
+
 def _is_numeric(trial: Trial) -> bool:
     """Names and addresses have spaces and digits too, but a table is mostly numbers."""
+    contents = contents_of([cell for row in trial.rows[1:] or trial.rows for cell in row])
+    if trial.digits and (contents == TEXT).mean() < 0.5:
+        return True
     rows = [row for row in trial.rows[len(trial.rows) // 2 :] if row]
     numbers = [sum(map(is_number, row)) for row in rows]
-    if trial.digits and 2 * sum(numbers) > sum(map(len, rows)):
-        return True
     is_even = len({len(row) for row in rows}) == 1
     has_values = all(
         found > 1 or (found and is_number(row[-1]) and (len(row) == 3 or "." in row[-1]))

@@ -102,9 +102,8 @@ def name_of(source: PathLike) -> str:
 def _open(name: str, stack: ExitStack) -> Source:
     if name == "-":
         stream: Any = sys.stdin.buffer
-        if not hasattr(stream, "peek"):
-            stream = io.BufferedReader(stream)
-            stack.callback(stream.detach)
+        if not hasattr(stream, "peek"):  # A stand-in, as under a test runner.
+            stream = io.BufferedReader(io.BytesIO(stream.read()))
         return Source(stream, name, is_pipe=not stream.seekable())
     try:
         stream = stack.enter_context(Path(name).open("rb"))  # noqa: SIM115

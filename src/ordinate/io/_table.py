@@ -71,6 +71,9 @@ class Table:
         return pc.utf8_trim_whitespace(self.text(column)).to_pylist()
 
     def labels(self, column: int) -> list[str]:
+        """The ids in a column. Only text files carry a guard against formulas."""
+        if self.heading.unit != "line":
+            return self.strings(column)
         return [unguard(cell) if cell[:1] == "'" else cell for cell in self.strings(column)]
 
     def where(self, row: int | np.integer) -> str:
@@ -83,14 +86,15 @@ class Table:
         place = f"{self.where(row).capitalize()}, column {name}"
         if not cell:
             return f"{place} is empty."
-        advice = " Its decimal mark is not that of the rest: see --decimal." * (
-            self.contents[row, column] == TEXT and is_number(cell)
-        )
+        is_foreign = self.contents[row, column] == TEXT and is_number(cell)
+        advice = " Its decimal mark is not that of the rest: see --decimal." if is_foreign else ""
         return f"{place} holds {cell[:60]!r}, which is not a finite number.{advice}"
 
     def require_numbers(self, advice: str = "") -> None:
         if (words := self.contents == TEXT).any():
             row, column = divmod(int(words.argmax()), self.width)
+            if row == 0 and not self.has_header:
+                advice = " If that row names the columns, pass --header."
             raise InputError(self.not_a_number(row, column) + advice)
 
     def rows(self, chosen: Any) -> "Table":

@@ -96,10 +96,12 @@ def _encoding(block: bytes, request: Request) -> str:
     end = len(block)
     if end and end % 4096 == 0:
         end = next((i for i in range(end - 4, 0, -4) if block[i] < 0x80), end)
-    # The default threshold is meant for prose, and would reject a table of symbols as no text.
-    match = charset_normalizer.from_bytes(
+    # The library's measure of mess is meant for prose. It would reject a table of symbols, and
+    # can rank valid UTF-8 below a misreading, so the order of the candidates decides instead.
+    matches = charset_normalizer.from_bytes(
         block[:end], cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-    ).best()
+    )
+    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     if match is None:
         raise InputError(_NOT_TEXT)
     if not match.encoding.startswith("utf"):
