@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.sparse import csgraph
 from scipy.spatial.distance import squareform
 
-from ordinate._core.arrays import Floats, Ints
+from ordinate._core.arrays import Bools, Floats, Ints
 from ordinate._core.checks import check_number
 from ordinate._core.encoding import saved
 from ordinate._core.errors import InputError, warn
@@ -30,6 +30,12 @@ class Graph:
     edges: Ints
     lengths: Floats
     reach: Floats
+
+    @property
+    def is_bridge(self) -> Bools:
+        """Which edges link no neighbours, and were added to join pieces."""
+        i, j = objects_at(self.edges, len(self.reach))
+        return self.lengths > np.maximum(self.reach[i], self.reach[j])
 
     def adjacency(self) -> Any:
         n = len(self.reach)

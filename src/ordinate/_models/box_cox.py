@@ -87,7 +87,7 @@ class BoxCoxMDS(IterativeModel):
         loss = BoxCoxEnergy(attraction, float(self.repulsion_power))
         return Recipe(loss, pairs.least, weight_power=self.weight_power + attraction)
 
-    def _stress(self, pairs: Pairs, problem: Problem, solution: Solution) -> float:
+    def _stress(self, pairs: Pairs, recipe: Any, problem: Problem, solution: Solution) -> float:
         objective = problem.objective(len(solution.points), n_jobs=self.n_jobs)
         energy = best_scale(objective, problem.reduce(solution.points), 1e-6).loss
         square = (_COLLAPSED * np.nanmean(pairs.values, dtype=float)) ** 2

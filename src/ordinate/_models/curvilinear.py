@@ -120,7 +120,7 @@ class CurvilinearMDS(StressModel):
         solution = solve(problem, start, max_iter=self.max_iter - done, tol=self.tol, n_jobs=n_jobs)
         return solution._replace(n_iter=done + solution.n_iter)
 
-    def _stress(self, pairs: Pairs, problem: Problem, solution: Solution) -> float:
+    def _stress(self, pairs: Pairs, recipe: Any, problem: Problem, solution: Solution) -> float:
         sums = np.zeros(3)
         for run, distances in distance_blocks(solution.points):
             fitted, targets = distances**self.distance_power, problem.targets[run]

@@ -20,7 +20,7 @@ from ordinate._models.base import Model, copy_test
 from ordinate._models.shepard import PairSample
 from ordinate._solver.classical import classical_start
 from ordinate._solver.descent import Stop
-from ordinate._solver.orientation import centred, on_principal_axes, shape_difference
+from ordinate._solver.orientation import centred, shape_difference
 from ordinate._solver.placement import Placer
 from ordinate._solver.problem import Problem
 from ordinate._solver.recipe import Recipe
@@ -45,7 +45,7 @@ class IterativeModel(Model):
         """How dissimilarities become the targets and weights of which loss."""
 
     @abstractmethod
-    def _stress(self, pairs: Pairs, problem: Problem, solution: Solution) -> float:
+    def _stress(self, pairs: Pairs, recipe: Any, problem: Problem, solution: Solution) -> float:
         """Stress-1 of the solution."""
 
     def _check_params(self) -> None:
@@ -72,14 +72,13 @@ class IterativeModel(Model):
         recipe = self._recipe(mapped)
         problem = self._problem(mapped, recipe)
         solution = self._best_solution(problem, self._starts(mapped, recipe, problem))
-        stress = self._stress(mapped, problem, solution)
+        stress = self._stress(mapped, recipe, problem, solution)
         if solution.level is not None:
             recipe = replace(recipe, curve=solution.level.curve())
         self._sample_ = mapped.shared("sample", lambda: PairSample.of(mapped))
 
         p, unit = problem.minkowski_p, mapped.unit
-        points = on_principal_axes(solution.points) if p is None else centred(solution.points)
-        anchors = np.ascontiguousarray(points.T) * unit
+        anchors = np.ascontiguousarray(solution.points.T) * unit
         return Placer(anchors, recipe, unit, unit, minkowski_p=p, **copy_test(pairs)), stress
 
     def _solve(self, problem: Problem, start: Floats, n_jobs: int | None) -> Solution:

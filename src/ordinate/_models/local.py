@@ -21,6 +21,10 @@ from ordinate._solver.problem import Problem
 from ordinate._solver.recipe import LocalRecipe
 from ordinate._solver.solve import Solution
 
+# Nothing in E holds the pieces of a graph together, so it has no minimum and they fly apart. Springs
+# of this stiffness keep the map finite, with the pieces plainly farther apart than linked groups.
+_TETHER = 0.1
+
 
 @saved
 @documented
@@ -34,7 +38,8 @@ class LocalMDS(IterativeModel):
     ----------
     n_neighbors : int, default=10
         Two objects are neighbours if either is among this many nearest to the other, ties
-        included. With fewer objects, all are. A graph in pieces is joined, with a warning.
+        included. With fewer objects, all are. The pieces of a graph that is not connected
+        are held together by weak springs, with a warning.
     repulsion : float, default=1
         τ, from which t = τ × (2 |N| / n²) × the median dissimilarity of neighbours.
     """
@@ -82,22 +87,28 @@ class LocalMDS(IterativeModel):
     def _recipe(self, pairs: Pairs) -> LocalRecipe:
         count = min(self.n_neighbors, pairs.n - 1)
         graph = neighborhood_graph(pairs, count, None)
+        lengths = graph.lengths[~graph.is_bridge]
         # Among many repeated objects the median is 0, and no repulsion would be left.
-        median = np.median(graph.lengths) or np.median(graph.lengths[graph.lengths > 0])
-        push = self.repulsion * 2 * len(graph.edges) / pairs.n**2 * median
+        median = np.median(lengths) or pairs.least
+        push = self.repulsion * 2 * len(lengths) / pairs.n**2 * median
         return LocalRecipe(float(push), graph.reach, count)
 
-    def _problem(self, pairs: Pairs, recipe: Any) -> Problem:
-        edges = neighborhood_graph(pairs, recipe.n_neighbors, None, quiet=True).edges
+    def _problem(self, pairs: Pairs, recipe: Any, tethered: bool = True) -> Problem:
+        graph = neighborhood_graph(pairs, recipe.n_neighbors, None, quiet=True)
+        edges = graph.edges if tethered else graph.edges[~graph.is_bridge]
         targets = np.full_like(pairs.values, -recipe.push)
         targets[edges] = pairs.values[edges]
         weights = None
         if pairs.weights is not None:
             weights = (pairs.weights > 0).astype(pairs.weights.dtype)
             weights[edges] = pairs.weights[edges]
+        if tethered and graph.is_bridge.any():
+            weights = np.ones_like(targets) if weights is None else weights
+            weights[edges[graph.is_bridge]] *= _TETHER
         return Problem(recipe.loss, targets, weights, pairs.twins)
 
-    def _stress(self, pairs: Pairs, problem: Problem, solution: Solution) -> float:
+    def _stress(self, pairs: Pairs, recipe: Any, problem: Problem, solution: Solution) -> float:
+        problem = self._problem(pairs, recipe, tethered=False)
         sums = np.zeros(5)
         for run, d in distance_blocks(solution.points):
             values, targets = np.nan_to_num(pairs.values[run]), problem.targets[run]

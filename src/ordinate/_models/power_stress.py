@@ -85,8 +85,8 @@ class PowerStress(StressModel):
         loss = special.get(self.distance_power, losses.PoweredStress(float(self.distance_power)))
         return Recipe(loss, pairs.least, self.power, self.weight_power)
 
-    def _stress(self, pairs: Pairs, problem: Problem, solution: Solution) -> float:
+    def _stress(self, pairs: Pairs, recipe: Any, problem: Problem, solution: Solution) -> float:
         if self.distance_power:
-            return super()._stress(pairs, problem, solution)
+            return super()._stress(pairs, recipe, problem, solution)
         mass = len(problem.targets) if problem.weights is None else problem.weights.sum(dtype=float)
         return math.sqrt(max(0, solution.loss / mass - (solution.virial / (2 * mass)) ** 2))

@@ -65,6 +65,12 @@ class Problem:
         """One position for each group, from one for each object."""
         return points if self.groups is None else group_means(points, self.groups)
 
+    def pick(self, points: Floats) -> Floats:
+        """`reduce` for points that groups share already, without the round-off of a mean."""
+        if self.groups is None:
+            return points
+        return points.take(np.unique(self.groups, return_index=True)[1], axis=1)
+
     def expand(self, points: Floats) -> Floats:
         """One position for each object, from one for each group."""
         return points if self.groups is None else points.take(self.groups, axis=1)

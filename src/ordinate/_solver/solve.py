@@ -8,7 +8,8 @@ import numpy as np
 from ordinate._core.arrays import Floats
 from ordinate._solver.descent import Descent, Objective, State, Stop, descend, evaluate
 from ordinate._solver.disparities import Level
-from ordinate._solver.losses import LocalEnergy, Stress
+from ordinate._solver.losses import CutStress, LocalEnergy, Stress
+from ordinate._solver.orientation import centred, on_principal_axes
 from ordinate._solver.problem import Problem
 
 _MOST_SINGLE_CONTRAST = 1e4
@@ -45,7 +46,14 @@ def solve(
     if result is None or result.stop == Stop.PRECISION:
         done = 0 if result is None else result.n_iter
         result = _descend_in_rounds(problem, exact, positions, done, max_iter, tol, single=False)
-    final = evaluate(exact, result.state.points)  # Also leaves `level` at these positions.
+    points = problem.expand(result.state.points)
+    points = on_principal_axes(points) if problem.minkowski_p is None else centred(points)
+    final = evaluate(exact, problem.pick(points))  # Also leaves `level` at these positions.
+    if (
+        not isinstance(problem.loss, CutStress)
+        and abs(virial(final)) > 0.5 * abs(final.loss) > 1e-12
+    ):
+        final = best_scale(exact, final.points, 1e-3)  # The descent was cut short.
     return Solution(problem.expand(final.points), final.loss, virial(final), *result[1:], level)
 
 
