@@ -40,7 +40,10 @@ def stress_by_dimension(
     return dimension_table(fit.model, fit.pairs(X, weights), dimensions)
 
 
-def dimension_table(model: Model, pairs: Pairs, dimensions: Iterable[int] | None) -> pd.DataFrame:
+def dimension_table(
+    model: Model, pairs: Pairs, dimensions: Iterable[int] | None, **changes: Any
+) -> pd.DataFrame:
+    """`changes` are to the parameters of the refits."""
     own = model.embedding_.shape[1]
     if dimensions is None:
         usual = {*range(1, _MOST_BY_DEFAULT + 1), own, own + 1}
@@ -55,7 +58,7 @@ def dimension_table(model: Model, pairs: Pairs, dimensions: Iterable[int] | None
     for count in sorted(set(counts)):
         is_at_hand = count == own and pairs.n == len(model.embedding_)
         with collected_warnings() as warnings:
-            fitted = model if is_at_hand else refit(model, pairs, n_components=count)
+            fitted = model if is_at_hand else refit(model, pairs, n_components=count, **changes)
         row = {"stress": fitted.stress_}
         if hasattr(fitted, "explained_variance_ratio_"):
             row["explained_variance_ratio"] = fitted.explained_variance_ratio_.sum()

@@ -17,18 +17,18 @@ from ordinate._models.base import Model
 from ordinate._models.mapper import Mapper
 
 
-class UnknownDataError(InputError):
-    """The dissimilarities of a fit cannot be recovered from what was given."""
-
-
 @dataclass(frozen=True)
 class Fit:
-    """`estimator` made the map of `mapper`, perhaps chosen by a `search` and on some `rows` alone."""
+    """`estimator` made the map of `mapper`, perhaps in a `search` and on some `rows` alone.
+
+    `names` stand in for the ids that the map came with.
+    """
 
     mapper: Any
     estimator: Any
     search: Any = None
     rows: Ints | None = None
+    names: Any = None
 
     @classmethod
     def of(cls, fitted: Any) -> "Fit":
@@ -57,7 +57,7 @@ class Fit:
     @property
     def ids(self) -> pd.Index:
         """The labels of the model's own objects."""
-        ids = map_ids(self.mapper)
+        ids = map_ids(self.mapper) if self.names is None else self.names
         return ids if self.rows is None else ids[self.rows]
 
     def objects(self, X: Any) -> Objects:
@@ -65,9 +65,7 @@ class Fit:
         metric, kept = self.model._reference_.metric, self.model._reference_.objects
         is_matrix = metric.kind == "dissimilarity"
         if X is None and is_matrix:
-            raise UnknownDataError(
-                "A model does not keep precomputed dissimilarities. Pass them as X."
-            )
+            raise InputError("A model does not keep precomputed dissimilarities. Pass them as X.")
         if X is None or (self.rows is not None and not is_matrix):
             return kept
         objects = metric.read(X, like=None if is_matrix else kept)
@@ -101,13 +99,13 @@ class Fit:
         kept = self.model._sample_
         weights = 1.0 if mapped.weights is None else mapped.weights[:: kept.stride]
         if not np.allclose(weights, 1.0 if kept.weights is None else kept.weights, 1e-5, 0):
-            raise UnknownDataError(
+            raise InputError(
                 "The weights or the missing pairs are not those that the map was fitted with. "
                 "Pass the same X and weights as to fit."
             )
         values = mapped.values[:: kept.stride] * (mapped.unit / self.model._placer_.unit)
         if not np.allclose(values, kept.values, 1e-5, 1e-6, equal_nan=True):
-            raise UnknownDataError(
+            raise InputError(
                 "X is not what the map was fitted on: its dissimilarities differ. Pass the same "
                 "rows in the same order, prepared in the same way."
             )

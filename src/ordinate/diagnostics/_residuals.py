@@ -17,7 +17,7 @@ from ordinate._models.shepard import PairSample
 from ordinate._models.stress import StressModel
 from ordinate.diagnostics._fit import Fit
 
-_MAX_PAIRS = 2_000_000
+MAX_PAIRS = 2_000_000
 _BYTES_PER_PAIR = 150
 
 
@@ -49,7 +49,7 @@ class ShepardDiagram:
 
 
 def shepard(
-    model: Any, X: Any = None, *, weights: Any = None, max_pairs: int | None = _MAX_PAIRS
+    model: Any, X: Any = None, *, weights: Any = None, max_pairs: int | None = MAX_PAIRS
 ) -> ShepardDiagram:
     """The data of a Shepard diagram, with its R².
 
@@ -65,7 +65,7 @@ def shepard(
 
 
 def object_stress(
-    model: Any, X: Any = None, *, weights: Any = None, max_pairs: int | None = _MAX_PAIRS
+    model: Any, X: Any = None, *, weights: Any = None, max_pairs: int | None = MAX_PAIRS
 ) -> pd.DataFrame:
     """Each object's part of the misfit. The parameters are those of `shepard`.
 
@@ -105,7 +105,7 @@ def sample_of(pairs: Pairs, most: int | None) -> PairSample:
     """All pairs, or about `most`: the objects stand in a random ring, each with its next few."""
     n, total = pairs.n, len(pairs.values)
     if most is None or total <= max(most, n):
-        if total > _MAX_PAIRS and total * _BYTES_PER_PAIR > available_memory():
+        if total > MAX_PAIRS and total * _BYTES_PER_PAIR > available_memory():
             raise InputError(f"All {total:,} pairs do not fit in memory. Set max_pairs.")
         return PairSample.of(pairs, None)
     rng = np.random.default_rng(0)

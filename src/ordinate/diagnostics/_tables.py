@@ -1,5 +1,6 @@
 """Coordinates and outside variables as labelled tables, matched row to row."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -118,8 +119,17 @@ def measurements(column: pd.Series) -> Floats | None:
 
 def categories(column: pd.Series) -> tuple[Ints, list[Any]]:
     """Each row's code, −1 for a gap, and the levels: sorted, unless the column has an order."""
-    try:
-        codes, levels = pd.factorize(column, sort=True)
-    except TypeError:  # Levels that cannot be compared, or hashed.
-        codes, levels = pd.factorize(column.map(str, na_action="ignore"), sort=True)
-    return codes, list(levels)
+    if types.is_object_dtype(column):  # Its values may not be comparable, or even hashable.
+        column = column.map(str, na_action="ignore")
+    codes, found = pd.factorize(column, sort=True)
+    levels = list(found)
+    if isinstance(column.dtype, pd.CategoricalDtype) or not types.is_string_dtype(found):
+        return codes, levels
+    order = sorted(range(len(levels)), key=lambda code: _padded(levels[code]))
+    places = np.append(np.argsort(order), -1)
+    return places[codes], [levels[code] for code in order]
+
+
+def _padded(name: str) -> str:
+    """A key by which "day 2" comes before "day 10"."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold())

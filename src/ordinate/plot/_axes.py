@@ -37,6 +37,14 @@ def whole_ticks(axis: Any) -> None:
     axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
 
 
+def name_ticks(axis: Any, names: Sequence[Any], **style: Any) -> None:
+    """Ticks at 0, 1, 2 and so on."""
+    texts = [literal(shortened(name), "text") for name in names]
+    axis.set_ticks(range(len(texts)), [text["text"] for text in texts])
+    for label, text in zip(axis.get_ticklabels(), texts, strict=True):
+        label.set(**text, **style)
+
+
 def key(color: Any, marker: str = "o", **style: Any) -> Line2D:
     """A legend's symbol for points, of a legible size whatever theirs."""
     return Line2D([], [], color=color, marker=marker, linestyle="", markersize=6, **style)
@@ -46,7 +54,7 @@ def legend_beside(ax: Axes, entries: Sequence[tuple[Any, str]], title: Any = Non
     columns = -(-len(entries) // _LEGEND_ROWS)
     legend = _legend(ax, entries, loc="upper left", bbox_to_anchor=(1.02, 1), ncols=columns)
     if title is not None:
-        legend.set_title(shortened(title))
+        legend.set_title("-")
         legend.get_title().set(**literal(shortened(title), "text"), fontweight="bold", size="small")
 
 

@@ -61,4 +61,5 @@ def draw_variables(
     ax.scatter(*points.T, s=60, marker="P", color=INK, edgecolors="white", zorder=4)
     labels.avoid(points)
     for (name, level), point in zip(centroids.index, points, strict=True):
-        labels.add(f"{name}: {level_name(level)}", point, fontweight="bold")
+        prefix = f"{name}: " if len(factors) > 1 else ""
+        labels.add(prefix + level_name(level), point, fontweight="bold")

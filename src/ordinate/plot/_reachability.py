@@ -23,6 +23,8 @@ def reachability(
     q: float = 2,
     epsilon: float | None = None,
     d_max: float | None = None,
+    d_range: tuple[float, float] | None = None,
+    scale: str | None = None,
     ax: Axes | None = None,
 ) -> Axes:
     """Each object's reachability in OPTICS order: a valley is a cluster, and a peak is a gap.
@@ -33,9 +35,12 @@ def reachability(
     configuration = Configuration(coordinates(map))
     if configuration.n > _MOST_OBJECTS:
         raise InputError(f"Pass a sample of at most {_MOST_OBJECTS:,} of the map's points.")
-    value = clusteredness(configuration, min_points, q, epsilon, d_max)
-    reach = configuration.shared(_reachabilities, min_points, epsilon, None)
-    reach = np.minimum(reach, min(_largest_finite(reach), d_max or np.inf))
+    value = clusteredness(
+        configuration, min_points, q, epsilon, d_max, d_range=d_range, scale=scale
+    )
+    reach = configuration.shared(_reachabilities, min_points, epsilon, scale)
+    cap = d_max if d_range is None else d_range[1]
+    reach = np.minimum(reach, min(_largest_finite(reach), cap or np.inf))
     ax, places = prepared(ax), np.arange(1, len(reach) + 1)
     bars = ax.fill_between(places, reach, step="mid", color=PALE, linewidth=0)
     (ridge,) = ax.plot(places, reach, color=BLUE, lw=1.4 if len(reach) <= 300 else 0.7)

@@ -12,9 +12,8 @@ from ordinate._core.arrays import Floats
 from ordinate._core.checks import check_choice
 from ordinate._core.errors import InputError
 from ordinate.diagnostics._fit import Fit
-from ordinate.plot._axes import key, legend_above, name_axes, prepared, whole_ticks
+from ordinate.plot._axes import key, legend_above, name_axes, name_ticks, prepared, whole_ticks
 from ordinate.plot._colors import BLUE, GREY, INK, RED
-from ordinate.plot._text import literal, shortened
 
 _CHOSEN = {"marker": "*", "s": 190, "color": RED, "edgecolors": "white", "lw": 0.6, "zorder": 5}
 
@@ -51,14 +50,10 @@ def stoploss_by_parameter(
         elif pd.api.types.is_integer_dtype(values):
             whole_ticks(ax.xaxis)
     else:
-        codes, names = pd.factorize(
-            pd.Index([shortened(choice_name(v)) for v in values]), sort=True
-        )
+        codes, names = pd.factorize(pd.Index([choice_name(v) for v in values]), sort=True)
         entries = _draw_losses(ax, search, codes)
         slant = {"rotation": 30, "ha": "right"} if sum(map(len, names)) > 40 else {}
-        ax.set_xticks(range(len(names)), names)
-        for text, name in zip(ax.get_xticklabels(), names, strict=True):
-            text.set(**literal(name, "text"), **slant)
+        name_ticks(ax.xaxis, names, **slant)
         ax.set_xlim(-0.5, len(names) - 0.5)
     legend_above(ax, entries)
     name_axes(ax, parameter, "Stoploss")

@@ -5,16 +5,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import PercentFormatter
 
 from ordinate import diagnostics
 from ordinate._core.checks import check_number
 from ordinate._core.errors import InputError
-from ordinate.plot._axes import key, legend_above, name_axes, prepared, whole_ticks
+from ordinate.plot._axes import key, legend_above, name_axes, name_ticks, prepared, whole_ticks
 from ordinate.plot._colors import BLUE, INK, RED
 from ordinate.plot._density import Cells
 from ordinate.plot._points import marker_style
-from ordinate.plot._text import literal, shortened
 
 _MOST_PAIRS_AS_MARKERS = 5000
 _MOST_CORNERS = 2000
@@ -34,6 +32,7 @@ def shepard(diagram: Any, *, ax: Axes | None = None) -> Axes:
     else:
         style = marker_style(8 * len(points)) | {"alpha": 0.55, "linewidths": 0}
         ax.scatter(*points.T, color=BLUE, **style)
+    ax.set_ylim(ax.get_ylim())  # Where weights are slight, the curve may soar far above the pairs.
     curve = pairs[["dissimilarity", "disparity"]].to_numpy()
     corners = np.linspace(0, len(curve) - 1, min(len(curve), _MOST_CORNERS)).astype(int)
     ax.plot(*curve[np.lexsort(curve.T[::-1])[corners]].T, color=RED, lw=1.6, zorder=3)
@@ -60,14 +59,12 @@ def object_stress(table: Any, *, count: int = 20, ax: Axes | None = None) -> Axe
     table = _table(table, diagnostics.object_stress, "share")
     ax, worst = prepared(ax), table["share"].nlargest(count)
     ax.barh(range(len(worst)), worst.to_numpy(), height=0.7, color=BLUE)
-    ax.set_yticks(range(len(worst)), [literal(shortened(name), "s")["s"] for name in worst.index])
-    for text, name in zip(ax.get_yticklabels(), worst.index, strict=True):
-        text.set(**literal(shortened(name), "text"), fontsize="small")
+    name_ticks(ax.yaxis, worst.index, fontsize="small")
     ax.tick_params(axis="y", length=0)
     ax.set_ylim(len(worst) - 0.4, -0.6)
     ax.set_xlim(0, 1.05 * max(worst.max(), 1 / len(table)))
     ax.locator_params(axis="x", nbins=5)
-    ax.xaxis.set_major_formatter(PercentFormatter(1))
+    ax.xaxis.set_major_formatter(lambda share, _: f"{100 * share:.3g}%")
     mean = ax.axvline(1 / len(table), color=INK, lw=1, linestyle="--")
     legend_above(ax, [(mean, f"Mean of all {len(table):,} objects")])
     ax.set_xlabel("Share of the misfit")

@@ -1,0 +1,85 @@
+"""What the page is made of: panels with a picture or a table, and data for its scripts."""
+
+import base64
+import io
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from jinja2.utils import htmlsafe_json_dumps
+from matplotlib.figure import Figure
+
+from ordinate._core.arrays import Floats
+from ordinate.plot._saving import write_figure
+
+_LONGEST_TEXT = 300
+
+
+@dataclass(frozen=True)
+class Table:
+    """Cells as text. `numeric` tells the columns that are set flush right."""
+
+    header: list[str]
+    rows: list[list[str]]
+    numeric: list[bool]
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame, decimals: int | None = None) -> "Table":
+        numeric = [pd.api.types.is_any_real_numeric_dtype(dtype) for dtype in frame.dtypes]
+        rows = [[cell(value, decimals) for value in row] for row in frame.itertuples(index=False)]
+        return cls(list(map(text, frame.columns)), rows, numeric)
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str
+    caption: str
+    picture: str | None = None
+    table: Table | None = None
+
+
+def text(value: Any) -> str:
+    """A name of any length would let a few objects fill the page."""
+    whole = str(value)
+    return whole if len(whole) <= _LONGEST_TEXT else whole[:_LONGEST_TEXT] + "…"
+
+
+def cell(value: Any, decimals: int | None = None) -> str:
+    """A float gets its `decimals`, or else three significant digits."""
+    if isinstance(value, bool | Integral) or not isinstance(value, Real):
+        return text(value)
+    number = float(value)
+    if np.isnan(number):
+        return "–"
+    if decimals is None and 100 <= abs(number) < 1e9:
+        decimals = 0
+    digits = f"{number:#.3g}" if decimals is None else f"{number:,.{decimals}f}"
+    return digits.replace("-", "−")
+
+
+def picture(draw: Callable[..., Any], subject: Any, size: Any = (5.4, 3.9), **options: Any) -> str:
+    """A figure as a data URL. In SVG its text is set by the browser, which has more fonts."""
+    figure, stream = Figure(figsize=size, layout="constrained"), io.BytesIO()
+    draw(subject, ax=figure.subplots(), **options)
+    write_figure(figure, stream, "svg")
+    return "data:image/svg+xml;base64," + base64.b64encode(stream.getvalue()).decode()
+
+
+def rounded(values: Floats, digits: int) -> list[float | None]:
+    """Short numbers for JSON, which has no NaN. Whole ones keep all their digits."""
+
+    def short(number: float) -> float | None:
+        if number.is_integer() and abs(number) < 2**53:
+            return int(number)
+        return float(f"{number:.{digits}g}") if math.isfinite(number) else None
+
+    return list(map(short, values.astype(float).tolist()))
+
+
+def as_json(data: Any) -> str:
+    """JSON in which nothing can end the script element that holds it."""
+    return htmlsafe_json_dumps(data, separators=(",", ":"), allow_nan=False)

@@ -1,0 +1,72 @@
+"""The diagnostics as pictures and tables, each with a caption on how to read it."""
+
+import pandas as pd
+
+from ordinate import plot
+from ordinate._report.blocks import Panel, Table, picture
+from ordinate._report.evidence import Evidence
+from ordinate.diagnostics import FittedVariables
+from ordinate.diagnostics._fit import Fit
+
+
+def diagnostic_panels(fit: Fit, evidence: Evidence) -> list[Panel]:
+    panels = []
+    has_misfit = evidence.worst_pairs is not None and evidence.worst_pairs["share"].any()
+    if evidence.shepard is not None:
+        caption = (
+            "Each pair of objects, by its dissimilarity and its distance. In a perfect map all "
+            "would lie on the curve. Pairs above it are too far apart, and those below too close."
+        )
+        panels.append(Panel("Shepard diagram", caption, picture(plot.shepard, evidence.shepard)))
+    if evidence.dimensions is not None:
+        caption = "Where the curve flattens, one more dimension adds little."
+        if evidence.n_for_dimensions < len(fit.ids):
+            caption += f" Refitted on {evidence.n_for_dimensions:,} random objects."
+        drawn = picture(plot.stress_by_dimension, evidence.dimensions)
+        panels.append(Panel("Stress by dimension", caption, drawn))
+    if evidence.objects is not None and has_misfit:
+        caption = "The positions of these objects are the least to be trusted."
+        drawn = picture(plot.object_stress, evidence.objects, count=15)
+        panels.append(Panel("Worst-fitted objects", caption, drawn))
+    if evidence.worst_pairs is not None and has_misfit:
+        caption = "The ideal is the distance at which the model would like the pair to be."
+        if evidence.shepard is not None and evidence.shepard.sampled:
+            caption += " These are the worst in a sample of the pairs."
+        panels.append(Panel("Worst-fitted pairs", caption, table=_pairs(evidence.worst_pairs)))
+    if evidence.jackknife is not None and fit.model.embedding_.shape[1] > 1:
+        caption = (
+            "The map was refitted with objects left out in turn. An object in a large ellipse "
+            "owes its position to a few others."
+        )
+        drawn = picture(plot.stability, evidence.jackknife, labels=True)
+        panels.append(Panel("Stability", caption, drawn))
+    if evidence.variables is not None and (table := _variables(evidence.variables)).rows:
+        caption = (
+            "r² is how closely a column follows the first two axes, and p how often a shuffled "
+            "column does as well. The p-values are not corrected for their number, and mean "
+            "nothing for a column that helped to make the map."
+        )
+        panels.append(Panel("Metadata on the map", caption, table=table))
+    return panels
+
+
+def _pairs(pairs: pd.DataFrame) -> Table:
+    columns = {
+        "Object": pairs["first"].map(str),
+        "Other": pairs["second"].map(str),
+        "Dissimilarity": pairs["dissimilarity"],
+        "Distance": pairs["distance"],
+        "Ideal": pairs["disparity"],
+    }
+    return Table.of(pd.DataFrame(columns))
+
+
+def _variables(variables: FittedVariables) -> Table:
+    rows = [
+        (str(name), kind, row.r2, row.p_value, int(row.n))
+        for kind, table in (("numbers", variables.arrows), ("groups", variables.factors))
+        for name, row in table.iterrows()
+    ]
+    table = pd.DataFrame(rows, columns=["Column", "Taken as", "r²", "p", "Objects"])
+    table = table.sort_values("r²", ascending=False, kind="stable")
+    return Table.of(table, decimals=3)

@@ -1,0 +1,64 @@
+"""What it takes to make the same map again."""
+
+import platform
+import re
+from importlib.metadata import version
+from typing import Any, NamedTuple
+
+from ordinate._core.version import __version__
+from ordinate._report.blocks import Table, text
+from ordinate.diagnostics._fit import Fit
+
+_LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "pandas", "rapidfuzz")
+
+
+class Settings(NamedTuple):
+    code: str
+    is_unseeded: bool
+    parameters: Table
+    versions: str
+
+
+def build(fit: Fit) -> Settings:
+    params = fit.mapper.get_params()
+    rows = [[name, _shown(value)] for name, value in sorted(params.items(), key=_outermost_first)]
+    if fit.search is not None:
+        used = ("best_params_", "space_", "weights_", "structure_params_")
+        rows += [[name, _shown(getattr(fit.search, name))] for name in used]
+    versions = [
+        f"ordinate {__version__}",
+        f"Python {platform.python_version()} on {platform.system()} {platform.machine()}",
+        *(f"{name} {version(name)}" for name in _LIBRARIES),
+    ]
+    table = Table(["Parameter", "Value"], rows, [False, False])
+    code = _without_addresses(repr(fit.mapper))
+    return Settings(code, _is_unseeded(fit), table, ", ".join(versions))
+
+
+def _outermost_first(item: tuple[str, Any]) -> tuple[int, str]:
+    return item[0].count("__"), item[0]
+
+
+def _shown(value: Any) -> str:
+    if hasattr(value, "get_params"):  # Its parameters have rows of their own.
+        return type(value).__name__
+    return text(_without_addresses(repr(value)))
+
+
+def _without_addresses(code: str) -> str:
+    """Where a function lay in memory differs from run to run, and helps nobody."""
+    return re.sub(r" at 0x[0-9a-fA-F]+", "", code)
+
+
+def _is_unseeded(fit: Fit) -> bool:
+    """Whether the fit drew random numbers that cannot be drawn again."""
+    init = getattr(fit.estimator, "init", None)
+    has_random_start = getattr(fit.estimator, "n_init", 1) > 1 or (
+        isinstance(init, str) and init == "random"
+    )
+    drawing = [
+        fit.mapper if fit.rows is not None else None,
+        fit.search,
+        fit.estimator if has_random_start else None,
+    ]
+    return any(each is not None and getattr(each, "random_state", 0) is None for each in drawing)

@@ -1,0 +1,109 @@
+"""From a fitted estimator to the finished page."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+import pandas as pd
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from ordinate._core.errors import InputError, listing
+from ordinate._core.files import PathLike, replacing
+from ordinate._report import explorer, settings, summary, tuning
+from ordinate._report.blocks import as_json
+from ordinate._report.evidence import gather
+from ordinate._report.panels import diagnostic_panels
+from ordinate.diagnostics._fit import Fit, map_ids
+from ordinate.diagnostics._tables import aligned
+
+
+def write_report(
+    path: PathLike,
+    fitted: Any,
+    X: Any = None,
+    *,
+    ids: Sequence[Any] | None = None,
+    metadata: Any = None,
+    color: Any = None,
+    weights: Any = None,
+    title: str | None = None,
+    notes: Sequence[str] = (),
+    warnings: Sequence[str] = (),
+    command: str | None = None,
+) -> None:
+    """Write one HTML page that works offline: the map, its diagnostics and its settings.
+
+    Parameters
+    ----------
+    path : path
+    fitted : fitted model, STOPS or LandmarkMDS
+    X, weights
+        What was passed to `fit`. Only precomputed dissimilarities must be given again, and without
+        them the page has fewer diagnostics.
+    ids : sequence, optional
+        The objects' names, in the map's order. By default, those that they came with.
+    metadata : DataFrame or Series, optional
+        Columns to colour by, and to fit to the map. Rows are matched by id if both sides have ids.
+    color : optional
+        The name of the column of `metadata` to start with.
+    title : str, optional
+    notes, warnings : list of str
+        Sentences to show: notes beside the settings, and warnings at the top.
+    command : str, optional
+        The command line that made the map.
+    """
+    fit = Fit.of(fitted)
+    names = map_ids(fitted) if ids is None else pd.Index(ids, tupleize_cols=False)
+    if len(names) != len(fitted.embedding_):
+        raise InputError(f"There are {len(names):,} ids for {len(fitted.embedding_):,} objects.")
+    fit = replace(fit, names=names)
+    table = pd.DataFrame(index=names) if metadata is None else aligned(names, metadata, "metadata")
+    if color is not None and color not in table.columns:
+        known = (
+            f"Its columns are {listing(table.columns, 20)}." if table.shape[1] else "It has none."
+        )
+        raise InputError(f"color must name a column of metadata, unlike {color!r}. {known}")
+
+    evidence = gather(fit, X, weights, table)
+    shown = explorer.build(fit, table, color, evidence)
+    search = None if fit.search is None else tuning.build(fit, shown.rows)
+    from plotly.offline import get_plotlyjs
+
+    page = (
+        _templates()
+        .get_template("page.html")
+        .render(
+            title=title or summary.title(fit),
+            subtitle=summary.subtitle(fit),
+            figures=summary.key_figures(fit, evidence),
+            warnings=summary.all_warnings(fit, _sentences(warnings)),
+            findings=summary.findings(fit, evidence),
+            explorer=shown,
+            panels=diagnostic_panels(fit, evidence),
+            search=search,
+            notes=_sentences(notes),
+            sampling=[*shown.remarks, *evidence.remarks, *(search.remarks if search else [])],
+            command=command,
+            repeat=settings.build(fit),
+            data=as_json({"map": shown.data, "search": search and search.data}),
+            plotly=get_plotlyjs(),
+        )
+    )
+    with replacing(path) as stream:
+        stream.write(page.encode(errors="replace"))
+
+
+def _sentences(given: Sequence[Any]) -> list[str]:
+    return [given] if isinstance(given, str) else [str(sentence) for sentence in given]
+
+
+@cache
+def _templates() -> Environment:
+    return Environment(
+        loader=PackageLoader(__package__, "page"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
