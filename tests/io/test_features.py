@@ -38,6 +38,7 @@ EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
         "sep=,\n" + CLEAN,
         "Survey of 2024,,\n,,\n" + CLEAN,
         "Exported,today\nRows,4\n\n" + CLEAN,
+        "Project,P 7\nID,none\n" + CLEAN.replace("id", "who"),
         "Site,Measured,\n" + CLEAN,
         "# one, two, three, four\n" * 70 + CLEAN,
         f"```csv\n{CLEAN}```\n",
@@ -82,6 +83,7 @@ def test_the_roles_of_columns(saved):
         ("0,1,2,3\n.1,.5,.2,.3\n.3,.5,.1,.9\n.4,.1,.7,.2", "123", "0123"),
         ("land,2019,2020\na,1.5,2\nb,3,5\nc,4,1", "abc", ["2019", "2020"]),
         ("x\n1.5\n2\n4", "123", "x"),
+        ("kind,x\nu,1\nu,2\nv,4", "123", "x"),
         ("who,x\na,1\nb,2\nc,4", "abc", "x"),
         ("who,x,y,z\na,1,2,3\nb,9,4,6\nc,7,1,2", "abc", "xyz"),
         ("who,x,y\n#a,1,2\n=b,9,4\n'=c,7,1", ["#a", "=b", "=c"], "xy"),
@@ -125,6 +127,10 @@ def test_gaps_are_reported(saved):
         (EUROPEAN.replace(";7;", ";7.5;"), "holds '7.5'.*--decimal"),
         ("id\tx\ty\na\t1,234\t2\nb\t5\t6\nc\t7\t8", "'1,234' may mark decimals or thousands"),
         ("id,x,share\na,1,5%\nb,2,7%\nc,4,1%", "holds '5%'"),
+        ("id,x,y\na,1,(2.5)\nb,2,(7)\nc,4,1", r"holds '\(2.5\)'"),
+        ("id,x,y\na,1,ND\nb,2,<0.1\nc,4,0.5", "holds 'ND'"),
+        ("x;y;z\n0.5;1,5;2,5\n0.25;3,5;1,5\n1.5;4,5;2", "holds '0.5'.*--decimal"),
+        ("id,x,y\na,bad,bad\nb,2,3\nc,4,5", "Line 2, column 'x'"),
         ("id,x,x\na,1,2\nb,2,3\nc,5,1", "'x' more than once"),
         ("a,1,2\nb,5,3\nc,7,4\nd,1,0", "--header or --no-header"),
         ('{"a": [1, 2]}', "JSON"),
@@ -185,7 +191,9 @@ def test_arrays_parquet_and_workbooks(tmp_path):
     assert_array_equal(read(tmp_path / "t.npy", ignore="V1").data, np.array(VALUES)[:, 1:])
     frame = pd.DataFrame(VALUES, IDS, ["mass", "depth"]).assign(group=list("uuvv"))
     frame.to_parquet(tmp_path / "t.parquet")
-    frame.to_excel(tmp_path / "t.xlsx", startrow=2, startcol=1)
+    with pd.ExcelWriter(tmp_path / "t.xlsx") as book:
+        pd.DataFrame({"About": ["A survey", 2024]}).to_excel(book, sheet_name="About", index=False)
+        frame.to_excel(book, sheet_name="Data", startrow=2, startcol=1)
     for name in ("t.parquet", "t.xlsx"):
         dataset = read(tmp_path / name)
         assert dataset.ids == IDS

@@ -348,6 +348,9 @@ def test_absent_pairs(saved):
     [
         ("a,b,1\na,c,2\nb,c,3\na,b,4", "'a', 'b' on line 1 is listed again"),
         ("a,b,1\na,c,2\nb,c,high\nb,d,1", "Line 3, column 'V3' holds 'high'"),
+        ("x,y,d\na,b,?!\na,c,2\nb,c,3", "Line 2, column 'd'"),
+        ("Bern,b,1\nbern,c,2\nb,c,3\nb,d,1", "two ways: 'Bern', 'bern'"),
+        ("1,2,.1\n3,1,.2\n2,3,.3\n1,4,.4\n4,2,.5", "may number the objects"),
         ("x,y,identity\na,b,91\na,c,92\nb,c,93", "--kind similarity"),
         ("x,y,p,q\na,b,1,5\na,c,2,6\nb,c,3,7", "Pick one with --column"),
         ("site,species,n\ns1,fox,1\ns1,owl,2\ns2,fox,3\ns2,owl,1", "--layout pairs"),
@@ -362,3 +365,4 @@ def test_faults_in_pair_lists(saved, content, message):
 def test_the_column_of_a_pair_list(saved):
     dataset = read(saved("x,y,p,q\na,b,1,5\na,c,2,6\nb,c,3,7"), column="q")
     check(dataset, "abc", squareform([5, 6, 7]))
+    check(read(saved("km,x,y\n5,a,b\n6,a,c\n7,b,c")), "abc", squareform([5, 6, 7]))

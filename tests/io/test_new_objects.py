@@ -75,6 +75,20 @@ def test_bad_rows(saved):
         next(chunks)
 
 
+def test_text_among_the_rows_is_bad_and_below_them_is_a_footer(monkeypatch):
+    pipe = Trickle(["id,x,y\na,1,2\n", "not a row\n", "b,3,4\n", "The end\n"])
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BufferedReader(pipe)))
+    faults, notes = [], []
+    assert gather("-", FEATURES, on_bad_row=faults.append, on_note=notes.append)[0] == ["a", "b"]
+    assert faults == ["standard input: Line 3, column 'x' is empty."]
+    assert notes == ["Skipped the text from line 5 on, below the table."]
+
+
+def test_the_training_triangle_itself(saved):
+    rows = gather(saved(";p;q 1;r\np;0;1;2\nq 1;0;0;3\nr;0;0;0"), MATRIX)[1]
+    assert_array_equal(rows, [[0, 1, 2], [1, 0, 3], [2, 3, 0]])
+
+
 def test_a_long_file_comes_in_chunks_with_running_ids(tmp_path, monkeypatch):
     monkeypatch.setattr("ordinate.io._source.BLOCK_BYTES", 2**15)
     monkeypatch.setattr("ordinate.io._parquet._BATCH_CELLS", 2**10)

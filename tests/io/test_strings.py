@@ -54,7 +54,7 @@ def test_a_table_of_one_column(saved, tmp_path):
     strings = ["Lovelace, Ada", "Alan", "Grace"]
     body = '"Lovelace, Ada"\nAlan\nGrace\n'
     assert read(saved(body, "t.csv")).data == strings
-    assert read(saved("name\n" + body, "t.csv")).data == strings
+    assert read(saved("sequence\n" + body, "t.csv")).data == strings
     assert read(saved("who\n" + body), column="who").data == strings
     assert read(saved("name\n" + body, "t.csv"), header=False).data == ["name", *strings]
     pd.DataFrame({"name": strings}).to_excel(tmp_path / "t.xlsx", index=False)

@@ -75,7 +75,9 @@ def find_id_column(
         # Among a few rows, the levels of a factor are all different by chance.
         if is_text[column] and column not in set_aside and len(table) > 3 and is_distinct(column):
             return column
-    return first if is_text[first] and first not in set_aside else None
+    # An id may be repeated by mistake, but the levels of a factor mostly are.
+    is_varied = 4 * len(table.text(first).unique()) > 3 * len(table)
+    return first if is_text[first] and first not in set_aside and is_varied else None
 
 
 def _holds_codes(table: Table, column: int) -> bool:

@@ -2,7 +2,7 @@
 
 import codecs
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -72,6 +72,7 @@ class Request:
     decimal: str | None = None
     encoding: str | None = None
     notes: list[str] = field(default_factory=list)
+    on_note: Callable[[str], None] | None = None
 
     def __post_init__(self) -> None:
         self.ignore, self.set_aside = _names(self.ignore), _names(self.set_aside)
@@ -111,6 +112,8 @@ class Request:
     def note(self, message: str) -> None:
         if message not in self.notes:
             self.notes.append(message)
+            if self.on_note is not None:
+                self.on_note(message)
 
 
 def count(number: int, noun: str) -> str:

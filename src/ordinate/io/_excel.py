@@ -4,6 +4,7 @@ import datetime
 import re
 import zipfile
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from python_calamine import CalamineWorkbook
@@ -45,15 +46,19 @@ def _cells(stream: Any, request: Request) -> list[list[Any]]:
     with CalamineWorkbook.from_filelike(stream) as workbook:
         names = workbook.sheet_names
         if request.sheet is not None:
-            sheet = workbook.get_sheet_by_name(_sheet_name(names, str(request.sheet)))
-        else:
-            sheets = map(workbook.get_sheet_by_name, names)
-            sheet = next((each for each in sheets if each.height), None)  # type: ignore[assignment]
-            if sheet is None:
-                raise InputError("Every sheet of the workbook is empty.")
-            if len(names) > 1:
-                request.note(f"Read sheet {sheet.name!r} of {len(names)}. --sheet picks another.")
-        return sheet.to_python(skip_empty_area=False)
+            names = [_sheet_name(names, str(request.sheet))]
+        best: tuple[str, list[list[Any]]] = ("", [])
+        for name in names:
+            # A cover sheet may come first. The data are the first numbers, or the longest text.
+            cells = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            numbers = (cell for row in cells for cell in row if isinstance(cell, float))
+            if request.kind != "strings" and len(list(islice(numbers, 3))) == 3:
+                best = name, cells
+                break
+            best = max(best, (name, cells), key=lambda sheet: len(sheet[1]))
+    if len(names) > 1 and best[1]:
+        request.note(f"Read sheet {best[0]!r}, one of {len(names)}. --sheet picks another.")
+    return best[1]
 
 
 def _sheet_name(names: list[str], wanted: str) -> str:

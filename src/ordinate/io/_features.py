@@ -6,16 +6,21 @@ from itertools import takewhile
 import numpy as np
 import pandas as pd
 
-from ordinate._core.arrays import Bools, Floats
+from ordinate._core.arrays import Floats
 from ordinate._core.errors import InputError, listing
 from ordinate.io._columns import Columns, sort_columns
 from ordinate.io._dataset import Dataset, Request, count
-from ordinate.io._labels import numbered, repeated
-from ordinate.io._numbers import EMPTY, NUMBER, TEXT, is_number
+from ordinate.io._labels import may_name_ids, numbered, repeated
+from ordinate.io._numbers import EMPTY, NUMBER, is_number
 from ordinate.io._table import Table
 
 _TOTAL = re.compile(r"(grand |column |row )?(totals?|sum|summe|gesamt|all):?", re.IGNORECASE)
-_AMOUNT = re.compile(r"[-+]?[$€£¥] ?[-0-9.,]+|[-+]?[0-9][0-9.,]*\s?[%$€£¥]")
+# Numbers with a sign of their own, a unit of money, the other decimal mark, or other digits.
+_NEARLY_NUMBER = re.compile(
+    r"[-+<>≤≥]? ?[$€£¥]? ?-?\d[\d ]*[.,．]\d+(e-?\d+)? ?[-%$€£¥]?|\(\d[\d.,]*\)"
+    r"|[<>≤≥$€£¥] ?-?\d[\d.,]*|-?\d[\d.,]* ?[-%$€£¥]|-?\d{1,3}([.,\s]\d{3})+[.,]\d+",
+    re.IGNORECASE,
+)
 _ADVICE = " Mend it, or pass --ignore for a column that is no feature, or --id for the ids."
 
 
@@ -35,9 +40,9 @@ def read_features(table: Table, request: Request) -> Dataset:
         )
     body = table.columns(columns.numeric)
     body.require_numbers(_ADVICE)
-    _refuse_amounts(table, columns)
+    _refuse_spoiled_features(table, columns, request)
     ids = row_ids(table, columns.id)
-    if columns.id is not None and Totals().find(ids, body.values)[-1]:
+    if columns.id is not None and len(ids) > 1 and Totals().ends(ids, body.values):
         request.note(f"Skipped {table.where(-1)}, which holds the totals of the columns.")
         table, body, ids = table.rows(slice(-1)), body.rows(slice(-1)), ids[:-1]
     if "" in ids:
@@ -65,52 +70,60 @@ def row_ids(table: Table, column: int | None, after: int = 0) -> list[str]:
     return numbered(len(table), after) if column is None else table.labels(column)
 
 
-def is_remark(table: Table) -> Bools:
-    """The rows that are one cell of text, in a table that is wider than that."""
-    is_lone = (table.contents[:, 1:] == EMPTY).all(axis=1) & (table.contents[:, 0] == TEXT)
-    return is_lone & (table.width > 1)
+def count_footer(table: Table) -> int:
+    """How many of the last rows are a phrase and nothing else, in a table wider than that."""
+    n_rows = len(table)
+    while n_rows and table.width > 1 and (table.contents[n_rows - 1, 1:] == EMPTY).all():
+        n_rows -= 1
+    if n_rows == len(table):
+        return 0
+    last = reversed(table.rows(slice(n_rows, None)).strings(0))
+    return len(list(takewhile(lambda cell: " " in cell or ":" in cell, last)))
 
 
 def without_footer(table: Table, request: Request) -> Table:
-    n_rows = len(table) - int(is_remark(table)[::-1].argmin())
+    n_rows = len(table) - count_footer(table) or len(table)
     if n_rows < len(table):
         request.note(f"Skipped the text from {table.where(n_rows)} on, below the table.")
     return table.rows(slice(n_rows))
 
 
-def overlong_rows(table: Table) -> dict[int, str]:
-    """A message for each row with more cells than the header, whose columns may have shifted."""
-    named = table.width if table.heading.names is None else len(table.heading.names)
+def overlong_rows(table: Table, width: int | None = None) -> dict[int, str]:
+    """A message for each row with more cells than the header, so that its cells may be shifted."""
+    width = (width or table.width) if table.heading.names is None else len(table.heading.names)
     return {
-        int(row): f"{table.where(row).capitalize()} has more cells than the header's {named:,}. "
-        "A cell that holds the separator must be in quotation marks."
-        for row in np.flatnonzero((table.contents[:, named:] != EMPTY).any(axis=1))[:10_000]
+        int(row): f"{table.where(row).capitalize()} has more cells than the table's {width:,} "
+        "columns. A cell that holds the separator must be in quotation marks."
+        for row in np.flatnonzero((table.contents[:, width:] != EMPTY).any(axis=1))
     }
 
 
 class Totals:
-    """Finds rows that are called totals and are the sums of the rows above them."""
+    """Watches runs of rows for a last one that is called a total, and is the sum of the rest."""
 
     def __init__(self) -> None:
         self._sums: Floats | float = 0.0
 
-    def find(self, ids: list[str], values: Floats) -> Bools:
-        found = np.zeros(len(ids), bool)
+    def ends(self, ids: list[str], values: Floats) -> bool:
+        given = ~np.isnan(values[-1])
         with np.errstate(all="ignore"):
             before = self._sums + np.nansum(values[:-1], axis=0)
-            if _TOTAL.fullmatch(ids[-1]) and (given := ~np.isnan(values[-1])).any():
-                found[-1] = np.isclose(values[-1], before, rtol=1e-2)[given].mean() > 0.75
             self._sums = before + np.nan_to_num(values[-1])
-        return found
+            agreeing = np.isclose(values[-1], before, rtol=1e-2).sum()
+        return bool(_TOTAL.fullmatch(ids[-1]) and agreeing > 0.75 * given.sum())
 
 
-def _refuse_amounts(table: Table, columns: Columns) -> None:
-    """Percentages and prices are features to their owner, and must not pass as text."""
-    for column in columns.text:
-        cells = table.rows(slice(20)).strings(column)
-        amounts = [row for row, cell in enumerate(cells) if _AMOUNT.fullmatch(cell)]
-        if 2 * len(amounts) > len(cells):
-            raise InputError(table.not_a_number(amounts[0], column) + _ADVICE)
+def _refuse_spoiled_features(table: Table, columns: Columns, request: Request) -> None:
+    """A column of percentages, or of measurements and "<0.1", must not pass as text."""
+    suspects = list(columns.text)
+    if columns.id is not None and request.id is None:
+        name = table.names[columns.id]
+        suspects += [columns.id] * bool(name and not may_name_ids(name))
+    head = table.rows(slice(200))
+    for column in suspects:
+        cells = [cell for cell in head.strings(column) if cell]
+        if 3 * sum(bool(_NEARLY_NUMBER.fullmatch(cell)) for cell in cells) > len(cells):
+            table.columns([column]).require_numbers(_ADVICE)
 
 
 def _describe(table: Table, body: Table, columns: Columns, request: Request) -> None:

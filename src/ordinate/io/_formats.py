@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from ordinate._core.errors import InputError
 from ordinate.io import _delimited, _excel, _npy, _parquet
 from ordinate.io._dataset import Request
-from ordinate.io._labels import is_id_name
+from ordinate.io._labels import is_id_name, is_string_name
 from ordinate.io._numbers import is_number
 from ordinate.io._ordination import is_ordination
 from ordinate.io._phylip import starts_with_size
 from ordinate.io._separator import best_separator
 from ordinate.io._source import Source
-from ordinate.io._strings import is_string_name
 from ordinate.io._table import Table
 from ordinate.io._text import Lines
 

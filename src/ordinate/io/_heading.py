@@ -1,5 +1,6 @@
 """Finding the header among the first rows: titles and comments may come before it, units after."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,11 +8,12 @@ import numpy as np
 
 from ordinate._core.errors import InputError
 from ordinate.io._dataset import Request
-from ordinate.io._labels import Matcher, is_id_name, may_name_ids, unguard
+from ordinate.io._labels import Matcher, is_id_name, is_string_name, may_name_ids, unguard
 from ordinate.io._numbers import EMPTY, NUMBER, TEXT, contents_of
 from ordinate.io._table import Heading
 
 HEAD_ROWS = 50
+_UNITS = re.compile(r"units?:?|#q2:types|[(\[].*[)\]]", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -64,12 +66,12 @@ class _Head:
         self.width = int((self.counts[sample] if len(sample) else self.counts).max())
         self.left = int((body[len(body) // 2 :] != EMPTY).any(axis=0).argmax())
 
-    def _words(self, row: int) -> int:
-        """How many columns of numbers hold a word in this row, which may lack its first cell."""
-        words = self.contents[row] == TEXT
-        if len(self.cells[row]) + 1 == len(self.cells[-1]) and not self.has_numbers[row]:
-            words = np.roll(words, 1)
-        return int(words[self.numeric].sum())
+    def _words(self, row: int) -> list[str]:
+        """The words in the columns of numbers, of a row that may lack its first cell."""
+        cells = self.cells[row]
+        shift = int(len(cells) + 1 == len(self.cells[-1]) and not self.has_numbers[row])
+        columns = np.flatnonzero(np.roll(self.numeric, -shift) & (self.contents[row] == TEXT))
+        return [cells[column] for column in columns]
 
     def _is_narrow(self, row: int) -> bool:
         return self.counts[row] < min(self.width, max(3, self.width / 2))
@@ -79,13 +81,12 @@ class _Head:
         named = {request.id, request.column} - {None}
         candidates = []
         for row, cells in enumerate(self.cells):
-            if self.counts[row] >= min(2, self.width) and (
-                named & set(cells) or (is_id_name(cells[0]) and not self.has_numbers[row])
-            ):
-                return row
             is_wide = self.counts[row] >= min(self.width - 1, max(3, self.width / 2))
             is_wide &= self.counts[row] > 1 or self.width == 1 or not self.filled[row, self.left]
-            if is_wide and 2 * self._words(row) >= max(1, self.numeric.sum()):
+            starts_with_id = is_id_name(cells[0]) and self.counts[row] >= self.width
+            if (is_wide and named & set(cells)) or (starts_with_id and not self.has_numbers[row]):
+                return row
+            if is_wide and 2 * len(self._words(row)) >= max(1, self.numeric.sum()):
                 candidates.append(row)
             elif self.has_numbers[row] and not (self.is_comment[row] or self._is_narrow(row)):
                 break
@@ -96,7 +97,7 @@ class _Head:
         def merit(row: int) -> tuple[bool, int, bool, bool]:
             # A row of groups or of units repeats itself, and prose need not fit the columns.
             fits = not self.filled[row, self.left + self.width :].any()
-            distinct = len(set(self.cells[row]) - {""})
+            distinct = len({*self._words(row), *self.cells[row][self.left + 1 :]} - {""})
             is_full = len(self.cells[row]) >= len(self.cells[-1])
             return fits or not self.is_comment[row], distinct, not self.is_comment[row], is_full
 
@@ -105,11 +106,14 @@ class _Head:
             return None
         return best
 
+    def _heads_ids(self, row: int) -> bool:
+        return is_id_name(self.cells[row][0]) and not self._is_narrow(row)
+
     def after_titles(self) -> int:
         for row in range(len(self.cells)):
             is_prose = self.is_comment[row] and (self._is_narrow(row) or not self.has_numbers[row])
             is_title = self._is_narrow(row) and (self.contents[row, self.filled[row]] == TEXT).all()
-            if not (is_prose or is_title) or is_id_name(self.cells[row][0]):
+            if not (is_prose or is_title) or self._heads_ids(row):
                 return row
         return 0
 
@@ -117,7 +121,8 @@ class _Head:
         first = header + 1
         while first < min(header + 3, len(self.cells) - 1) and not self.has_numbers[first]:
             is_unlabelled = not self.filled[first, self.left] and self.filled[-1, self.left]
-            is_units = is_unlabelled or self._words(first) > (self.numeric.sum() > 1)
+            words = [cell for cell in self.cells[first] if cell]
+            is_units = is_unlabelled or bool(_UNITS.fullmatch(words[0]))
             if not (is_units and self.numeric.any()):
                 break
             first += 1
@@ -127,7 +132,7 @@ class _Head:
         """Whether a row of numbers, or nearly so, names the columns."""
         cells, below = self.cells[row][self.left :], self.cells[row + 1 :]
         if not cells or not self.has_numbers[row]:
-            return bool(cells) and may_name_ids(cells[0])
+            return bool(cells) and (may_name_ids(cells[0]) or is_string_name(cells[0]))
         if is_id_name(cells[0]):
             return True
         if not below:

@@ -20,6 +20,9 @@ _FIRST_COLUMN_NAME = re.compile(
     r"(?i:#|no\.?|nr\.?|index|row|name|label|sample|site|plot|station|subject|participant|case"
     r"|specimen|object|item|.*[ _.-]id)|.*[a-z]I[Dd]"
 )
+_STRING_NAME = re.compile(
+    r"((full|first|last|sur)[ _]?)?names?|strings?|text|words?|seq(uence)?s?|x", re.IGNORECASE
+)
 _PLACEHOLDER = re.compile(r"(?:[VX]|dim)?[0-9]+")
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@]|[\t\r])")
 _SIGNED_NUMBER = re.compile(r"[-+](?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
@@ -31,6 +34,10 @@ def is_id_name(name: str) -> bool:
 
 def may_name_ids(name: str) -> bool:
     return is_id_name(name) or bool(_FIRST_COLUMN_NAME.fullmatch(name))
+
+
+def is_string_name(name: str) -> bool:
+    return bool(_STRING_NAME.fullmatch(name))
 
 
 def are_placeholders(names: Iterable[str]) -> bool:
@@ -46,6 +53,13 @@ def repeated(names: Sequence[str]) -> list[str]:
     if len(set(names)) == len(names):
         return []
     return [name for name, times in Counter(names).items() if times > 1]
+
+
+def near_twins(names: Sequence[str]) -> list[str]:
+    """Different names that may be one name, typed in two ways."""
+    keys = list(map(_as_typed, names))
+    shared = set(repeated(keys))
+    return [name for name, key in zip(names, keys, strict=True) if key in shared]
 
 
 def guard(text: str) -> str:

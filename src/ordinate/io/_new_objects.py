@@ -1,8 +1,8 @@
 """Reading new objects for a saved map, a run of rows at a time."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import chain
+from dataclasses import dataclass
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,15 +15,17 @@ from ordinate._core.files import PathLike
 from ordinate.io import _delimited
 from ordinate.io._columns import find_id_column, ignored_columns, sort_columns
 from ordinate.io._dataset import PAIRWISE, Request, count
-from ordinate.io._features import Totals, is_remark, overlong_rows, row_ids
+from ordinate.io._features import Totals, count_footer, overlong_rows, row_ids
 from ordinate.io._formats import binary_tables, text_layout
 from ordinate.io._labels import Matcher, are_placeholders, repeated
 from ordinate.io._new_pairs import is_pair_list, rows_from_pairs
-from ordinate.io._numbers import EMPTY, TEXT
+from ordinate.io._numbers import TEXT
+from ordinate.io._separator import records
 from ordinate.io._source import Source, name_of, opened
 from ordinate.io._strings import read_fasta, read_lines, string_columns, string_faults
-from ordinate.io._table import Table
+from ordinate.io._table import Table, joined
 from ordinate.io._text import Lines
+from ordinate.io._triangles import completed
 
 
 @dataclass(frozen=True)
@@ -69,13 +71,9 @@ def read_new(
     """
     check_number("chunk_size", chunk_size, at_least=1, whole=True)
     request = Request(kind=expected.kind, **options)
-    n_told = 0
+    request.on_note = on_note
     with opened(source) as stream:
         for run in _runs(stream, expected, request, allow_missing):
-            if on_note is not None:
-                for note in request.notes[n_told:]:
-                    on_note(note)
-                n_told = len(request.notes)
             first = 0
             for end in [*sorted(run.faults), len(run.ids)]:
                 for start in range(first, end, chunk_size):
@@ -110,15 +108,17 @@ def _runs(
     else:
         tables = binary_tables(source, request, streaming=True)
 
-    first = next(tables, None)
-    if first is None:
+    # The more rows there are to judge by, the surer it is that columns get the roles `read` gives.
+    head = list(islice(tables, 1 if source.is_pipe else 2))
+    if not head:
         return
+    first = joined(head)
     tables = (table.widened(first.names) for table in chain([first], tables))
     if request.id is None and expected.id_column and _has(first, expected.id_column):
-        request = replace(request, id=expected.id_column)
+        request.id = expected.id_column
     if expected.kind == "strings":
         if request.column is None and expected.column and _has(first, expected.column):
-            request = replace(request, column=expected.column)
+            request.column = expected.column
         yield from _string_runs(first, tables, request)
     elif expected.kind in PAIRWISE and is_pair_list(first, expected.ids, request):
         yield from (_Run(*run) for run in rows_from_pairs(first, tables, expected.ids, request))
@@ -134,9 +134,8 @@ def _layout(lines: Lines, source: Source, expected: Expected, request: Request) 
     if expected.kind == "strings":
         if expected.column and request.layout is None and request.header is None:
             # The header of the training file, met again, is no string to be placed.
-            head = _delimited.head_of(lines)
-            cells = {cell.strip(' "') for cell in head[0].translate(_TO_TABS).split("\t")}
-            if expected.column in cells:
+            headers = (next(records(lines.peek(1), separator)) for separator in ",;\t|")
+            if any(cell.strip() == expected.column for cells in headers for cell in cells):
                 request.column = request.column or expected.column
         return text_layout(lines, source, request)
     if (layout := text_layout(lines, source, request)) != "cells":
@@ -146,9 +145,6 @@ def _layout(lines: Lines, source: Source, expected: Expected, request: Request) 
         )
     _delimited.wait_for_numbers(lines, request)
     return layout
-
-
-_TO_TABS = str.maketrans(",;|", "\t\t\t")
 
 
 def _string_runs(first: Table, tables: Iterator[Table], request: Request) -> Iterator[_Run]:
@@ -164,35 +160,38 @@ def _number_runs(
 ) -> Iterator[_Run]:
     id_column, chosen = _pick_columns(first, expected, request)
     allow_missing = allow_missing or expected.kind in PAIRWISE
+    width = int(np.flatnonzero(first.filled_columns())[-1]) + 1
     totals, done = Totals(), 0
-    for table in tables:
-        if (remarks := is_remark(table))[-1]:
-            n_rows = 0 if remarks.all() else len(table) - int(remarks[::-1].argmin())
-            request.note(f"Skipped the text on {table.where(n_rows)}, which has no numbers.")
-            table = table.rows(slice(n_rows))
+    for table in _without_footer(tables, request):
         ids = row_ids(table, id_column, done)
         done += len(table)
-        if ids and totals.find(ids, table.values[:, chosen])[-1]:
+        if totals.ends(ids, table.values[:, chosen]) and done > 1:
             request.note(f"Skipped {table.where(-1)}, which holds the totals of the columns.")
             table, ids = table.rows(slice(-1)), ids[:-1]
         body = table.columns(chosen)
-        faults = _number_faults(body, allow_missing) | overlong_rows(table)
-        if not table.has_header:
-            faults |= _wider_than(table, first)
+        faults = _number_faults(body, allow_missing) | overlong_rows(table, width)
         faults |= {row: f"{table.where(row).capitalize()} has no id." for row in _blanks(ids)}
-        yield _Run(ids, np.ascontiguousarray(body.values), table.lines, faults)
+        values = np.array(body.values, order="C")
+        if expected.kind in PAIRWISE and expected.ids is not None and ids == list(expected.ids):
+            values = completed(values, request)  # The training matrix itself may be a triangle.
+        yield _Run(ids, values, table.lines, faults)
+
+
+def _without_footer(tables: Iterator[Table], request: Request) -> Iterator[Table]:
+    """Text at the end of a run is held back. It is a bad row if more rows follow."""
+    held: list[Table] = []
+    for run in tables:
+        table = joined([*held, run])
+        n_rows = len(table) - count_footer(table)
+        held = [table.rows(slice(n_rows, None))] if n_rows < len(table) else []
+        if n_rows:
+            yield table.rows(slice(n_rows))
+    for table in held:
+        request.note(f"Skipped the text from {table.where(0)} on, below the table.")
 
 
 def _blanks(ids: list[str]) -> list[int]:
     return [row for row, name in enumerate(ids) if not name] if "" in ids else []
-
-
-def _wider_than(table: Table, first: Table) -> dict[int, str]:
-    width = int(np.flatnonzero((first.contents != EMPTY).any(axis=0))[-1]) + 1
-    return {
-        int(row): f"{table.where(row).capitalize()} has more cells than the first rows' {width:,}."
-        for row in np.flatnonzero((table.contents[:, width:] != EMPTY).any(axis=1))
-    }
 
 
 def _number_faults(body: Table, allow_missing: bool) -> dict[int, str]:

@@ -5,19 +5,22 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.errors import InputError, listing
 from ordinate.io._columns import ignored_columns
 from ordinate.io._dataset import Dataset, Request, count
 from ordinate.io._features import overlong_rows, without_footer
-from ordinate.io._labels import find_column
+from ordinate.io._labels import find_column, near_twins
 from ordinate.io._limits import check_matrix, check_memory
 from ordinate.io._numbers import EMPTY, NUMBER, TEXT
 from ordinate.io._table import Table
 
-_DISSIMILARITY = re.compile(r"dist|dissim|diverg|^d$|^snps?$", re.IGNORECASE)
-_SIMILARITY = re.compile(r"(?<!dis)simil|ident|^corr|^(ani|sim|r)$", re.IGNORECASE)
+_DISSIMILARITY = re.compile(r"dist(ance|s?$|[ _.])|dissim|divergence|^(d|snps?)$", re.IGNORECASE)
+_SIMILARITY = re.compile(r"(?<!dis)simil|identity|correlation|^(ani|sim|r|pident)$", re.IGNORECASE)
+_ENDS = re.compile(r"from to|source target|i j|query \w+|ref\w* query", re.IGNORECASE)
 _LIST_OR_TABLE = "Pass --layout pairs if each row is a pair, or --kind features if it is an object."
 
 
@@ -36,6 +39,8 @@ def pair_columns(table: Table, request: Request) -> PairColumns | None:
         kept = kept[1:]  # The row numbers that R and pandas write.
     if len(kept) < 3:
         return None
+    if len(words := [j for j in kept if is_text[j]]) == 2:
+        kept = [*words, *(j for j in kept if j not in words)]
     if request.column is not None:
         return PairColumns(kept[0], kept[1], find_column(table.names, request.column, "--column"))
     numeric = [j for j in kept[2:] if not is_text[j]]
@@ -57,20 +62,18 @@ def read_pairs(table: Table, request: Request) -> Dataset | None:
     if columns is None or not (request.layout == "pairs" or _may_be_pairs(table, columns)):
         return None
     pairs = without_footer(table, Request())
-    ends = np.column_stack([np.array(pairs.labels(j), dtype=object) for j in columns[:2]])
-    codes, names = pd.factorize(ends.ravel())
-    ids, first, second = list(names), codes[::2], codes[1::2]
+    ids, first, second = _ends(pairs, columns)
     if request.layout != "pairs" and not _are_pairs(pairs, columns, first, second, request):
         return None
 
     table = without_footer(table, request)
     _check_rows(table, columns, request)
     if len(ids) > 2 and not np.isin(second, first).any():
-        sides = [count(len(set(side)), "object") for side in (first, second)]
-        if is_mash(table) or min(len(set(first)), len(set(second))) > 1 or request.absent is None:
+        sizes = [len(np.unique(side)) for side in (first, second)]
+        if is_mash(table) or min(sizes) > 1 or request.absent is None:
             raise InputError(
-                f"It compares {sides[0]} with {sides[1]} more, and gives no pair within either "
-                "set. A map needs all against all. This list can place objects on a saved map."
+                f"It compares {count(sizes[0], 'object')} with {sizes[1]:,} more, and no two of "
+                "either set. A map needs all against all. This list can only place objects on one."
             )
     check_matrix(len(ids))
     check_memory(20 * len(ids) ** 2, f"A matrix of {len(ids):,} objects")
@@ -95,49 +98,62 @@ def absent_value(request: Request, n_absent: int, n_pairs: int, farthest: float)
     return value
 
 
+def _ends(table: Table, columns: PairColumns) -> tuple[list[str], Ints, Ints]:
+    """The ids in the order of their first mention, and the positions of each pair's two."""
+    sides = [pc.utf8_trim_whitespace(table.text(column)) for column in columns[:2]]
+    encoded = pa.concat_arrays(sides).dictionary_encode()
+    codes, order = pd.factorize(encoded.indices.to_numpy().reshape(2, -1).T.ravel())
+    return table.unguarded(encoded.dictionary.take(order).to_pylist()), codes[::2], codes[1::2]
+
+
 def _may_be_pairs(table: Table, columns: PairColumns) -> bool:
     """Ids are words or whole numbers, which rules out most tables of features at a glance."""
-    if is_mash(table):
-        return True
     ends = table.columns(columns[:2])
+    if is_mash(table) or ends.tally(TEXT).any():
+        return is_mash(table) or bool(ends.tally(TEXT).all())
     numbers = ends.values[ends.contents == NUMBER]
-    n_values = int(table.number_columns()[columns.second + 1 :].sum())
-    if (ends.contents == TEXT).any():
-        return bool(ends.tally(TEXT).all())
-    return n_values == 1 and (
-        bool((numbers == np.round(numbers)).all()) or len(set(numbers)) ** 2 <= 4 * len(numbers)
+    return table.number_columns()[columns.second + 1 :].sum() == 1 and (
+        bool((numbers == np.round(numbers)).all())
+        or len(np.unique(numbers)) ** 2 <= 4 * len(numbers)
     )
 
 
 def _are_pairs(
     table: Table, columns: PairColumns, first: Ints, second: Ints, request: Request
 ) -> bool:
-    n = int(max(first.max(), second.max())) + 1
-    is_named = bool(_DISSIMILARITY.search(table.names[columns.value]))
+    is_named = bool(
+        _DISSIMILARITY.search(table.names[columns.value])
+        or _ENDS.fullmatch(" ".join(table.names[column] for column in columns[:2]))
+    )
     shares_ids = bool(np.isin(second, first).any())
-    repeats = len(set(first)) < len(first)
+    repeats = np.bincount(first).max() > 1
     has_words = bool((table.contents[:, columns[:2]] == TEXT).any())
     if is_mash(table) or (request.wants_pairwise and (shares_ids or has_words)):
         return True
-    if has_words:
-        if shares_ids and (repeats or is_named):
-            return True
-        if columns.value == table.width - 1 <= 3 and (repeats or shares_ids):
-            raise InputError(f"It has two columns of names and one of numbers. {_LIST_OR_TABLE}")
-        return False
+    if not has_words:
+        return shares_ids and repeats and _are_numbered(table, columns, first, second, is_named)
+    if shares_ids and (repeats or is_named):
+        return True
+    if columns.value == table.width - 1 <= 3 and (repeats or shares_ids):
+        raise InputError(f"It has two columns of names and one of numbers. {_LIST_OR_TABLE}")
+    return False
 
-    # Numbered objects, or three features of which two are whole numbers?
+
+def _are_numbered(
+    table: Table, columns: PairColumns, first: Ints, second: Ints, is_named: bool
+) -> bool:
+    """Pairs of numbered objects, as against three features of which two are whole numbers."""
+    n = int(max(first.max(), second.max())) + 1
     others = first != second
     keys = np.minimum(first, second) * n + np.maximum(first, second)
-    is_once = len(set(first * n + second)) == len(first)
     values = pd.Series(table.values[:, columns.value])
     agrees = values.groupby(np.where(others, keys, -1)).nunique().max() <= 1
-    if not (shares_ids and repeats and is_once and agrees):
+    if not agrees or len(np.unique(first * n + second)) < len(first):
         return False
-    if is_named or len(set(keys[others])) == n * (n - 1) // 2:
+    times = np.unique(keys[others], return_counts=True)[1]
+    if is_named or len(times) == n * (n - 1) // 2 or (len(times) > 1 and (times == 2).all()):
         return True
-    left, right = table.values[:, columns.first], table.values[:, columns.second]
-    if len(first) > n and ((left <= right).all() or (left >= right).all()):
+    if len(times) > n:
         raise InputError(f"Its first two columns may number the objects. {_LIST_OR_TABLE}")
     return False
 
@@ -184,6 +200,11 @@ def _matrix(
     if unknown := int((np.isnan(matrix) & ~absent).sum() - np.isnan(matrix.diagonal()).sum()) // 2:
         request.note(f"Listed without a value, and so missing: {count(unknown, 'pair')}.")
     if n_absent := int(absent.sum()) // 2:
+        if twins := near_twins(ids):
+            doubt = f"These ids may be one object, spelled in two ways: {listing(twins)}."
+            if request.absent is None:
+                raise InputError(f"{doubt} If they are not, say with --absent what the gaps mean.")
+            request.note(doubt)
         farthest = (np.fmin if request.kind == "similarity" else np.fmax).reduce(values)
         matrix[absent] = absent_value(request, n_absent, n * (n - 1) // 2, farthest)
     if request.kind != "similarity":

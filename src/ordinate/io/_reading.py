@@ -56,7 +56,7 @@ def read(
     ignore : names of columns to drop
     set_aside : names of columns to move to the metadata. One that is absent is no error.
     sheet : str or int, optional
-        The name of a workbook's sheet, or its number from 1. By default, the first with cells.
+        The name of a workbook's sheet, or its number from 1. By default, the first with numbers.
     column : str, optional
         The column of strings, or that of the values in a list of pairs.
     absent : "far", "missing" or float, optional
@@ -88,12 +88,16 @@ def read(
     with opened(source) as stream:
         if sheet is not None and stream.format != "excel":
             raise InputError("--sheet needs a workbook.")
-        dataset = _read(stream, request)
+        try:
+            dataset = _read(stream, request)
+        except InputError as error:
+            if stream.format != "excel":
+                raise
+            raise InputError(" ".join([str(error), *request.notes])) from None  # Which sheet?
     ids, metadata = dataset.ids, dataset.metadata
     if dataset.kind != "strings" and (twice := repeated(ids)):
         request.note(f"Used as an id more than once: {listing(twice)}.")
-    # An index of a million ids is worth its memory only if there are columns to go with it.
-    metadata = metadata.set_axis(ids) if metadata.shape[1] else pd.DataFrame(index=range(len(ids)))
+    metadata = metadata.set_axis(ids) if metadata.shape[1] else pd.DataFrame(index=ids)
     summary = f"Read {_summary(dataset)} from {name_of(source)}."
     return replace(dataset, metadata=metadata, notes=[summary, *request.notes])
 

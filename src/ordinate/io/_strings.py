@@ -1,6 +1,5 @@
 """Strings: one on each line, FASTA, or a column of a table."""
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -13,9 +12,6 @@ from ordinate.io._limits import check_objects, check_string
 from ordinate.io._table import Table
 from ordinate.io._text import Lines
 
-_STRING_NAME = re.compile(
-    r"((full|first|last|sur)[ _]?)?names?|strings?|text|words?|seq(uence)?s?|x", re.IGNORECASE
-)
 _BATCH = 2**16
 
 
@@ -23,10 +19,6 @@ class Strings(NamedTuple):
     ids: list[str]
     strings: list[str]
     lines: list[int]
-
-
-def is_string_name(name: str) -> bool:
-    return bool(_STRING_NAME.fullmatch(name.strip(' "')))
 
 
 def read_lines(lines: Lines) -> Iterator[Strings]:
@@ -131,7 +123,9 @@ def read_column(table: Table, request: Request) -> Dataset:
     ids = list(strings) if id_column is None else table.labels(id_column)
     name = table.names[column] if table.has_header else None
     if name:
-        request.note(f"The strings are in column {name!r}. If that is a string, pass --no-header.")
+        request.note(f"The strings are in column {name!r}. If it has no header, pass --no-header.")
+    else:
+        request.note(f"The first string is {strings[0][:60]!r}. If it is a header, pass --header.")
     unused = ignored_columns(table, request) | {id_column, column}
     is_filled = table.filled_columns()
     metadata = table.frame([j for j in range(table.width) if j not in unused and is_filled[j]])

@@ -71,10 +71,13 @@ class Table:
         return pc.utf8_trim_whitespace(self.text(column)).to_pylist()
 
     def labels(self, column: int) -> list[str]:
-        """The ids in a column. Only text files carry a guard against formulas."""
+        return self.unguarded(self.strings(column))
+
+    def unguarded(self, cells: list[str]) -> list[str]:
+        """Only text files carry the apostrophe that guards against formulas."""
         if self.heading.unit != "line":
-            return self.strings(column)
-        return [unguard(cell) if cell[:1] == "'" else cell for cell in self.strings(column)]
+            return cells
+        return [unguard(cell) if cell[:1] == "'" else cell for cell in cells]
 
     def where(self, row: int | np.integer) -> str:
         return f"{self.heading.unit} {self.lines[row]}"
@@ -82,8 +85,8 @@ class Table:
     def not_a_number(self, row: int | np.integer, column: int) -> str:
         """The message for a cell that should be a number."""
         cell = self.text(column)[int(row)].as_py().strip()
-        name = repr(self.names[column]) if self.names[column] else column + 1
-        place = f"{self.where(row).capitalize()}, column {name}"
+        name = f", column {self.names[column]!r}" if self.names[column] else ""
+        place = self.where(row).capitalize() + name
         if not cell:
             return f"{place} is empty."
         is_foreign = self.contents[row, column] == TEXT and is_number(cell)
