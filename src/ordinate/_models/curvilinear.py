@@ -19,11 +19,11 @@ from ordinate._models.geodesic import geodesic_pairs, routes
 from ordinate._models.shepard import PairSample, Shepard, squared_residuals, stress_one
 from ordinate._models.stress import StressModel
 from ordinate._solver.distances import distance_blocks
-from ordinate._solver.losses import CutStress
+from ordinate._solver.losses import CutStress, Stress
 from ordinate._solver.placement import Placer
 from ordinate._solver.problem import Problem
 from ordinate._solver.recipe import Recipe
-from ordinate._solver.solve import Solution, solve
+from ordinate._solver.solve import Solution, Start, solve
 
 _STAGES = 5
 
@@ -61,7 +61,7 @@ class CurvilinearMDS(StressModel):
         init: Any = "classical",
         n_init: int = 1,
         max_iter: int = 1000,
-        tol: float = 1e-6,
+        tol: float | None = None,
         random_state: Any = None,
         n_jobs: int | None = None,
         verbose: int = 0,
@@ -107,17 +107,18 @@ class CurvilinearMDS(StressModel):
         loss = CutStress(float(self.distance_power), limit * (1 + TIED))
         return Recipe(loss, pairs.least, self.power)
 
-    def _solve(self, problem: Problem, start: Floats, n_jobs: int | None) -> Solution:
-        final = problem.loss
+    def _solve(self, problem: Problem, start: Start, n_jobs: int | None) -> Solution:
+        final, tol = problem.loss, self._tolerance(problem.n)
         assert isinstance(final, CutStress)
-        done = 0
         # The first stage has no cutoff at all, so that no start lies beyond it.
-        for limit in [1e10, *np.geomspace(1, final.cutoff, _STAGES)[1:-1]]:
-            stage = replace(problem, loss=final._replace(cutoff=float(limit)))
-            steps, tol = self.max_iter // (2 * _STAGES), 100 * self.tol
-            rough = solve(stage, start, max_iter=steps, tol=tol, n_jobs=n_jobs)
-            start, done = rough.points, done + rough.n_iter
-        solution = solve(problem, start, max_iter=self.max_iter - done, tol=self.tol, n_jobs=n_jobs)
+        uncut = Stress() if final.distance_power == 1 else final._replace(cutoff=1e10)
+        limits = np.geomspace(1, final.cutoff, _STAGES)[1:-1].tolist()
+        done, steps = 0, self.max_iter // (2 * _STAGES)
+        for loss in [uncut, *(final._replace(cutoff=limit) for limit in limits)]:
+            stage = replace(problem, loss=loss)
+            rough = solve(stage, start, max_iter=steps, tol=100 * tol, n_jobs=n_jobs)
+            start, done = Start(rough.points), done + rough.n_iter
+        solution = solve(problem, start, max_iter=self.max_iter - done, tol=tol, n_jobs=n_jobs)
         return solution._replace(n_iter=done + solution.n_iter)
 
     def _stress(self, pairs: Pairs, recipe: Any, problem: Problem, solution: Solution) -> float:

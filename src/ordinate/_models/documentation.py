@@ -23,8 +23,9 @@ n_init : int, default=1
     The number of starts. All after the first are random, and the lowest loss is kept.
 max_iter : int, default=1000
     The most steps from one start.
-tol : float, default=1e-6
-    Stop once a step lowers the loss by less than this fraction of it.
+tol : float, optional
+    Stop once a step lowers the loss by less than this fraction of it. By default 1e-5 from 1,000
+    objects up, and less for fewer, whose steps are cheap: down to 1e-7 at 100.
 random_state : int, Generator or RandomState, optional
     Seeds the random starts.
 verbose : int, default=0

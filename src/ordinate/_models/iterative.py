@@ -24,7 +24,7 @@ from ordinate._solver.orientation import centred, shape_difference
 from ordinate._solver.placement import Placer
 from ordinate._solver.problem import Problem
 from ordinate._solver.recipe import Recipe
-from ordinate._solver.solve import Solution, solve
+from ordinate._solver.solve import Solution, Start, solve
 
 # Two starts found the same map if their points differ by less than this fraction of its radius.
 _SAME_MAP = 0.02
@@ -36,7 +36,7 @@ class IterativeModel(Model):
     init: Any
     n_init: int
     max_iter: int
-    tol: float
+    tol: float | None
     random_state: Any
     verbose: int
 
@@ -54,7 +54,8 @@ class IterativeModel(Model):
             check_choice("init", self.init, ("classical", "random"))
         check_number("n_init", self.n_init, at_least=1, whole=True)
         check_number("max_iter", self.max_iter, at_least=1, whole=True)
-        check_number("tol", self.tol, at_least=0)
+        if self.tol is not None:
+            check_number("tol", self.tol, at_least=0)
         if not isinstance(self.random_state, np.random.RandomState | np.random.Generator | None):
             draw_seed(self.random_state)
 
@@ -81,10 +82,14 @@ class IterativeModel(Model):
         anchors = np.ascontiguousarray(solution.points.T) * unit
         return Placer(anchors, recipe, unit, unit, minkowski_p=p, **copy_test(pairs)), stress
 
-    def _solve(self, problem: Problem, start: Floats, n_jobs: int | None) -> Solution:
-        return solve(problem, start, max_iter=self.max_iter, tol=self.tol, n_jobs=n_jobs)
+    def _tolerance(self, n: int) -> float:
+        return 1e-5 * min(max(n / 1000, 0.1), 1) ** 2 if self.tol is None else self.tol
 
-    def _best_solution(self, problem: Problem, starts: list[Floats]) -> Solution:
+    def _solve(self, problem: Problem, start: Start, n_jobs: int | None) -> Solution:
+        tol = self._tolerance(problem.n)
+        return solve(problem, start, max_iter=self.max_iter, tol=tol, n_jobs=n_jobs)
+
+    def _best_solution(self, problem: Problem, starts: list[Start]) -> Solution:
         def run(number: int) -> Solution:
             with reporting(None):
                 solution = self._solve(problem, starts[number], 1)
@@ -111,17 +116,18 @@ class IterativeModel(Model):
             )
         return best
 
-    def _starts(self, pairs: Pairs, recipe: Any, problem: Problem) -> list[Floats]:
+    def _starts(self, pairs: Pairs, recipe: Any, problem: Problem) -> list[Start]:
         """The start that `init` names, and then random ones."""
         starts = []
         if isinstance(self.init, str) and self.init == "classical":
-            starts.append(self._classical_start(pairs, recipe, problem))
+            starts.append(Start(self._classical_start(pairs, recipe, problem), rough=True))
         elif not isinstance(self.init, str):
-            starts.append(self._given_start(pairs, recipe))
+            starts.append(Start(self._given_start(pairs, recipe)))
         if count := self.n_init - len(starts):
             rng = np.random.default_rng(draw_seed(self.random_state))
             shape = (self.n_components, pairs.n)
-            starts += [_sized(rng.normal(size=shape), pairs, recipe) for _ in range(count)]
+            draws = (_sized(rng.normal(size=shape), pairs, recipe) for _ in range(count))
+            starts += [Start(points, rough=True) for points in draws]
         return starts
 
     def _classical_start(self, pairs: Pairs, recipe: Any, problem: Problem) -> Floats:

@@ -51,7 +51,7 @@ class PowerStress(StressModel):
         init: Any = "classical",
         n_init: int = 1,
         max_iter: int = 1000,
-        tol: float = 1e-6,
+        tol: float | None = None,
         random_state: Any = None,
         n_jobs: int | None = None,
         verbose: int = 0,

@@ -7,7 +7,7 @@ import numpy as np
 
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.encoding import saved
-from ordinate._core.triangle import objects_at, row_chunks
+from ordinate._core.triangle import objects_at
 from ordinate._dissimilarity.pairs import Pairs
 from ordinate._solver.distances import map_distances
 from ordinate._solver.placement import Placer
@@ -79,15 +79,6 @@ def squared_residuals(disparities: Floats, fitted: Floats, weights: Floats) -> F
     scale = (weights * fitted * disparities).sum() / max((weights * fitted**2).sum(), 1e-300)
     total = max((weights * disparities**2).sum(), 1e-300)
     return weights * (scale * fitted - disparities) ** 2 / total
-
-
-def sum_of_squares(values: Floats, weights: Floats | None) -> float:
-    """Σ w t², in double precision and with no large temporary."""
-    total = 0.0
-    for run in row_chunks(len(values), 1, 2**18):
-        part = values[run].astype(np.float64, copy=False)
-        total += np.einsum("p,p", part, part if weights is None else part * weights[run])
-    return float(total)
 
 
 def stress_one(residual: float, virial: float, total: float) -> float:

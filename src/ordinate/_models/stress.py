@@ -15,7 +15,6 @@ from ordinate._models.shepard import (
     Shepard,
     squared_residuals,
     stress_one,
-    sum_of_squares,
 )
 from ordinate._solver.problem import Problem
 from ordinate._solver.recipe import Recipe
@@ -42,7 +41,7 @@ class StressModel(IterativeModel):
 
     def _stress(self, pairs: Pairs, recipe: Any, problem: Problem, solution: Solution) -> float:
         virial = solution.virial / (2 * problem.loss.distance_power)
-        return stress_one(solution.loss, virial, sum_of_squares(problem.targets, problem.weights))
+        return stress_one(solution.loss, virial, problem.sum_of_squares)
 
     def _shepard_of(self, sample: PairSample, refit: bool) -> Shepard:
         placer = self._placer_
@@ -72,7 +71,7 @@ def _with_unresolved_pairs_tied(problem: Problem, pairs: Pairs, n_components: in
     """
     assert problem.weights is not None
     noise = _RESOLUTION**problem.loss.distance_power
-    bearable = sum_of_squares(problem.targets, problem.weights) / problem.n
+    bearable = problem.sum_of_squares / problem.n
     links = (problem.targets < noise) & (problem.weights * noise**2 > 1e-3 * bearable)
     groups = linked_groups(links | ((pairs.values == 0) & (pairs.twins is not None)))
     return (

@@ -51,20 +51,17 @@ def descend(
     *,
     max_iter: int,
     tol: float,
-    negligible: float = -math.inf,
     done: int = 0,
 ) -> Descent:
     """Lower `objective` from `state`. `precondition` applies an estimate of the inverse Hessian.
 
-    A loss of at most `negligible` is round-off. `done` earlier steps count towards `max_iter`.
+    `done` earlier steps count towards `max_iter`.
     """
     # Each step, its change in the gradient, and its change in the preconditioned gradient.
     memory = np.empty((_MEMORY, 3, state.points.size))
     stored, losses = 0, [state.loss]
     scaled = precondition(state.gradient)
     for n_iter in range(done, max_iter):
-        if state.loss <= negligible:
-            return Descent(state, n_iter, Stop.PRECISION)
         direction = _direction(state.gradient.ravel(), scaled.ravel(), memory, stored)
         new = _line_search(objective, state, direction.reshape(state.points.shape))
         if new is None and stored:
@@ -112,11 +109,11 @@ def _line_search(objective: Objective, state: State, direction: Floats) -> State
 
 
 def _dot(a: Floats, b: Floats) -> float:
-    return _inner(a.ravel(), b.ravel())
+    return inner(a.ravel(), b.ravel())
 
 
 @fast_kernel
-def _inner(a: Floats, b: Floats) -> float:
+def inner(a: Floats, b: Floats) -> float:
     """BLAS would wake its own threads for long vectors, and sum in an order that follows them."""
     total = 0.0
     for at in range(len(a)):
@@ -135,20 +132,20 @@ def _direction(gradient: Floats, scaled: Floats, memory: Floats, stored: int) ->
     for age in range(count):
         entry = memory[(stored - 1 - age) % len(memory)]
         step, change, scaled_change = entry[0], entry[1], entry[2]
-        curvatures[age] = _inner(step, change)
-        alpha = alphas[age] = _inner(step, rest) / curvatures[age]
+        curvatures[age] = inner(step, change)
+        alpha = alphas[age] = inner(step, rest) / curvatures[age]
         for at in range(size):
             rest[at] -= alpha * change[at]
             direction[at] -= alpha * scaled_change[at]
     if count:
         newest = memory[(stored - 1) % len(memory)]
-        factor = curvatures[0] / _inner(newest[1], newest[2])
+        factor = curvatures[0] / inner(newest[1], newest[2])
         for at in range(size):
             direction[at] *= factor
     for age in range(count - 1, -1, -1):
         entry = memory[(stored - 1 - age) % len(memory)]
         step = entry[0]
-        amount = alphas[age] - _inner(entry[1], direction) / curvatures[age]
+        amount = alphas[age] - inner(entry[1], direction) / curvatures[age]
         for at in range(size):
             direction[at] += amount * step[at]
     return direction

@@ -25,7 +25,7 @@ from ordinate._solver.lanes import (
 from ordinate._solver.losses import Loss, pair
 
 # Stands in for a squared distance of 0, so that coincident objects exert no force rather than NaN.
-LEAST_SQUARE = {np.dtype(np.float32): 1e-24, np.dtype(np.float64): 1e-100}
+_LEAST_SQUARE = {np.dtype(np.float32): 1e-24, np.dtype(np.float64): 1e-100}
 
 
 class PairSum:
@@ -45,6 +45,7 @@ class PairSum:
         *,
         minkowski_p: float | None = None,
         dtype: type = np.float64,
+        smoothing: float = 0.0,
         n_jobs: int | None = 1,
     ) -> None:
         self._axes, self._n = shape
@@ -55,7 +56,7 @@ class PairSum:
         self._points = aligned_zeros(padded, dtype)
         self._gradients = aligned_zeros((count, *padded), dtype)
         self._values = np.zeros(count)
-        least = LEAST_SQUARE[np.dtype(dtype)]
+        least = max(float(smoothing), _LEAST_SQUARE[np.dtype(dtype)])
         unrolled = (0,) * padded[0] if padded[0] <= 3 else ()
         self._terms = (loss, minkowski_p, unrolled, targets, weights, least)
         threads = min(thread_count(n_jobs), count)

@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from ordinate._core.arrays import Floats, Ints
-from ordinate._core.triangle import side
+from ordinate._core.triangle import row_chunks, side
 from ordinate._dissimilarity.groups import group_means, group_sums
 from ordinate._solver import preconditioner
-from ordinate._solver.descent import Objective, Preconditioner
+from ordinate._solver.descent import Objective, Preconditioner, inner
 from ordinate._solver.disparities import Level
 from ordinate._solver.distances import distance_blocks, map_distances
 from ordinate._solver.losses import Loss, Stress
@@ -46,6 +46,14 @@ class Problem:
         """Whether all pairs are equally stiff."""
         return self.weights is None and isinstance(self.loss, Stress)
 
+    @property
+    def has_even_weights(self) -> bool:
+        """Whether the pairs that count weigh about the same."""
+        weights = self.weights
+        return (
+            weights is None or weights.min(where=weights > 0, initial=np.inf) >= weights.max() / 10
+        )
+
     @cached_property
     def may_use_single(self) -> bool:
         """Whether single precision is worth trying, and can hold the weights."""
@@ -60,6 +68,15 @@ class Problem:
     @cached_property
     def single_weights(self) -> Floats | None:
         return None if self.weights is None else self.weights.astype(np.float32, copy=False)
+
+    @cached_property
+    def sum_of_squares(self) -> float:
+        """Σ w t², in double precision and with no large temporary."""
+        total = 0.0
+        for run in row_chunks(len(self.targets), 1, 2**18):
+            part = self.targets[run].astype(np.float64, copy=False)
+            total += inner(part, part if self.weights is None else part * self.weights[run])
+        return total
 
     def reduce(self, points: Floats) -> Floats:
         """One position for each group, from one for each object."""
@@ -76,9 +93,15 @@ class Problem:
         return points if self.groups is None else points.take(self.groups, axis=1)
 
     def objective(
-        self, axes: int, *, single: bool = False, level: Level | None = None, n_jobs: int | None
+        self,
+        axes: int,
+        *,
+        single: bool = False,
+        level: Level | None = None,
+        smoothing: float = 0.0,
+        n_jobs: int | None,
     ) -> Objective:
-        """The loss and gradient at the groups' positions, in single or double precision."""
+        """The loss and gradient at the groups' positions. `smoothing` is added to each d²."""
         dtype = np.float32 if single else np.float64
         if level is not None:
             targets = np.zeros(len(self.targets), dtype)
@@ -87,7 +110,14 @@ class Problem:
         weights = self.single_weights if single else self.weights
         shape, p = (axes, self.n), self.minkowski_p
         pair_sum = PairSum(
-            self.loss, targets, weights, shape, minkowski_p=p, dtype=dtype, n_jobs=n_jobs
+            self.loss,
+            targets,
+            weights,
+            shape,
+            minkowski_p=p,
+            dtype=dtype,
+            smoothing=smoothing,
+            n_jobs=n_jobs,
         )
 
         def objective(positions: Floats) -> tuple[float, Floats]:

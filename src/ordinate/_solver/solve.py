@@ -1,6 +1,7 @@
 """The one solver: from a problem and a start to a local minimum."""
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,15 @@ from ordinate._solver.problem import Problem
 
 _MOST_SINGLE_CONTRAST = 1e4
 _FIRST_ROUND = 20
+_MOST_SMOOTHING = 1 / 3  # Of the root mean square target.
+_UNTANGLED = 1e-4
+
+
+class Start(NamedTuple):
+    """Coordinates of shape (axes, n). If `rough`, the solver need not stay near them."""
+
+    points: Floats
+    rough: bool = False
 
 
 class Solution(NamedTuple):
@@ -28,23 +38,24 @@ class Solution(NamedTuple):
 
 
 def solve(
-    problem: Problem, start: Floats, *, max_iter: int, tol: float, n_jobs: int | None
+    problem: Problem, start: Start, *, max_iter: int, tol: float, n_jobs: int | None
 ) -> Solution:
-    """Descend from `start`, of shape (axes, n), in single precision for as long as that serves."""
-    axes = len(start)
+    """Descend from `start`, in single precision for as long as that serves."""
+    axes, done = len(start.points), 0
     level = problem.level and problem.level(problem.targets, problem.weights)
     exact = problem.objective(axes, level=level, n_jobs=n_jobs)
-    positions = _separated(problem.reduce(start))
+    positions = _separated(problem.reduce(start.points))
     if not isinstance(problem.loss, Stress | LocalEnergy):
         positions = best_scale(exact, positions, 1e-2).points
+    elif start.rough and isinstance(problem.loss, Stress) and problem.has_even_weights:
+        positions, done = _untangled(problem, positions, max_iter // 2, n_jobs)
 
     result = None
     if problem.may_use_single:
         rough = problem.objective(axes, single=True, level=level, n_jobs=n_jobs)
-        result = _descend_in_rounds(problem, rough, positions, 0, max_iter, tol, single=True)
-        positions = result.state.points
+        result = _descend_in_rounds(problem, rough, positions, done, max_iter, tol, single=True)
+        positions, done = result.state.points, result.n_iter
     if result is None or result.stop == Stop.PRECISION:
-        done = 0 if result is None else result.n_iter
         result = _descend_in_rounds(problem, exact, positions, done, max_iter, tol, single=False)
     points = problem.expand(result.state.points)
     points = on_principal_axes(points) if problem.minkowski_p is None else centred(points)
@@ -55,6 +66,28 @@ def solve(
     ):
         final = best_scale(exact, final.points, 1e-3)  # The descent was cut short.
     return Solution(problem.expand(final.points), final.loss, virial(final), *result[1:], level)
+
+
+def _untangled(
+    problem: Problem, positions: Floats, max_iter: int, n_jobs: int | None
+) -> tuple[Floats, int]:
+    """Descend ratio stress with √(d² + ε²) for each distance, and count the steps.
+
+    Stress has a peak wherever two objects meet, and so traps those that start on the wrong side of
+    others. Smoothing lets them through (Groenen, Heiser and Meulman, 1999). ε is at most the
+    start's typical error, so a start that fits well is left alone.
+    """
+    objective = partial(
+        problem.objective, len(positions), single=problem.may_use_single, n_jobs=n_jobs
+    )
+    error = objective()(positions)[0]
+    if error < 1e-4 * problem.sum_of_squares:
+        return positions, 0
+    mass = len(problem.targets) if problem.weights is None else problem.weights.sum(dtype=float)
+    smooth = objective(smoothing=min(error, _MOST_SMOOTHING**2 * problem.sum_of_squares) / mass)
+    state, precondition = evaluate(smooth, positions), problem.preconditioner(positions)[0]
+    result = descend(smooth, state, precondition, max_iter=max_iter, tol=_UNTANGLED)
+    return _separated(result.state.points), result.n_iter
 
 
 def _descend_in_rounds(
