@@ -130,4 +130,4 @@ def _arrows(points: Any, evidence: Evidence) -> list[dict[str, Any]]:
 
 
 def _scale() -> list[str]:
-    return [to_hex(color) for color in colormaps[SCALE](np.linspace(0, 1, 11))]
+    return [to_hex(color) for color in colormaps[SCALE](np.linspace(0, 1, 64))]

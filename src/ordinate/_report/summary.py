@@ -18,6 +18,7 @@ _VERDICTS = (
     (0.2, "a usable picture, whose details may mislead"),
     (np.inf, "a rough picture, of which only the broad pattern should be read"),
 )
+_MANY_OBJECTS = 100
 _STANDS_OUT = 3  # An object's misfit, as a multiple of the mean.
 
 
@@ -107,9 +108,11 @@ def _fit(fit: Fit, evidence: Evidence) -> Iterator[str]:
         yield f"Stress is {stress:.3f}: distances miss their ideal by about {stress:.0%}."
     if getattr(model, "level", None) == "ordinal" and evidence.shepard.metric_r2 > 0.5:
         verdict = next(words for limit, words in _VERDICTS if stress < limit)
-        yield f"By the usual rule of thumb that is {verdict}, though stress grows with more objects."
+        yield f"By the usual rule of thumb that is {verdict}."
+        if len(fit.ids) > _MANY_OBJECTS and stress >= _VERDICTS[1][0]:
+            yield "The rule is harsh here, because stress grows with the number of objects."
     if not np.isnan(r2 := evidence.shepard.linear_r2):
-        yield f"The order of the dissimilarities explains {r2:.0%} of the variance in the distances."
+        yield f"The order of the dissimilarities explains {r2:.0%} of how the distances vary."
 
 
 def _neighbors(fit: Fit, evidence: Evidence) -> Iterator[str]:

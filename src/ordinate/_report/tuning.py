@@ -113,18 +113,24 @@ def _labelled(table: pd.DataFrame, name: str) -> Table:
     return Table.of(table.rename_axis(name).reset_index(allow_duplicates=True))
 
 
+def _formula(search: Any) -> str:
+    terms = [
+        ("stress²" if name == "stress" else name, cell(weight))
+        for name, weight in search.weights_.items()
+        if weight
+    ]
+    if search.combine == "multiplicative":
+        return " × ".join(f"({name})^{weight}" for name, weight in terms)
+    return " + ".join(f"{weight} {name}" for name, weight in terms).replace("+ −", "− ")
+
+
 def _comparisons(search: Any) -> list[Panel]:
-    terms = ", ".join(f"{name} {cell(weight)}" for name, weight in search.weights_.items())
-    how = "exponents of a product" if search.combine == "multiplicative" else "weights of a sum"
-    caption = (
-        f"The search chose the lowest Stoploss. The {how} are: {terms}. Stress enters as its "
-        "square, and a negative number favours a high index."
-    )
+    caption = f"The search chose the lowest Stoploss = {_formula(search)}."
     panels = [Panel("What tuning changed", caption, table=_labelled(search.comparison_, "Map"))]
     if search.null_ is not None:
         caption = (
-            "The same search on shuffled data. Structure that it finds there as well, with a "
-            "large p, is made by the search and is not in the data."
+            "The same search on shuffled data. Structure that it finds there too may be its own "
+            f"work. p cannot be below {cell(1 / (1 + search.n_null))} with this number of repeats."
         )
         names = {"null_mean": "shuffled, mean", "null_min": "least", "null_max": "most"}
         table = search.null_.rename(columns=names | {"p_value": "p"})

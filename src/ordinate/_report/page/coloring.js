@@ -2,7 +2,10 @@
 
 const GLYPHS = { circle: "●", "triangle-up": "▲", square: "■", x: "✖" };
 const MOST_FACTS = 12;
-const MOST_AS_SVG = 4000;
+const SYMBOL_SIZES = { "triangle-up": 1.25, square: 0.9 }; // For equal areas.
+const MOST_AS_MARKERS = 2000;
+
+const markerSize = (count) => Math.min(11, Math.max(2, 36 / count ** 0.25));
 
 function numberText(column, value) {
   if (!column.isDate) return String(value);
@@ -37,39 +40,45 @@ class Coloring {
     return [this.map.ids[object], facts.filter(([, value]) => value !== null)];
   }
 
-  // One trace for all groups keeps them mixed. Objects with no number lie beneath the others.
-  traces(objects, x, y, scale = 1) {
-    const places = [...objects.keys()].filter((at) => this.shows(objects[at]));
-    const isBlank = (at) => this.column?.values?.[objects[at]] === null;
-    const isLarge = objects.length > MOST_AS_SVG;
-    const size = scale * Math.min(11, Math.max(2.5, 36 / objects.length ** 0.25));
-    const line = { color: "white", width: objects.length <= 1000 ? 0.7 : 0 };
-    return [places.filter(isBlank), places.filter((at) => !isBlank(at))].map((part, layer) => {
-      const members = part.map((at) => objects[at]);
-      const colors = layer ? this.colors(members, isLarge) : { color: this.map.palette.missing };
-      return {
-        type: isLarge ? "scattergl" : "scatter",
-        mode: "markers",
-        x: part.map((at) => x[at]),
-        y: part.map((at) => y[at]),
-        customdata: members,
-        hoverinfo: "none",
-        marker: { size, line, opacity: isLarge ? 0.6 : 0.9, ...colors },
-      };
-    });
+  color(object) {
+    const { plain, missing, scale } = this.map.palette;
+    if (!this.column) return plain;
+    if (this.column.groups) return this.column.groups[this.group(object)].color;
+    if (this.isBlank(object)) return missing;
+    const [low, high] = this.range;
+    return scale[Math.round(((this.column.values[object] - low) / (high - low || 1)) * (scale.length - 1))];
   }
 
-  colors(objects, isLarge) {
-    const { column, map } = this;
-    if (!column) return { color: map.palette.plain };
-    if (column.values) {
-      const colorscale = map.palette.scale.map((color, at, all) => [at / (all.length - 1), color]);
-      const [cmin, cmax] = this.range;
-      return { color: objects.map((object) => column.values[object]), colorscale, cmin, cmax };
-    }
-    const groups = objects.map((object) => column.groups[this.group(object)]);
-    const symbol = isLarge ? "circle" : groups.map((group) => group.symbol);
-    return { color: groups.map((group) => group.color), symbol };
+  isBlank(object) {
+    return this.column?.values?.[object] === null;
+  }
+
+  // The places in `objects` of those to draw, starting with any that have no number.
+  order(objects) {
+    const places = [...objects.keys()].filter((at) => this.shows(objects[at]));
+    return places.sort((a, b) => this.isBlank(objects[b]) - this.isBlank(objects[a]));
+  }
+
+  // One trace for all groups keeps them mixed, so that none hides another.
+  trace(objects, x, y, scale = 1) {
+    const places = this.order(objects);
+    const members = places.map((at) => objects[at]);
+    const symbols = members.map((object) => this.column?.groups?.[this.group(object)].symbol ?? "circle");
+    const size = scale * markerSize(objects.length);
+    return {
+      mode: "markers",
+      x: places.map((at) => x[at]),
+      y: places.map((at) => y[at]),
+      customdata: members,
+      hoverinfo: "none",
+      marker: {
+        color: members.map((object) => this.color(object)),
+        symbol: symbols,
+        size: symbols.map((symbol) => size * (SYMBOL_SIZES[symbol] ?? 1)),
+        opacity: 0.9,
+        line: { color: "white", width: objects.length <= 1000 ? 0.7 : 0 },
+      },
+    };
   }
 
   legend(onToggle) {
@@ -98,7 +107,7 @@ class Coloring {
   }
 
   keys(onToggle) {
-    const isLarge = this.map.ids.length > MOST_AS_SVG;
+    const isLarge = this.map.ids.length > MOST_AS_MARKERS;
     return this.column.groups.map((group, code) => {
       const symbol = swatch(GLYPHS[isLarge ? "circle" : group.symbol], group.color);
       const key = element("button", { title: "Hide or show" }, symbol, element("span", {}, group.name));

@@ -4,7 +4,7 @@ const INK = "#22272e";
 const ACCENT = "#d55e00";
 const FONT = { family: "system-ui, sans-serif", size: 12, color: INK };
 const AXIS = { showgrid: false, zeroline: false, showline: true, linecolor: "#b9c0c9", ticks: "outside" };
-const STILL = { displayModeBar: false, responsive: true, showTips: false };
+const STILL = { displayModeBar: false, responsive: true, showTips: false, typesetMath: false };
 
 const byId = (id) => document.getElementById(id);
 const escaped = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
@@ -31,20 +31,24 @@ function extent(values) {
   return [low, high];
 }
 
-// `describe` takes a point of the plot to a heading and its lines of [name, value].
-function addTooltip(plot, describe) {
+// `facts` are lines of [name, value].
+function showTooltip([heading, facts], { clientX, clientY }) {
   const tooltip = byId("tooltip");
-  plot.on("plotly_hover", ({ points, event }) => {
-    const [heading, facts] = describe(points[0]);
-    const lines = facts.map(([name, value]) => element("div", {}, `${name}: ${value}`));
-    tooltip.replaceChildren(element("strong", {}, heading), ...lines);
-    Object.assign(tooltip.style, { left: 0, top: 0 });
-    tooltip.hidden = false;
-    const beside = (at, size, room) => Math.max(0, at + 14 + size > room ? at - 14 - size : at + 14);
-    const { offsetWidth, offsetHeight } = tooltip;
-    tooltip.style.left = `${beside(event.clientX, offsetWidth, innerWidth)}px`;
-    tooltip.style.top = `${beside(event.clientY, offsetHeight, innerHeight)}px`;
-  });
-  plot.on("plotly_unhover", () => (tooltip.hidden = true));
-  addEventListener("scroll", () => (tooltip.hidden = true));
+  const lines = facts.map(([name, value]) => element("div", {}, `${name}: ${value}`));
+  tooltip.replaceChildren(element("strong", {}, heading), ...lines);
+  Object.assign(tooltip.style, { left: 0, top: 0 });
+  tooltip.hidden = false;
+  const beside = (at, size, room) => Math.max(0, at + 14 + size > room ? at - 14 - size : at + 14);
+  const { offsetWidth, offsetHeight } = tooltip;
+  tooltip.style.left = `${beside(clientX, offsetWidth, innerWidth)}px`;
+  tooltip.style.top = `${beside(clientY, offsetHeight, innerHeight)}px`;
+}
+
+function hideTooltip() {
+  byId("tooltip").hidden = true;
+}
+
+function addTooltip(plot, describe) {
+  plot.on("plotly_hover", ({ points, event }) => showTooltip(describe(points[0].customdata), event));
+  plot.on("plotly_unhover", hideTooltip);
 }

@@ -3,6 +3,7 @@
 const MARGIN = { l: 64, r: 8, t: 28, b: 48, autoexpand: false };
 const MOST_NAMED = 70; // Objects are named once no more than this many are in view.
 const MOST_RINGED = 50;
+const HOVER_RADIUS = 14;
 
 function matchingObjects(ids, query) {
   const wanted = query.trim().toLowerCase();
@@ -12,27 +13,23 @@ function matchingObjects(ids, query) {
   return exact.length ? exact : containing;
 }
 
-function drawableObjects(map) {
-  const objects = [...map.ids.keys()];
-  if (objects.length <= MOST_AS_SVG || document.createElement("canvas").getContext("webgl")) return objects;
-  byId("map-hint").append(` This browser lacks WebGL, so only ${counted(MOST_AS_SVG)} objects are drawn.`);
-  return objects.slice(0, MOST_AS_SVG);
-}
-
 function showExplorer(map, onColoring) {
   const plot = byId("map");
   const [colorMenu, xMenu, yMenu] = ["color", "x-axis", "y-axis"].map(byId);
-  const objects = drawableObjects(map);
-  const axes = () => [xMenu, yMenu].map((menu) => map.points[menu.selectedIndex]);
-  const pointOf = (object) => axes().map((axis) => axis[object]);
+  const objects = [...map.ids.keys()];
+  const isLarge = objects.length > MOST_AS_MARKERS;
+  const pointOf = (object) => [axes[0][object], axes[1][object]];
   const arrows = () => (byId("arrows").checked && !byId("arrows").disabled ? map.arrows : []);
+  let axes = map.points.slice(0, 2);
   let coloring;
+  let inView = [];
   let found = [];
 
   function fullRanges() {
-    return axes().map((values, axis) => {
+    return axes.map((values, axis) => {
       const [low, high] = extent([...extent(values), ...arrows().map((arrow) => arrow.tip[axis])]);
-      const room = (high - low || 1e-3 * Math.abs(extent(map.points[0])[1])) * (objects.length <= MOST_NAMED ? 0.1 : 0.04);
+      const span = high - low || extent(map.points[0])[1] || 1; // An axis may be all zeros.
+      const room = span * (objects.length <= MOST_NAMED ? 0.1 : 0.04);
       return [low - room, high + room];
     });
   }
@@ -43,17 +40,23 @@ function showExplorer(map, onColoring) {
     const along = (value, [low, high], pixels) => ((value - low) / (high - low)) * pixels;
     const toPixels = ([x, y]) => [along(x, xaxis.range, size[0]), along(y, yaxis.range, size[1])];
     const holds = (point) => toPixels(point).every((at, axis) => at >= 0 && at <= size[axis]);
-    return { toPixels, holds, width: size[0], height: size[1] };
+    return { toPixels, holds, ranges: [xaxis.range, yaxis.range], width: size[0], height: size[1] };
+  }
+
+  // After a change of view or of colours.
+  function refresh() {
+    const view = frame();
+    inView = objects.filter((object) => coloring.shows(object) && view.holds(pointOf(object)));
+    const images = isLarge ? [rasterImage(inView, axes, coloring, view)] : [];
+    return Plotly.relayout(plot, { images, ...marks(view) });
   }
 
   function annotate() {
-    const view = frame();
+    return Plotly.relayout(plot, marks(frame()));
+  }
+
+  function marks(view) {
     const ringed = found.slice(0, MOST_RINGED).filter((object) => view.holds(pointOf(object)));
-    const inView = [];
-    for (const object of objects) {
-      if (coloring.shows(object) && view.holds(pointOf(object))) inView.push(object);
-      if (inView.length > MOST_NAMED) break;
-    }
     const isSparse = inView.length <= MOST_NAMED;
     const named = isSparse && byId("names").checked ? inView.filter((o) => !ringed.includes(o)) : [];
     const shown = arrows().filter(({ tip }) => view.holds(tip));
@@ -66,7 +69,20 @@ function showExplorer(map, onColoring) {
       Array.from({ length: 21 }, (_, step) => tail.map((at, axis) => at + ((tip[axis] - at) * step) / 20));
     const obstacles = [...[...ringed, ...(isSparse ? inView : [])].map(pointOf), ...shown.flatMap(alongShaft)];
     const annotations = [...shown.map(shaft), ...placeLabels(labels, obstacles, view)];
-    return Plotly.relayout(plot, { annotations, shapes: ringed.map(pointOf).map(ring) });
+    return { annotations, shapes: ringed.map(pointOf).map(ring) };
+  }
+
+  function hover(event) {
+    const [view, box] = [frame(), plot.getBoundingClientRect()];
+    const pointer = [event.clientX - box.left - MARGIN.l, box.bottom - MARGIN.b - event.clientY];
+    let [nearest, least] = [null, HOVER_RADIUS];
+    for (const object of inView) {
+      const [across, up] = view.toPixels(pointOf(object));
+      const gap = Math.hypot(across - pointer[0], up - pointer[1]);
+      if (gap < least) [nearest, least] = [object, gap];
+    }
+    if (nearest === null) hideTooltip();
+    else showTooltip(coloring.describe(nearest), event);
   }
 
   function zoomOut() {
@@ -78,6 +94,7 @@ function showExplorer(map, onColoring) {
     const [xaxis, yaxis] = [xMenu, yMenu].map((menu, axis) => ({
       ...AXIS,
       title: { text: escaped(menu.value) },
+      type: "linear",
       range: [...ranges[axis]],
     }));
     if (map.isPlane) yaxis.scaleanchor = "x";
@@ -89,9 +106,10 @@ function showExplorer(map, onColoring) {
       doubleClick: false,
       modeBarButtons: [["zoom2d", "pan2d", "zoomIn2d", "zoomOut2d", reset]],
     };
-    const layout = { xaxis, yaxis, margin: MARGIN, font: FONT, showlegend: false, hovermode: "closest" };
-    await Plotly.react(plot, coloring.traces(objects, ...axes()), { ...layout, dragmode: plot.layout?.dragmode }, config);
-    await annotate();
+    const layout = { xaxis, yaxis, margin: MARGIN, font: FONT, showlegend: false, hovermode: false };
+    const traces = isLarge ? [] : [coloring.trace(objects, ...axes)];
+    await Plotly.react(plot, traces, { ...layout, dragmode: plot.layout?.dragmode }, config);
+    await refresh();
   }
 
   function redraw() {
@@ -120,6 +138,7 @@ function showExplorer(map, onColoring) {
   for (const menu of [xMenu, yMenu]) {
     menu.parentElement.hidden = map.axes.length < 3;
     menu.onchange = () => {
+      axes = [xMenu, yMenu].map(({ selectedIndex }) => map.points[selectedIndex]);
       // The arrows were fitted on the first two axes.
       byId("arrows").disabled = xMenu.selectedIndex !== 0 || yMenu.selectedIndex !== 1;
       draw(fullRanges());
@@ -131,9 +150,10 @@ function showExplorer(map, onColoring) {
   byId("find").oninput = find;
   colorMenu.onchange = recolor;
   recolor().then(() => {
-    addTooltip(plot, (point) => coloring.describe(point.customdata));
+    Object.assign(plot, { onpointermove: hover, onpointerup: hover, onmouseleave: hideTooltip });
+    addEventListener("scroll", hideTooltip);
     plot.on("plotly_doubleclick", zoomOut);
-    plot.on("plotly_relayout", (change) => "annotations" in change || annotate());
+    plot.on("plotly_relayout", (change) => "annotations" in change || refresh());
     document.body.dataset.ready = true;
   });
 }

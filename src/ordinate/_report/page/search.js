@@ -4,7 +4,7 @@ function showSearch(search, map) {
   const pareto = byId("pareto");
   const menu = byId("criterion");
   const rows = [...byId("trials").tBodies[0].rows];
-  const listed = (facts) => facts.map((fact) => fact.join(" ")).join(", ");
+  const listed = (facts) => facts.map((fact) => fact.join("\u00a0")).join(", ");
   let selected = search.chosen;
   let coloring;
 
@@ -19,8 +19,8 @@ function showSearch(search, map) {
       showlegend: false,
       hovermode: "closest",
     };
-    Plotly.react(plot, trial.points ? coloring.traces(search.objects, ...trial.points, 0.75) : [], layout, STILL);
-    if (isNew) addTooltip(plot, (point) => coloring.describe(point.customdata));
+    Plotly.react(plot, trial.points ? [coloring.trace(search.objects, ...trial.points, 0.75)] : [], layout, STILL);
+    if (isNew) addTooltip(plot, (object) => coloring.describe(object));
     const outcome = trial.points ? listed(trial.results) : "This fit failed.";
     byId(`${name}-facts`).textContent = [listed(trial.params), outcome, trial.remark].join("\n");
   }
@@ -62,7 +62,7 @@ function showSearch(search, map) {
   menu.onchange = drawTrials;
   drawTrials();
   pareto.on("plotly_click", ({ points }) => select(points[0].customdata));
-  addTooltip(pareto, ({ customdata: number }) => {
+  addTooltip(pareto, (number) => {
     const { params, results } = search.trials[number];
     return [`Trial ${number}`, [...params, ...results]];
   });
