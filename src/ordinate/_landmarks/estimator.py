@@ -1,22 +1,78 @@
-"""A first, plain version."""
+"""Landmark MDS: fit a model on a sample, and place the rest from a few landmarks in it.
 
+Herath, Roughan and Glonek (2021), High performance out-of-sample embedding techniques for
+multidimensional scaling.
+"""
+
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.base import clone
+from sklearn.utils import get_tags
+from sklearn.utils.validation import check_is_fitted
 
-from ordinate._core.checks import draw_seed
+from ordinate._core.checks import check_choice, check_number, draw_seed
 from ordinate._core.encoding import saved
-from ordinate._core.threads import thread_map
-from ordinate._core.triangle import row_chunks
+from ordinate._core.errors import InputError
+from ordinate._core.progress import printing
+from ordinate._core.threads import thread_count
 from ordinate._dissimilarity.catalogue import make_metric
+from ordinate._dissimilarity.objects import Objects, labels
+from ordinate._dissimilarity.reference import Reference
+from ordinate._landmarks.building import make_landmarks
+from ordinate._landmarks.landmarks import Batch, Landmarks
+from ordinate._landmarks.lazy import is_collection, map_lazily
 from ordinate._landmarks.population import Population
-from ordinate._landmarks.selection import select
+from ordinate._landmarks.quality import PlacementQuality, placement_quality
+from ordinate._landmarks.selection import SELECTIONS
+from ordinate._landmarks.stress import sampled_stress
+from ordinate._models.base import Model
 from ordinate._models.mapper import Mapper
 
 
 @saved
 class LandmarkMDS(Mapper):
+    """Map any number of objects, in time and memory that grow linearly.
+
+    Parameters
+    ----------
+    estimator : estimator
+        One of ordinate's models, or `STOPS` around one. It is cloned, and fitted on the reference
+        objects. Where its `random_state` or `n_jobs` is None, it takes those given here.
+    n_reference : int, default=5000
+        The size of the random sample that is fitted. With fewer objects, all are.
+    n_landmarks : int, default=300
+        How many reference objects the others are measured against. With fewer distinct reference
+        objects, all are landmarks.
+    selection : {"representative", "random", "farthest"}, default="representative"
+        "representative" takes the object nearest each k-means centre of the reference map, and
+        weights it by the size of its cluster. "farthest" takes, one after another, the object
+        most dissimilar to those taken.
+    method : {"optimize", "neural"}, default="optimize"
+        Minimise the model's own loss for each object, or train a network on the reference
+        objects, which places faster and a little less exactly.
+    n_jobs : int, optional
+        The number of threads: by default, all cores. It never changes the result.
+    random_state : int, Generator or RandomState, optional
+    verbose : int, default=0
+
+    Attributes
+    ----------
+    embedding_ : array of shape (n, n_components)
+    stress_ : float
+        The model's stress-1 for the whole map, estimated from a fresh sample of the objects.
+    estimator_ : estimator
+        The fit of the reference objects.
+    reference_indices_, landmark_indices_ : arrays of int
+        Their positions in `X`.
+    reference_embedding_ : array of shape (references, n_components)
+    """
+
+    _reference_: Reference
+    _landmarks_: Landmarks
+
     def __init__(
         self,
         estimator: Any,
@@ -39,41 +95,164 @@ class LandmarkMDS(Mapper):
         self.verbose = verbose
 
     def fit(self, X: Any, y: Any = None, *, weights: Any = None) -> Self:
-        if self.method != "optimize" or weights is not None:
-            raise NotImplementedError
-        inner = getattr(self.estimator, "estimator", self.estimator)
-        metric = make_metric(inner.metric, inner.metric_params)
-        everyone, seed = Population.read(X, metric), draw_seed(self.random_state)
-        rows = np.sort(np.random.default_rng(seed).permutation(len(everyone))[: self.n_reference])
-        self.estimator_ = clone(self.estimator).fit(everyone.as_input(rows))
-        model = getattr(self.estimator_, "best_estimator_", self.estimator_)
-        everyone = everyone.measured_like(model._reference_)
-        items = everyone.objects.items[rows]
-        chosen, masses = select(
-            self.selection,
-            model.embedding_,
-            lambda row: everyone.metric.between(items[[row]], items)[0],
-            self.n_landmarks,
-            seed,
-        )
-        self.reference_indices_, self.landmark_indices_ = rows, rows[chosen]
-        self.reference_embedding_, self.stress_ = model.embedding_, model.stress_
-        self._placer_ = model._placer_.take(chosen, masses)
-        self._reference_, self._landmarks_ = model._reference_, model._reference_.take(chosen)
-        self.embedding_ = self._place(everyone.objects, everyone.reference(rows[chosen]))
-        self.embedding_[rows] = model.embedding_
+        """Fit the reference objects, choose landmarks among them, and place the rest.
+
+        `X` is as for the estimator, and may be memory-mapped. `weights` are taken only if all
+        objects are in the reference.
+        """
+        model = self._checked_model()
+        if is_collection(X):
+            raise InputError(
+                "fit needs its objects at hand. Fit on a sample that you have computed, and then "
+                "transform the Dask collection."
+            )
+        everyone = Population.read(X, make_metric(model.metric, model.metric_params))
+        seed = draw_seed(self.random_state)
+        rng = np.random.default_rng(seed)
+        rows = everyone.sample(self.n_reference, rng)
+        is_sample = len(rows) < len(everyone)
+        if is_sample and weights is not None:
+            raise InputError(
+                f"Pairs can have weights only if all {len(everyone):,} objects are fitted exactly, "
+                f"and the reference holds {len(rows):,}. To leave a pair out, make it NaN."
+            )
+
+        with printing(self.verbose):
+            fitted = self._seeded_clone(seed)
+            fitted.fit(everyone.as_input(rows) if is_sample else X, weights=weights)
+            model = getattr(fitted, "best_estimator_", fitted)
+            everyone = everyone.measured_like(model._reference_)
+            reference = everyone.reference(rows)
+            landmarks = make_landmarks(
+                model._placer_,
+                reference,
+                count=self.n_landmarks,
+                selection=self.selection,
+                neural=self.method == "neural",
+                seed=seed,
+                n_jobs=self.n_jobs,
+            )
+            batch = Batch(everyone.objects, reference.take(landmarks.rows), reference)
+            others = np.delete(np.arange(len(everyone)), rows)
+            points = landmarks.place(batch, self.n_jobs, rows=others).points
+            points[rows] = model.embedding_
+            stress = sampled_stress(model, everyone, points, rng) if is_sample else model.stress_
+
+        self.estimator_, self._landmarks_ = fitted, landmarks
+        self.embedding_, self.stress_ = points, stress
+        self.reference_indices_, self.landmark_indices_ = rows, rows[landmarks.rows]
+        self.reference_embedding_ = model.embedding_.copy()
+        self._reference_ = model._reference_
+        if self._takes_dissimilarities:  # New objects come with a column for every object.
+            self._reference_ = replace(model._reference_, objects=everyone.objects)
         self._describe_input(everyone.objects, self._reference_.n_features)
         return self
 
     def transform(self, X: Any) -> Any:
-        return self._place(self._reference_.read(X), self._landmarks_)
+        """Place new objects, each on its own. A copy of a training object lands on it.
 
-    def _place(self, new: Any, landmarks: Any) -> Any:
-        chunks = row_chunks(len(new), self.n_landmarks, 2**18)
-        return np.concatenate(
-            thread_map(
-                lambda rows: self._placer_(landmarks.dissimilarities(new.take(rows))),
-                chunks,
-                self.n_jobs,
-            )
+        With `metric="precomputed"`, `X` holds their dissimilarities to all training objects, or
+        only to the landmarks, in the order of `landmark_indices_` or labelled. A Dask array,
+        DataFrame, Series or bag gives a lazy result.
+        """
+        self._check_fitted()
+        if is_collection(X):
+            return map_lazily(self, X, judged=False)
+        return self._landmarks_.place(self._read(X), self.n_jobs).points
+
+    def place(self, X: Any) -> Any:
+        """`transform`, as a DataFrame that also tells how far to trust each position.
+
+        After dim1, dim2 and so on come `misfit`, the object's own stress against the landmarks,
+        `nearest`, its dissimilarity to the nearest one, and `flagged`, which is true if either
+        is far above what the reference objects have.
+        """
+        self._check_fitted()
+        if is_collection(X):
+            return map_lazily(self, X, judged=True)
+        batch = self._read(X)
+        points, misfit, nearest = self._landmarks_.place(batch, self.n_jobs, judged=True)
+        columns = dict(zip(self.get_feature_names_out(), points.T, strict=True))
+        flagged = self._landmarks_.limits.exceeded(misfit, nearest)
+        ids = batch.objects.ids
+        return pd.DataFrame(
+            columns | {"misfit": misfit, "nearest": nearest, "flagged": flagged},
+            None if ids is None else pd.Index(ids.tolist()),
         )
+
+    def placement_quality(self, X: Any) -> PlacementQuality:
+        """Place new objects, and judge them against all reference objects.
+
+        Returns their placement `stress`, the `total_error` Err(m) and the `point_errors` PErr(y).
+        """
+        self._check_fitted()
+        batch = self._read(X)
+        if batch.reference is None or not len(batch.objects):
+            raise InputError(
+                "placement_quality needs at least one object, and its dissimilarities to all "
+                "training objects rather than the landmarks alone."
+            )
+        points = self._landmarks_.place(batch, self.n_jobs).points
+        placer = getattr(self.estimator_, "best_estimator_", self.estimator_)._placer_
+        threads = batch.threads(self.n_jobs)
+        return placement_quality(placer, batch.reference, batch.objects, points, threads)
+
+    def _checked_model(self) -> Model:
+        """The model that has the metric, once all parameters have been checked."""
+        is_search = hasattr(self.estimator, "n_trials") and isinstance(self.estimator, Mapper)
+        model = self.estimator.estimator if is_search else self.estimator
+        if not isinstance(model, Model):
+            raise InputError(
+                "estimator must be one of ordinate's models, such as MDS(), or STOPS around one, "
+                f"not {model!r}."
+            )
+        model._check_params()
+        for name in "n_reference", "n_landmarks":
+            check_number(name, getattr(self, name), at_least=model.n_components + 1, whole=True)
+        check_choice("selection", self.selection, SELECTIONS)
+        check_choice("method", self.method, ("optimize", "neural"))
+        thread_count(self.n_jobs)
+        return model
+
+    def _seeded_clone(self, seed: int) -> Any:
+        estimator = clone(self.estimator)
+        given = estimator.get_params(deep=False)
+        ours = {"random_state": seed, "n_jobs": self.n_jobs}
+        unset = {name: value for name, value in ours.items() if given.get(name, 0) is None}
+        return estimator.set_params(**unset)
+
+    def _check_fitted(self) -> None:
+        if not hasattr(self, "embedding_"):  # The full check takes as long as placing an object.
+            check_is_fitted(self, "embedding_")
+
+    @property
+    def _takes_dissimilarities(self) -> bool:
+        return self._reference_.metric.kind == "dissimilarity"
+
+    def _read(self, X: Any) -> Batch:
+        reference = self._reference_
+        if self._takes_dissimilarities:
+            if self._has_only_landmarks(X):
+                landmarks = self._landmarks_as_columns()
+                return Batch(landmarks.read(X), landmarks, None)
+            reference = reference.take(self.reference_indices_)
+        return Batch(self._reference_.read(X), reference.take(self._landmarks_.rows), reference)
+
+    def _has_only_landmarks(self, X: Any) -> bool:
+        shape, n = np.shape(X[:1] if isinstance(X, list) else X), len(self._reference_.objects)
+        if len(shape) != 2 or shape[1] == n:
+            return False
+        is_labelled = isinstance(X, pd.DataFrame) and labels(X.columns) is not None
+        return shape[1] == len(self.landmark_indices_) or (is_labelled and shape[1] < n)
+
+    def _landmarks_as_columns(self) -> Reference:
+        rows, columns = self.landmark_indices_, self._reference_.objects.columns
+        ids = self._reference_.objects.take(rows).ids
+        objects = Objects(np.arange(len(rows)), ids, ids if columns is None else columns[rows])
+        return replace(self._reference_, objects=objects)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        if isinstance(self.estimator, Mapper):
+            tags.input_tags = get_tags(self.estimator).input_tags
+        return tags

@@ -28,7 +28,7 @@ class Population:
         if metric.kind == "dissimilarity":
             return cls(MatrixLookup(objects.items), metric.keep(objects))
         # A bad object is found now, and not after the reference has been fitted.
-        for rows in row_chunks(len(objects), int(np.prod(objects.items.shape[1:]))):
+        for rows in row_chunks(len(objects), objects.items.size // max(1, len(objects))):
             metric.check(objects.take(rows))
         return cls(metric, objects)
 
@@ -41,20 +41,24 @@ class Population:
             return self
         return replace(self, metric=fitted.metric)
 
+    def sample(self, size: int, rng: np.random.Generator) -> Ints:
+        """The rows of a random sample, in order."""
+        return np.sort(rng.choice(len(self), min(size, len(self)), replace=False))
+
     def reference(self, rows: Ints) -> Reference:
         return Reference(self.metric, self.objects.take(rows))
 
     def as_input(self, rows: Ints) -> Any:
         """Some objects as a model takes them, labelled so that its messages name the right ones."""
         sample = self.objects.take(rows)
-        ids = pd.Index(sample.ids, dtype=object, tupleize_cols=False)
+        items, ids = sample.items, pd.Index(sample.ids, dtype=object, tupleize_cols=False)
         if isinstance(self.metric, MatrixLookup):
             return pd.DataFrame(self._square(rows), ids, ids, copy=False)
-        if sparse.issparse(sample.items) or sample.items.ndim > 2:
-            return sample.items
-        if sample.items.ndim == 1:
-            return pd.Series(sample.items, ids, sample.items.dtype)
-        return pd.DataFrame(sample.items, ids, sample.columns, sample.items.dtype, copy=False)
+        if sparse.issparse(items) or items.ndim > 2 or items.dtype.kind not in "biufO":
+            return items
+        if items.ndim == 1:
+            return pd.Series(items, ids, items.dtype)
+        return pd.DataFrame(items, ids, sample.columns, items.dtype, copy=False)
 
     def _square(self, rows: Ints) -> Any:
         assert isinstance(self.metric, MatrixLookup)

@@ -6,11 +6,14 @@ from typing import Self
 
 import numpy as np
 
-from ordinate._core.arrays import Floats, Ints
+from ordinate._core.arrays import Bools, Floats, Ints
 from ordinate._core.encoding import saved
 from ordinate._dissimilarity.graphs import Graph
+from ordinate._solver.losses import CutStress, LogStress
 from ordinate._solver.point_descent import place_points
 from ordinate._solver.recipe import LocalRecipe, Recipe, nearest_reach, sampled_count
+
+_STARTS_IF_ROUGH = 4
 
 
 @saved
@@ -103,16 +106,18 @@ class Placer:
 
     def __call__(self, values: Floats) -> Floats:
         copies, originals = self.copies(values)
+        if not len(originals):
+            return self.locate(values)
         placed = np.empty((len(values), self.anchors.shape[1]))
         placed[copies] = self.anchors[originals]
         if not copies.all():
-            placed[~copies] = self.locate(values[~copies] if copies.any() else values)
+            placed[~copies] = self.locate(values[~copies])
         return placed
 
-    def copies(self, values: Floats) -> tuple[Floats, Ints]:
+    def copies(self, values: Floats) -> tuple[Bools, Ints]:
         """Which rows are copies of an anchor, and of which anchors."""
         copies = np.fmin.reduce(values, axis=1) <= self.same
-        gaps = np.nan_to_num(values[copies], nan=np.inf)
+        gaps = np.fmin(values[copies], np.inf)
         if self.row_means is not None:
             means = np.nanmean(values[copies], axis=1, keepdims=True)
             gaps = np.where(gaps <= self.same, np.abs(self.row_means - means), np.inf)
@@ -120,25 +125,57 @@ class Placer:
 
     def locate(self, values: Floats) -> Floats:
         """The positions that the model gives, with no regard for copies."""
-        values = (values if self.routes is None else self.routes(values)) / self.unit
-        masses = self._masses[None, :]
-        nearest = values.argmin(axis=1)  # It finds a NaN first, if the row has one.
-        if np.isnan(values[np.arange(len(values)), nearest]).any():
-            nearest, masses = np.nanargmin(values, axis=1), masses * ~np.isnan(values)
-            values = np.nan_to_num(values, nan=1.0)
-
         # An object far outside the map may overflow, and is refused by its result.
         with np.errstate(over="ignore", invalid="ignore"):
+            values = ranked = self._as_fitted(values)
+            masses = self._masses[None, :]
+            if (missing := np.isnan(values)).any():
+                ranked, masses = np.where(missing, np.inf, values), masses * ~missing
+                values = np.where(missing, 1.0, values)
             if isinstance(self.rule, Gower):
                 squares = self.rule.squares(values)
                 return self._laterate(squares, self.rule.diagonal, masses) * self.scale
-            squares = np.square(self.rule.ideal_distances(values))
-            guess = self._laterate(squares, np.square(self._points).sum(axis=1), masses)
-            # The loss has a cusp at the nearest anchor itself, so that start is set a little off.
-            starts = np.stack([guess, 0.99 * self._points[nearest] + 0.01 * guess], axis=1)
+            guess = self._guess(np.square(self.rule.ideal_distances(values)), masses)[:, None]
+            # The loss has a cusp at an anchor itself, so those starts are set a little off.
+            beside = 0.99 * self._points[self._nearest(ranked)] + 0.01 * guess
+            starts = np.concatenate([guess, beside], axis=1)
             terms = self.rule.terms(values, masses)
         placed = place_points(self.rule.loss, self.minkowski_p, self._points, *terms, starts)
         return placed * self.scale
+
+    def ideal_distances(self, values: Floats) -> Floats:
+        """The distances in the map that would fit these dissimilarities exactly."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            values = self._as_fitted(values)
+            if isinstance(self.rule, Gower):
+                return np.sqrt(self.rule.squares(values)) * self.scale
+            return self.rule.ideal_distances(values) * self.scale
+
+    def _as_fitted(self, values: Floats) -> Floats:
+        return (values if self.routes is None else self.routes(values)) / self.unit
+
+    def _nearest(self, values: Floats) -> Ints:
+        """The anchors beside which to start. Some losses have a hollow beside each."""
+        if isinstance(getattr(self.rule, "loss", None), CutStress | LogStress):
+            return np.argsort(values, axis=1, kind="stable")[:, :_STARTS_IF_ROUGH]
+        return values.argmin(axis=1)[:, None]
+
+    def _guess(self, squares: Floats, masses: Floats) -> Floats:
+        """Lateration, moved out from the centre until the mean square distance is as wanted.
+
+        Lateration projects, and so falls short by the dimensions that the map lacks.
+        """
+        shares = masses / masses.sum(axis=1, keepdims=True)
+        centres = np.einsum("ra,ak->rk", shares, self._points)
+        offsets = self._laterate(squares, self._norms, masses) - centres
+        wanted = np.einsum("ra,ra->r", shares, squares) - np.einsum("ra,a->r", shares, self._norms)
+        wanted += np.square(centres).sum(axis=1)
+        factors = np.sqrt(np.maximum(1, wanted / (np.square(offsets).sum(axis=1) + 1e-30)))
+        return centres + factors[:, None] * offsets
+
+    @cached_property
+    def _norms(self) -> Floats:
+        return np.square(self._points).sum(axis=1)
 
     @cached_property
     def _points(self) -> Floats:
@@ -156,7 +193,7 @@ class Placer:
         """Solve δ² − ‖x‖² = c − 2 x · y over the anchors x, by least squares."""
         # Unlike BLAS, einsum sums each row in the same order whatever the batch.
         placed = np.einsum("ra,ka->rk", norms - squares, self._lateration)
-        for row in np.flatnonzero((masses != self._masses).any(axis=1)):
+        for row in np.flatnonzero(~masses.all(axis=1)):
             placed[row] = _lateration(self._points, masses[row]) @ (norms - squares[row])
         return placed
 

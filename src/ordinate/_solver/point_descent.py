@@ -1,45 +1,44 @@
-"""The position of one new object among fixed anchors, by BFGS on the model's own loss."""
+"""The position of one new object among fixed anchors, by Newton's method on the model's own loss.
+
+With f the cost of a pair as a function of d², and u = y − anchor, the gradient is Σ 2 w f′ u and
+the Hessian Σ w (2 f′ I + 4 f″ u uᵀ). Each row is worked alone, so no result depends on the batch.
+"""
 
 import math
-from typing import Any
 
 import numpy as np
 
 from ordinate._core.arrays import Floats
 from ordinate._core.jit import kernel
 from ordinate._solver.elementary import if_less
-from ordinate._solver.geometry import axis_term, direction, squared_distance
-from ordinate._solver.lanes import (
-    PADDING,
-    add_product,
-    filled,
-    load,
-    load_part,
-    store,
-    total,
-    width,
-)
+from ordinate._solver.geometry import TINY, axis_term, direction, squared_distance
+from ordinate._solver.lanes import PADDING, add_product, filled, load, store, total, width
 from ordinate._solver.losses import Loss, pair
 from ordinate._solver.pair_sum import aligned_zeros
 
-_MOST_STEPS = 300
-_TOL = 1e-9  # A step that lowers the loss by less than this fraction is the last.
+_MOST_STEPS = 200
+_TOL = 1e-6  # A step that would lower the loss by less than this fraction is the last.
+_SAME_BASIN = 0.05  # As a fraction of the anchors' radius.
+_NUDGE = 1e-6  # The relative change in d² over which f″ is taken.
+
+# The rows of the table of terms, which has a column for each anchor. Two for each axis follow.
+_TARGET, _WEIGHT, _SQUARE, _SLOPE, _BEND, _AXES = range(6)
 
 
 def place_points(
     loss: Loss, p: float | None, anchors: Floats, targets: Floats, weights: Floats, starts: Floats
 ) -> Floats:
-    """Minimise Σ w loss(‖y − anchor‖, t) over y for each row of `targets`, from each of its starts.
+    """Minimise Σ w loss(‖y − anchor‖, t) over y for each row of `targets`. NaN if it overflows.
 
-    `anchors` is m × axes, `targets` new × m, `weights` the same or 1 × m, and `starts`
-    new × starts × axes.
+    `anchors` is m × axes and about centred, `targets` new × m, `weights` the same or 1 × m, and
+    `starts` new × starts × axes. A row's later starts are tried unless its first lies in a bowl.
     """
     m, axes = anchors.shape
-    padded = aligned_zeros((axes, PADDING * math.ceil(m / PADDING)), np.float64)
-    padded[:, :m] = anchors.T
+    terms = aligned_zeros((_AXES + 2 * axes, PADDING * math.ceil(m / PADDING)), np.float64)
+    terms[_AXES : _AXES + axes, :m] = anchors.T
     arrays = [np.require(array, np.float64, "CW") for array in (targets, weights, starts)]
     placed = np.empty((len(targets), axes))
-    _place_all(loss, p, padded, 0.1 * float(anchors.std(axis=0).max()), *arrays, placed)
+    _place_all(loss, p, terms, *arrays, placed)
     return placed
 
 
@@ -47,108 +46,191 @@ def place_points(
 def _place_all(
     loss: Loss,
     p: float | None,
-    anchors: Floats,
-    first_step: float,
+    terms: Floats,
     targets: Floats,
     weights: Floats,
     starts: Floats,
     placed: Floats,
 ) -> None:
-    axes = len(anchors)
-    sums = np.empty(axes * PADDING)
-    work = np.empty((5 + axes, axes))
+    m, axes = targets.shape[1], placed.shape[1]
+    radius = 0.0
+    for axis in range(axes):
+        for j in range(m):
+            radius += terms[_AXES + axis, j] ** 2 / m
+    radius = math.sqrt(radius)
+    point, work = np.empty(axes), np.empty((3 + 2 * axes, axes))
     for row in range(len(targets)):
-        terms = (anchors, targets[row], weights[row % len(weights)], sums)
-        best = np.inf
+        for j in range(m):
+            terms[_TARGET, j] = targets[row, j]
+            terms[_WEIGHT, j] = weights[row if len(weights) > 1 else 0, j]
+        found, best = placed[row], np.inf
+        for axis in range(axes):
+            found[axis] = np.nan
         for start in range(starts.shape[1]):
-            point = starts[row, start]
-            value = _minimise(loss, p, terms, point, first_step, work)
-            if value < best or start == 0:
-                best = value if value == value else np.inf
+            for axis in range(axes):
+                point[axis] = starts[row, start, axis]
+            value, in_bowl = _minimise(loss, p, terms, radius, point, found, best, work)
+            if value < best:
+                best = value
                 for axis in range(axes):
-                    placed[row, axis] = point[axis]
+                    found[axis] = point[axis]
+            if start == 0 and in_bowl:
+                break
 
 
 @kernel
 def _minimise(
-    loss: Loss, p: float | None, terms: Any, point: Floats, first_step: float, work: Floats
-) -> float:
-    """Move `point` to a local minimum, and return the loss there."""
+    loss: Loss,
+    p: float | None,
+    terms: Floats,
+    radius: float,
+    point: Floats,
+    found: Floats,
+    best: float,
+    work: Floats,
+) -> tuple[float, bool]:
+    """Move `point` to a local minimum. Returns the loss, and whether it was convex all the way.
+
+    It gives up on coming close to `found`, the minimum of an earlier start, above its loss `best`.
+    """
     axes = len(point)
-    gradient, trial, new_gradient, step, image = work[0], work[1], work[2], work[3], work[4]
-    inverse = work[5:]  # The estimate of the inverse Hessian.
-    value = _evaluate(loss, p, terms, point, gradient)
-    _set_diagonal(inverse, first_step / np.sqrt(_inner(gradient, gradient)))
-    updated = False
+    gradient, step, trial, hessian, factor = work[0], work[1], work[2], work[3:], work[3 + axes :]
+    value, reach = _evaluate(loss, p, terms, point), max(radius, math.sqrt(_inner(point, point)))
+    in_bowl = p is None  # Minkowski's distances bend at each anchor's axes, unseen by the Hessian.
     for _ in range(_MOST_STEPS):
-        for a in range(axes):
-            step[a] = -_inner(inverse[a], gradient)
-        slope, new_value = _inner(step, gradient), value
-        while slope < -1e-15 * abs(value):
+        _differentiate(p, terms, point, gradient, hessian)
+        is_convex = _newton_step(gradient, hessian, reach, factor, step)
+        slope = 2 * _inner(step, gradient)
+        if is_convex and -slope <= _TOL * abs(value):
             for a in range(axes):
-                trial[a] = point[a] + step[a]
-            new_value = _evaluate(loss, p, terms, trial, new_gradient)
-            if new_value <= value + 1e-4 * slope:
+                point[a] += step[a]
+            return value + slope / 2, in_bowl
+        new_value, share = value, 1.0
+        while slope * share < -1e-15 * abs(value) and slope > -np.inf and share > 1e-12:
+            for a in range(axes):
+                trial[a] = point[a] + share * step[a]
+            tried = _evaluate(loss, p, terms, trial)
+            if tried <= value + 1e-4 * slope * share:
+                new_value = tried
                 break
-            shrink = -slope / (2 * (new_value - value - slope))
-            shrink = min(shrink, 0.5) if shrink > 0.1 else 0.1
-            slope, new_value = slope * shrink if slope > -np.inf else 0.0, value
-            for a in range(axes):
-                step[a] *= shrink
+            shrink = -slope * share / (2 * (tried - value - slope * share))
+            share *= min(shrink, 0.5) if shrink > 0.1 else 0.1
         if not new_value < value:
             break
 
+        in_bowl = in_bowl and is_convex and share == 1
         fall, value = value - new_value, new_value
-        change = trial  # Its array is free again once `point` has moved.
+        length = gap = 0.0
         for a in range(axes):
+            length += (trial[a] - point[a]) ** 2
+            gap += (trial[a] - found[a]) ** 2
             point[a] = trial[a]
-            change[a], gradient[a] = new_gradient[a] - gradient[a], new_gradient[a]
-        if fall <= _TOL * abs(value):
+        if fall <= _TOL**2 * abs(value) or (value > best and gap < (_SAME_BASIN * radius) ** 2):
             break
-        curvature = _inner(step, change)
-        if not curvature > 0:  # The slope grew steeper, so go farther next time.
-            _set_diagonal(inverse, 2 * np.sqrt(_inner(step, step) / _inner(gradient, gradient)))
-            updated = False
-            continue
-        if not updated:
-            _set_diagonal(inverse, curvature / _inner(change, change))
-            updated = True
-        for a in range(axes):
-            image[a] = _inner(inverse[a], change) / curvature
-        factor = (1 + _inner(change, image)) / curvature
-        for a in range(axes):
-            for b in range(axes):
-                inverse[a, b] += (factor * step[a] - image[a]) * step[b] - step[a] * image[b]
-    return value
+        reach = max(2 * math.sqrt(length), reach if share == 1 else 0.25 * reach)
+    return value, False
 
 
 @kernel
-def _evaluate(loss: Loss, p: float | None, terms: Any, point: Floats, gradient: Floats) -> float:
-    anchors, targets, weights, sums = terms
-    (axes, stride), m = anchors.shape, len(targets)
-    value = zero = filled(0.0, anchors)
-    step = width(zero)
-    for axis in range(axes):
-        store(sums, axis * step, zero)
-    for j in range(0, m, step):
-        parts = filled(1e-100, anchors)
-        for axis in range(axes):
-            parts += axis_term(point[axis] - load(anchors, axis * stride + j, zero), p)
-        d2 = squared_distance(parts, p)
-        if j <= m - step:
-            target, weight = load(targets, j, zero), load(weights, j, zero)
-        else:
-            target = load_part(targets, j, 0, m - j, zero)
-            weight = load_part(weights, j, 0, m - j, zero)
+def _evaluate(loss: Loss, p: float | None, terms: Floats, point: Floats) -> float:
+    """The loss at `point`. Each pair's d², w f′ and w f″ are left in `terms`."""
+    stride = terms.shape[1]
+    value = zero = filled(0.0, terms)
+    for j in range(0, stride, width(zero)):
+        store(terms, _SQUARE * stride + j, filled(1e-100, terms))
+    for axis in range(len(point)):
+        y = filled(point[axis], terms)
+        for j in range(0, stride, width(zero)):
+            term = axis_term(y - load(terms, (_AXES + axis) * stride + j, zero), p)
+            store(terms, _SQUARE * stride + j, load(terms, _SQUARE * stride + j, zero) + term)
+    for j in range(0, stride, width(zero)):
+        d2 = squared_distance(load(terms, _SQUARE * stride + j, zero), p)
+        target = load(terms, _TARGET * stride + j, zero)
+        weight = load(terms, _WEIGHT * stride + j, zero)
         cost, slope = pair(loss, d2, target)
+        bend = (pair(loss, d2 * (1 + _NUDGE), target)[1] - slope) / (d2 * _NUDGE)
+        # An ignored pair's terms may have overflowed.
         value += if_less(0.0, weight, weight * cost, 0.0)
-        slope = if_less(0.0, weight, weight * slope, 0.0)
-        for axis in range(axes):
-            along = direction(point[axis] - load(anchors, axis * stride + j, zero), d2, p)
-            store(sums, axis * step, add_product(load(sums, axis * step, zero), slope, along))
-    for axis in range(axes):
-        gradient[axis] = 2 * total(load(sums, axis * step, zero))
+        store(terms, _SQUARE * stride + j, d2)
+        store(terms, _SLOPE * stride + j, if_less(0.0, weight, weight * slope, 0.0))
+        store(terms, _BEND * stride + j, if_less(0.0, weight, weight * bend, 0.0))
     return total(value)
+
+
+@kernel
+def _differentiate(
+    p: float | None, terms: Floats, point: Floats, gradient: Floats, hessian: Floats
+) -> None:
+    """Half the gradient and half the Hessian's lower triangle, at the point last evaluated."""
+    axes, stride = len(point), terms.shape[1]
+    zero = filled(0.0, terms)
+    step, directions = width(zero), (_AXES + axes) * stride
+    for a in range(axes):
+        y, along, isotropic = filled(point[a], terms), zero, zero
+        for j in range(0, stride, step):
+            difference = y - load(terms, (_AXES + a) * stride + j, zero)
+            d2 = load(terms, _SQUARE * stride + j, zero)
+            slope = load(terms, _SLOPE * stride + j, zero)
+            u = direction(difference, d2, p)
+            store(terms, directions + a * stride + j, u)
+            along = add_product(along, slope, u)
+            if p is not None:  # ∂u/∂y = (p − 1) diag(u / Δ) + (2 − p) u uᵀ / d².
+                if a == 0:
+                    bend = load(terms, _BEND * stride + j, zero) + slope * (1 - p / 2) / d2
+                    store(terms, _BEND * stride + j, bend)
+                slope *= (p - 1) * u * difference / (difference * difference + TINY)
+            isotropic += slope
+        gradient[a] = total(along)
+        for b in range(0, a + 1, 2):  # Two at a time, so that one sum need not wait for the other.
+            c, first, second = min(b + 1, a), zero, zero
+            for j in range(0, stride, step):
+                bent = load(terms, _BEND * stride + j, zero)
+                bent *= load(terms, directions + a * stride + j, zero)
+                first = add_product(first, bent, load(terms, directions + b * stride + j, zero))
+                second = add_product(second, bent, load(terms, directions + c * stride + j, zero))
+            hessian[a, b], hessian[a, c] = 2 * total(first), 2 * total(second)
+        hessian[a, a] += total(isotropic)
+
+
+@kernel
+def _newton_step(
+    gradient: Floats, hessian: Floats, reach: float, factor: Floats, step: Floats
+) -> bool:
+    """Solve (H + μ I) step = −gradient, for a μ at which it leads downhill and not past `reach`.
+
+    Returns whether μ = 0 served.
+    """
+    damping, enough = 0.0, math.sqrt(_inner(gradient, gradient)) / reach  # Enough if H were 0.
+    for _ in range(50):
+        if _solve(hessian, damping, gradient, factor, step) and _inner(step, step) <= reach**2:
+            return damping == 0
+        damping = max(4 * damping, 0.5 * enough)
+    for a in range(len(step)):
+        step[a] = -gradient[a] / enough
+    return False
+
+
+@kernel
+def _solve(matrix: Floats, added: float, right: Floats, factor: Floats, x: Floats) -> bool:
+    """Solve (matrix + added I) x = −right by Cholesky, unless it is not positive definite."""
+    n = len(x)
+    for a in range(n):
+        for b in range(a + 1):
+            rest = matrix[a, b] + (added if a == b else 0.0)
+            for c in range(b):
+                rest -= factor[a, c] * factor[b, c]
+            if a == b and not rest > 0:
+                return False
+            factor[a, b] = 1 / math.sqrt(rest) if a == b else rest * factor[b, b]
+        rest = -right[a]
+        for c in range(a):
+            rest -= factor[a, c] * x[c]
+        x[a] = rest * factor[a, a]
+    for a in range(n - 1, -1, -1):
+        for c in range(a + 1, n):
+            x[a] -= factor[c, a] * x[c]
+        x[a] *= factor[a, a]
+    return True
 
 
 @kernel
@@ -157,10 +239,3 @@ def _inner(a: Floats, b: Floats) -> float:
     for at in range(len(a)):
         result += a[at] * b[at]
     return result
-
-
-@kernel
-def _set_diagonal(matrix: Floats, value: float) -> None:
-    for a in range(len(matrix)):
-        for b in range(len(matrix)):
-            matrix[a, b] = value if a == b else 0.0

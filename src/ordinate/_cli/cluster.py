@@ -1,0 +1,165 @@
+"""`ordinate place --scheduler`: placing the objects of many files on a Dask cluster.
+
+Coordinates come back to this process, which alone writes, in the order of the input. So a task
+that runs twice, because its worker was lost, cannot repeat a row.
+"""
+
+import glob
+import re
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ordinate._core.arrays import Floats
+from ordinate._core.cluster import connected
+from ordinate._core.errors import InputError, collected_warnings, warn
+from ordinate._core.progress import report
+from ordinate._landmarks.lazy import for_workers
+from ordinate.io._new_objects import Chunk, Expected, read_new
+from ordinate.io._writing import check_output, coordinate_writer
+
+_CHUNK_CELLS = 2**19
+_MOST_ROWS = 20_000
+
+
+class _Part(NamedTuple):
+    ids: list[str]
+    points: Floats
+    warnings: list[Warning]
+
+
+@dataclass(frozen=True)
+class _Job:
+    """All that a worker needs, sent to it once."""
+
+    mapper: Any
+    expected: Expected
+    prepare: Callable[[Any], Any] | None
+    allow_missing: bool
+
+    def __call__(self) -> "_Job":
+        return self
+
+    def read(self, source: str) -> Iterator[Chunk]:
+        size = max(1, min(_MOST_ROWS, _CHUNK_CELLS // (self.expected.n_columns or 1)))
+        return read_new(source, self.expected, chunk_size=size, allow_missing=self.allow_missing)
+
+    def place(self, source: str, chunks: Iterable[Chunk]) -> _Part:
+        ids, points = [], [np.empty((0, self.mapper.embedding_.shape[1]))]
+        with collected_warnings() as warnings:
+            for chunk in chunks:
+                try:
+                    data = chunk.data if self.prepare is None else self.prepare(chunk.data)
+                    points.append(np.asarray(self.mapper.transform(data)))
+                except InputError as error:
+                    lines = f"lines {chunk.lines[0]:,} to {chunk.lines[-1]:,}"
+                    raise InputError(f"{source}, {lines}: {error}") from None
+                ids += chunk.ids
+        return _Part(ids, np.vstack(points), warnings)
+
+
+def place_on_cluster(
+    estimator: Any,
+    source: str,
+    output: str,
+    address: Any,
+    *,
+    expected: Expected,
+    prepare: Callable[[Any], Any] | None,
+) -> int:
+    """Place the objects of a file, a folder or a pattern, and return how many there were.
+
+    Workers read the files of a folder or pattern themselves. One file is read here and dealt out.
+    """
+    check_output(output)
+    files = _partitions(source)
+    if Path(output).resolve() in files:
+        raise InputError(f"{output} is one of the input's files. Write it somewhere else.")
+    allow_missing = getattr(estimator._reference_.metric, "name", None) == "nan_euclidean"
+    job = _Job(for_workers(estimator), expected, prepare, allow_missing)
+    tasks: Iterable[Callable[[_Job], _Part]]
+    if len(files) > 1:
+        tasks = (partial(_place_file, str(path)) for path in files)
+    else:
+        path = str(files[0]) if files else source
+        tasks = (partial(_place_chunk, path, chunk) for chunk in job.read(path))
+
+    done, all_numbered = 0, len(files) > 1
+    axes = estimator.embedding_.shape[1]
+    with connected(address) as client, coordinate_writer(output, n_components=axes) as add:
+        for ids, points, warnings in _in_order(client, job, tasks):
+            # Rows without ids are numbered from 1 in each file, and go on counting here.
+            all_numbered = all_numbered and ids == list(map(str, range(1, len(ids) + 1)))
+            add(range(done + 1, done + len(ids) + 1) if all_numbered else ids, points)
+            done += len(ids)
+            for warning in warnings:
+                warn(warning)
+            report("Placed", done)
+        if not done:
+            raise InputError(f"There is no object to place in {source}.")
+    return done
+
+
+def _partitions(source: str) -> list[Path]:
+    """The files of a folder or pattern, with part.2 before part.10. None for a file or a pipe."""
+    root = Path(source)
+    if root.is_dir():
+        # Spark and Dask keep their own notes under names such as _SUCCESS, _metadata and .crc.
+        found = [
+            path
+            for path in root.rglob("*")
+            if not any(name.startswith(("_", ".")) for name in path.relative_to(root).parts)
+        ]
+    elif not root.exists() and glob.escape(source) != source:
+        found = list(map(Path, glob.glob(source, recursive=True)))
+    else:
+        return []
+    if not (files := sorted(filter(Path.is_file, found), key=_natural_order)):
+        raise InputError(f"There is no file to read in {source}.")
+    return [path.resolve() for path in files]
+
+
+def _natural_order(path: Path) -> list[Any]:
+    pieces = re.split(r"([0-9]+)", str(path))
+    return [int(piece) if at % 2 else piece for at, piece in enumerate(pieces)]
+
+
+def _in_order(client: Any, job: _Job, tasks: Iterable[Callable[[_Job], _Part]]) -> Iterator[_Part]:
+    """The tasks' results, with only enough of them under way to keep every worker busy."""
+    from distributed import KilledWorker
+    from distributed.comm import CommClosedError
+
+    try:
+        if not client.nthreads():
+            warn("The scheduler has no workers yet. Waiting for `dask worker` to join it.")
+        shared = client.submit(job, pure=False)  # A task, unlike scattered data, outlives a worker.
+        waiting: deque[Any] = deque()
+        for task in tasks:
+            waiting.append(client.submit(task, shared, pure=False))
+            while len(waiting) > 4 + 3 * sum(client.nthreads().values()):
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+    except KilledWorker:
+        raise InputError(
+            "Several workers died on the same part of the input. Give them more memory, or split "
+            "the input into smaller files."
+        ) from None
+    except (CancelledError, CommClosedError) as error:
+        raise InputError(f"The connection to the scheduler was lost: {error}") from None
+
+
+def _place_file(path: str, job: _Job) -> _Part:
+    if not Path(path).is_file():
+        raise InputError(f"A worker cannot see {path}. All must have the input at the same path.")
+    return job.place(path, job.read(path))
+
+
+def _place_chunk(path: str, chunk: Chunk, job: _Job) -> _Part:
+    return job.place(path, [chunk])

@@ -1,0 +1,105 @@
+"""The network of Herath, Roughan and Glonek, from landmark dissimilarities to coordinates."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numba.extending import register_jitable
+
+from ordinate._core.arrays import Floats
+from ordinate._core.encoding import saved
+from ordinate._core.jit import kernel
+from ordinate._solver.elementary import if_less
+from ordinate._solver.lanes import PADDING, add_product, filled, load, store
+from ordinate._solver.pair_sum import aligned_zeros
+
+# The kernel keeps a tile of this many rows and outputs in registers.
+_ROWS, _OUTPUTS = 4, 2 * PADDING
+
+
+@saved
+@dataclass(frozen=True)
+class Network:
+    """Dense layers in single precision, with ReLU between them.
+
+    The input is (δ − `centre`) / `spread`, and the output is in multiples of `scale`.
+    """
+
+    centre: Floats
+    spread: float
+    weights: list[Floats]
+    biases: list[Floats]
+    scale: float
+
+    def __call__(self, values: Floats) -> Floats:
+        signal = aligned_zeros((_padded(len(values), _ROWS), values.shape[1]), np.float32)
+        _standardise(np.require(values, np.float64, "CW"), self.centre, 1 / self.spread, signal)
+        for layer in self._layers:
+            floor = -np.inf if layer is self._layers[-1] else 0.0
+            signal = _dense(signal, layer, floor)
+        return signal[: len(values), : len(self.biases[-1])].astype(np.float64) * self.scale
+
+    @cached_property
+    def _layers(self) -> list[Floats]:
+        """Each as tiles × (inputs + 1) × `_OUTPUTS`, with the biases last."""
+        layers = []
+        for weights, biases in zip(self.weights, self.biases, strict=True):
+            table = np.pad(np.vstack([weights, biases]), [(0, 0), (0, -len(biases) % _OUTPUTS)])
+            tiles = table.reshape(len(table), -1, _OUTPUTS).swapaxes(0, 1)
+            layers.append(aligned_zeros(tiles.shape, np.float32))
+            layers[-1][:] = tiles
+        return layers
+
+    def __post_init__(self) -> None:
+        # The kernels check no bounds, and these arrays may come from a damaged file.
+        sizes = [len(self.centre), *map(len, self.biases)]
+        if [w.shape for w in self.weights] != list(pairwise(sizes)):
+            raise ValueError("the layers of the network do not fit together")
+
+
+def _padded(count: int, multiple: int) -> int:
+    return multiple * math.ceil(count / multiple)
+
+
+@kernel
+def _standardise(values: Floats, centre: Floats, factor: float, signal: Floats) -> None:
+    for row in range(len(values)):
+        for j in range(len(centre)):
+            signal[row, j] = (values[row, j] - centre[j]) * factor
+
+
+@kernel
+def _dense(signal: Floats, layer: Floats, floor: float) -> Floats:
+    """max(signal · weights + biases, floor). Unlike BLAS, it sums alike whatever the batch."""
+    tiles, inputs = layer.shape[0], layer.shape[1] - 1
+    stride = tiles * _OUTPUTS
+    result = np.empty((len(signal), stride), np.float32)
+    zero = filled(0.0, layer)
+    for row in range(0, len(signal), _ROWS):
+        for tile in range(tiles):
+            first = tile * (inputs + 1) * _OUTPUTS
+            a = b = c = d = _load_tile(layer, first + inputs * _OUTPUTS, zero)
+            for i in range(inputs):
+                weights = _load_tile(layer, first + i * _OUTPUTS, zero)
+                a = _add(a, signal[row, i], weights)
+                b = _add(b, signal[row + 1, i], weights)
+                c = _add(c, signal[row + 2, i], weights)
+                d = _add(d, signal[row + 3, i], weights)
+            for offset, sums in enumerate((a, b, c, d)):
+                at = (row + offset) * stride + tile * _OUTPUTS
+                store(result, at, if_less(sums[0], floor, floor, sums[0]))
+                store(result, at + PADDING, if_less(sums[1], floor, floor, sums[1]))
+    return result
+
+
+@register_jitable
+def _load_tile(layer: Floats, at: int, like: Any) -> Any:
+    return load(layer, at, like), load(layer, at + PADDING, like)
+
+
+@register_jitable
+def _add(sums: Any, value: float, weights: Any) -> Any:
+    return add_product(sums[0], value, weights[0]), add_product(sums[1], value, weights[1])
