@@ -3,8 +3,8 @@
     python benchmarks/optimizers.py [--seeds 10] [--surfaces test|development]
 
 Regret is the gap between a search's best Stoploss and the best that any search found, as a share
-of that gap for a typical random point. The optimisers' constants were chosen on the development
-surfaces, never on the test ones.
+of that gap for a typical random point. The optimisers' constants were chosen on synthetic
+functions and the development surfaces, never on the test ones.
 """
 
 import argparse
@@ -50,10 +50,10 @@ DATA = {
 SPACES = {
     Sammon: {"power": (0.5, 6.0)},
     ElasticScaling: {"power": (0.5, 4.0)},
-    Isomap: {"n_neighbors": (3, 40), "power": (0.5, 3.0)},
-    LocalMDS: {"n_neighbors": (3, 40), "repulsion": (0.01, 3.0, "log")},
-    PowerStress: {"distance_power": (0.7, 3.0), "power": (0.7, 5.0), "weight_power": (-2.0, 2.0)},
-    BoxCoxMDS: {"repulsion_power": (0.5, 3.0), "power": (0.5, 4.0), "weight_power": (-2.0, 2.0)},
+    Isomap: {"n_neighbors": (3, 50), "power": (0.2, 3.0)},
+    LocalMDS: {"n_neighbors": (3, 50), "repulsion": (0.01, 5.0, "log")},
+    PowerStress: {"distance_power": (0.5, 3.0), "power": (0.5, 6.0), "weight_power": (-3.0, 3.0)},
+    BoxCoxMDS: {"repulsion_power": (0.5, 6.0), "power": (0.5, 6.0), "weight_power": (-3.0, 3.0)},
 }
 INDEX_PARAMS = {
     "clusteredness": {"min_points": 5, "epsilon": 10, "d_max": 0.6},
@@ -102,26 +102,29 @@ class Surface:
         return model.stress_**2 + sum(value * weight for value, weight in terms)
 
 
+# The paper's weights ask for clusters at any cost, which drives the best point to a bound. Most of
+# the others give each term about the same spread, as STOPS does by default.
+PAPER_WEIGHTS = {"clusteredness": -400, "manifoldness": -2.5}
 SURFACES = {
     "test": [
-        Surface(Sammon, "digits", {"clusteredness": -10, "manifoldness": -1}),
-        Surface(Isomap, "Swiss roll", {"regularity": -1, "faithfulness": -1}),
-        Surface(LocalMDS, "cancer", {"clusteredness": -3, "faithfulness": -1}),
-        Surface(PowerStress, "digits", {"clusteredness": -400, "manifoldness": -2.5}),
+        Surface(Sammon, "digits", {"clusteredness": -1.1, "manifoldness": -0.25}),
+        Surface(Isomap, "Swiss roll", {"regularity": -1.7, "faithfulness": -1.3}),
+        Surface(LocalMDS, "cancer", {"clusteredness": -5, "faithfulness": -2}),
+        Surface(PowerStress, "digits", PAPER_WEIGHTS),
         Surface(
             PowerStress, "iris", {"clusteredness": -2, "faithfulness": -1}, multiplicative=True
         ),
-        Surface(BoxCoxMDS, "wine", {"clusteredness": -3, "faithfulness": -1}),
+        Surface(BoxCoxMDS, "wine", {"clusteredness": -1, "dependence": -0.4}),
+        Surface(BoxCoxMDS, "iris", {"clusteredness": -10, "faithfulness": -2}),
     ],
     "development": [
-        Surface(ElasticScaling, "wine", {"clusteredness": -5, "faithfulness": -1}),
-        Surface(Isomap, "other digits", {"clusteredness": -3, "faithfulness": -1}),
-        Surface(LocalMDS, "S curve", {"regularity": -1, "faithfulness": -1}),
-        Surface(LocalMDS, "other digits", {"clusteredness": -10, "dependence": -1}),
-        Surface(PowerStress, "wine", {"clusteredness": -50, "dependence": -1}),
-        Surface(PowerStress, "diabetes", {"clusteredness": -3, "faithfulness": -1}),
+        Surface(ElasticScaling, "wine", {"clusteredness": -2.2, "faithfulness": -0.9}),
+        Surface(Isomap, "other digits", {"regularity": -2.2, "faithfulness": -0.9}),
+        Surface(LocalMDS, "S curve", {"regularity": -2.6, "faithfulness": -0.6}),
+        Surface(PowerStress, "wine", {"clusteredness": -1.8, "faithfulness": -1.7}),
+        Surface(PowerStress, "diabetes", {"regularity": -5, "faithfulness": -2.7}),
         Surface(BoxCoxMDS, "other digits", {"clusteredness": -10, "faithfulness": -2}),
-        Surface(BoxCoxMDS, "cancer", {"faithfulness": -2}, multiplicative=True),
+        Surface(BoxCoxMDS, "cancer", {"clusteredness": -2.5, "dependence": -0.5}),
     ],
 }
 
@@ -198,6 +201,8 @@ def main():
         print(surface, file=sys.stderr)
         seeds = range(position * arguments.seeds, (position + 1) * arguments.seeds)
         found, seconds = measure(surface, seeds)
+        best = min(surface.known, key=lambda key: np.nan_to_num(surface.known[key], nan=np.inf))
+        print("  best at", np.round(best, 2), file=sys.stderr)
         for name in CONTENDERS:
             regrets[name].append(found[name])
             times[name] += seconds[name] if len(SPACES[surface.model]) == 3 else []

@@ -108,7 +108,7 @@ def test_without_the_likelihood_correlations_follow_their_prior():
     d = draw_ranges(np.random.default_rng(0), 1_000_000)
     curved = 1 - linear_chance(d)
     expected = np.mean([d, d < 0.05, curved, curved * d], axis=1)
-    assert_means(draws, [*expected, (1 - curved.mean()) ** 2, 1])
+    assert_means(draws, [*expected, (1 - curved.mean()) ** 2, 1 / 20])
 
 
 def test_the_posterior_agrees_with_importance_sampling():
@@ -119,7 +119,7 @@ def test_the_posterior_agrees_with_importance_sampling():
 
     def draw_leaf(x, z):
         n, trend = len(x), np.vander(x, 2)
-        d, nugget = draw_ranges(rng, size), rng.exponential(1, size)
+        d, nugget = draw_ranges(rng, size), rng.exponential(1 / 20, size)
         linear = rng.random(size) < linear_chance(d)
         k = np.exp(-((x[:, None] - x) ** 2) / d[:, None, None])
         k[linear] = np.eye(n)

@@ -44,7 +44,8 @@ def test_prediction_is_the_conditional_normal(correlation):
     weights = np.linalg.solve(joint[:14, :14], joint[:14, 14:])
     mean, variance = Leaf(Cell(X, Z), correlation).predict(NEW)
     assert_allclose(mean, Z @ weights, atol=1e-5)
-    assert_allclose(variance, np.diag(joint[14:, 14:] - joint[14:, :14] @ weights), rtol=1e-4)
+    with_nugget = np.diag(joint[14:, 14:] - joint[14:, :14] @ weights)
+    assert_allclose(variance + correlation.nugget, with_nugget, rtol=1e-4)
 
 
 def test_constant_and_collinear_inputs_get_no_slope():

@@ -9,14 +9,16 @@ from ordinate._optimize.base import Optimizer
 from ordinate._optimize.space import Point, squared_distances
 
 _N_GLOBAL, _N_LOCAL = 200, 200
+_N_LEADERS = 3
+_LOCAL_RADII = np.geomspace(0.005, 0.3, _N_LOCAL)[:, None]
+_OVERHANG = 0.1  # Draws beyond a bound land on it, where the best Stoploss often lies.
 _PENDING_RADIUS = 0.1
-T = dict(warp="log", k=1.0, rmin=0.005, rmax=0.3, margin=0.1, top=3, leaf=4, rounds=120, states=20)
 
 
 class BayesianOptimizer(Optimizer):
     """Proposes the candidate of greatest expected improvement under a surrogate of the loss."""
 
-    _n_fitted = 0
+    _fitted: Floats = np.empty(0)
 
     @abstractmethod
     def _fit(self, x: Floats, z: Floats) -> None:
@@ -24,35 +26,32 @@ class BayesianOptimizer(Optimizer):
 
     @abstractmethod
     def _predict(self, x: Floats) -> tuple[Floats, Floats]:
-        """Means and standard deviations of a new response, as states × candidates arrays."""
+        """Means and standard deviations of the responses at `x`, as states × candidates arrays."""
 
     def _propose(self) -> Point | None:
-        losses = np.array(list(self._losses.values()))
         candidates = self._candidates()
         if not candidates:
             return None
         x = self.space.features(candidates)
-        if len(np.unique(losses)) < 2:  # Nothing to model yet, so fill the widest gap.
-            return candidates[
-                squared_distances(x, self.space.features(list(self._seen))).min(axis=1).argmax()
-            ]
+        z = responses(np.array(list(self._losses.values())))
+        if not z.any():  # Nothing to model yet, so fill the widest gap.
+            gaps = squared_distances(x, self.space.features(list(self._seen))).min(axis=1)
+            return candidates[gaps.argmax()]
 
-        z = responses(losses)
-        if self._n_fitted != len(z):
+        if not np.array_equal(z, self._fitted):
             self._fit(self.space.features(list(self._losses)), z)
-            self._n_fitted = len(z)
+            self._fitted = z
         gain = expected_improvement(*self._predict(x), z.min()).mean(axis=0)
         return candidates[(gain * self._room(x)).argmax()]
 
     def _candidates(self) -> list[Point]:
         """New points all over the space, on its bounds, and at every scale around the best."""
         rng, p = self._rng, len(self.space)
-        unit = rng.uniform(-T["margin"], 1 + T["margin"], (_N_GLOBAL, p))
-        leaders = sorted(self._losses, key=self._losses.__getitem__)[: T["top"]]
+        unit = rng.uniform(-_OVERHANG, 1 + _OVERHANG, (_N_GLOBAL, p))
+        leaders = sorted(self._losses, key=self._losses.__getitem__)[:_N_LEADERS]
         if leaders:
             centres = rng.choice(self.space.to_unit(leaders), _N_LOCAL)
-            radii = np.geomspace(T["rmin"], T["rmax"], _N_LOCAL)[:, None]
-            unit = np.vstack([unit, centres + radii * rng.normal(size=centres.shape)])
+            unit = np.vstack([unit, centres + _LOCAL_RADII * rng.normal(size=centres.shape)])
         points = dict.fromkeys(self.space.to_points(unit))
         return [point for point in points if point not in self._seen]
 
@@ -63,26 +62,21 @@ class BayesianOptimizer(Optimizer):
 
 
 def responses(losses: Floats) -> Floats:
-    """Turn losses, not all equal, into responses of mean 0 and range 1."""
-    failed = np.isinf(losses)
-    excess = losses[~failed] - losses.min()
-    z = np.zeros(len(losses))
-    if excess.any():
-        if T["warp"] == "log":
-            z[~failed] = np.log1p(excess / np.median(excess[excess > 0]) / T["k"])
-        elif T["warp"] == "sat":
-            e = excess / np.median(excess[excess > 0]) / T["k"]
-            z[~failed] = e / (1 + e)
-        elif T["warp"] == "rank":
-            from scipy.special import ndtri
-            from scipy.stats import rankdata
+    """Turn losses into responses of mean 0 and range 1, or into zeros if they are all alike.
 
-            z[~failed] = ndtri(rankdata(excess) / (len(excess) + 1))
-            z[~failed] -= z[~failed].min()
-        else:
-            z[~failed] = excess
-    z[failed] = z.max() or 1
-    return (z - z.mean()) / np.ptp(z)
+    A response is log(1 + excess / median excess), where the excess is over the best loss, so that
+    a few dreadful trials do not flatten all the others. A failure counts as the worst trial.
+    """
+    succeeded = np.isfinite(losses)
+    z = np.zeros(len(losses))
+    if losses[succeeded].any():
+        excess = losses[succeeded] / abs(losses[succeeded]).max()  # Or differences could overflow.
+        excess -= excess.min()
+        if excess.any():
+            median = np.median(excess[excess > 0])
+            z[succeeded] = np.log(median + excess) - np.log(median)
+    z[~succeeded] = z.max(initial=0) or 1
+    return (z - z.mean()) / np.ptp(z) if len(set(z)) > 1 else np.zeros(len(z))
 
 
 def expected_improvement(mean: Floats, sd: Floats, best: float) -> Floats:

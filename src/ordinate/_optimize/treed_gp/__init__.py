@@ -6,10 +6,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ordinate._core.arrays import Floats
-from ordinate._optimize.bayesian import T, BayesianOptimizer
+from ordinate._optimize.bayesian import BayesianOptimizer
 
 if TYPE_CHECKING:
     from ordinate._optimize.treed_gp.chain import Chain
+
+_LEAF_SURPLUS = 4  # A leaf holds at least this many more observations than there are inputs.
+# In rounds. One more trial moves the posterior little, so a chain that carries on settles quickly.
+_FIRST_BURN_IN, _BURN_IN = 200, 30
+_N_STATES, _THINNING = 20, 6
 
 
 class TreedGaussianProcess(BayesianOptimizer):
@@ -22,15 +27,15 @@ class TreedGaussianProcess(BayesianOptimizer):
         from ordinate._optimize.treed_gp.chain import Chain
         from ordinate._optimize.treed_gp.observations import Observations
 
-        data = Observations(x, z, min_leaf=x.shape[1] + T["leaf"])
-        rounds, burn_in = T["rounds"], T["rounds"] // 4
+        data = Observations(x, z, min_leaf=x.shape[1] + _LEAF_SURPLUS)
         if self._chain is None:
             self._chain = Chain(data, int(self._rng.integers(2**63)))
-            burn_in += 200
+            burn_in = _FIRST_BURN_IN
         else:
             self._chain.observe(data)
-        states = self._chain.run(burn_in + rounds)
-        self._states = list(islice(states, burn_in, None, rounds // T["states"]))
+            burn_in = _BURN_IN
+        states = self._chain.run(burn_in + _N_STATES * _THINNING)
+        self._states = list(islice(states, burn_in, None, _THINNING))
 
     def _predict(self, x: Floats) -> tuple[Floats, Floats]:
         means, sds = zip(*(state.predict(x) for state in self._states), strict=True)

@@ -26,7 +26,7 @@ class State(NamedTuple):
     variances: list[float]  # Each leaf's σ², from left to right.
 
     def predict(self, x: Floats) -> tuple[Floats, Floats]:
-        """The mean and standard deviation of a new response at each row of `x`."""
+        """The mean and standard deviation of the surface at each row of `x`."""
         mean, variance = np.empty((2, len(x)))
         for (leaf, rows), scale in zip(route(self.tree, x), self.variances, strict=True):
             if len(rows):

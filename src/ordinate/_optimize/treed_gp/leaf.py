@@ -11,7 +11,7 @@ from scipy.linalg.blas import dtrsm
 from scipy.linalg.lapack import dgeqp3, dgeqrf, dpotrf
 
 from ordinate._core.arrays import Floats
-from ordinate._optimize.treed_gp.priors import Correlation, VariancePrior
+from ordinate._optimize.treed_gp.priors import LEAST_NUGGET, Correlation, VariancePrior
 
 _RANK_TOLERANCE = 1e-6
 
@@ -67,14 +67,15 @@ class Leaf:
         return prior.shape + n - (width - 1), prior.scale + self._summary[1]
 
     def predict(self, x: Floats) -> tuple[Floats, Floats]:
-        """The mean of a new response at each row of `x`, and its variance as a multiple of σ².
+        """The mean of the surface at each row of `x`, and its variance as a multiple of σ².
 
-        The variance includes the nugget and the uncertainty of β.
+        The variance includes the uncertainty of β. It leaves out the nugget, which more trials
+        cannot reduce.
         """
         root, whitened, triangle = self._factors
         m = whitened.shape[1] - 1
         unexplained = self.cell.beside_trend(x, 0)
-        variance = np.full(len(x), 1 + self.correlation.nugget)
+        variance = np.ones(len(x))
         if root is not None:
             cross = self._correlate(squared_differences(self.cell.x, x)).reshape(-1, len(x))
             cross = dtrsm(1, root, cross.T, side=1, lower=1, trans_a=1)  # Rows (L⁻¹k)ᵀ.
@@ -84,7 +85,7 @@ class Leaf:
         trend = dtrsm(1, triangle[:m, :m], unexplained[:, :m], side=1)
         mean = trend @ triangle[:m, m] - unexplained[:, m]
         variance += np.einsum("ij,ij->i", trend, trend)
-        return mean, np.maximum(variance, self.correlation.nugget)
+        return mean, np.maximum(variance, LEAST_NUGGET)
 
     def _correlate(self, squares: Floats) -> Floats:
         ranges, curved, _ = self.correlation
@@ -113,7 +114,7 @@ class Leaf:
         else:
             log_root = sum(map(math.log, root.diagonal().tolist()))
         pivots = triangle.diagonal().tolist()
-        log_root += math.log(abs(math.prod(pivots[:m])))
+        log_root += sum(map(math.log, map(abs, pivots[:m])))
         return -n / 2 * math.log(2 * math.pi) - log_root, pivots[m] ** 2 if n > m else 0.0
 
 

@@ -9,7 +9,7 @@ from ordinate._optimize.treed_gp.leaf import Cell, Leaf
 from ordinate._optimize.treed_gp.tree import Split, Tree
 
 _EVEN_CUTS = np.arange(1, 32) / 32
-_CELLS_KEPT = 32
+_CELLS_KEPT = 16
 
 
 class Observations:

@@ -44,7 +44,8 @@ def jump_one(old: Correlation, rng: Random) -> tuple[Correlation, float]:
 
 def move_nugget(old: Correlation, rng: Random) -> tuple[Correlation, float]:
     nugget, log_hastings = _step(old.nugget, priors.LEAST_NUGGET, rng)
-    return Correlation(old.ranges, old.curved, nugget), log_hastings + old.nugget - nugget
+    log_prior_ratio = priors.NUGGET_RATE * (old.nugget - nugget)
+    return Correlation(old.ranges, old.curved, nugget), log_hastings + log_prior_ratio
 
 
 def move_shape(old: VariancePrior, rng: Random) -> tuple[VariancePrior, float]:

@@ -4,6 +4,9 @@ import math
 from random import Random
 from typing import NamedTuple
 
+# The nugget is exponential. Gramacy and Lee's rate of 1 expects as much noise as signal, but a loss
+# that is computed, not measured, has only its roughness.
+NUGGET_RATE = 20
 LEAST_NUGGET = 1e-8  # Keeps every correlation matrix safely positive definite.
 LEAST_SHAPE = 2.0
 LEAST_SCALE = 1e-4  # Without it, a leaf that lies on a plateau has unbounded likelihood.
@@ -67,4 +70,6 @@ def draw_curved(ranges: tuple[float, ...], rng: Random) -> tuple[bool, ...]:
 
 def draw_correlation(n_inputs: int, rng: Random) -> Correlation:
     ranges = tuple(draw_range(rng) for _ in range(n_inputs))
-    return Correlation(ranges, draw_curved(ranges, rng), LEAST_NUGGET + rng.expovariate(1))
+    return Correlation(
+        ranges, draw_curved(ranges, rng), LEAST_NUGGET + rng.expovariate(NUGGET_RATE)
+    )

@@ -7,8 +7,6 @@ apart from the likelihood; or None, if the move has nowhere to act.
 import math
 from random import Random
 
-import numpy as np
-
 from ordinate._core.arrays import Floats
 from ordinate._optimize.treed_gp.leaf import Leaf
 from ordinate._optimize.treed_gp.priors import draw_correlation, draw_curved, split_chance
