@@ -7,9 +7,11 @@ from typing import Any
 
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from plotly.offline import get_plotlyjs
 
 from ordinate._core.errors import InputError, listing
 from ordinate._core.files import PathLike, replacing
+from ordinate._dissimilarity.objects import labels
 from ordinate._report import explorer, settings, summary, tuning
 from ordinate._report.blocks import as_json
 from ordinate._report.evidence import gather
@@ -58,7 +60,7 @@ def write_report(
     if len(names) != len(fitted.embedding_):
         raise InputError(f"There are {len(names):,} ids for {len(fitted.embedding_):,} objects.")
     fit = replace(fit, names=names)
-    table = pd.DataFrame(index=names) if metadata is None else aligned(names, metadata, "metadata")
+    table = _metadata(metadata, names, renamed=ids is not None)
     if color is not None and color not in table.columns:
         known = (
             f"Its columns are {listing(table.columns, 20)}." if table.shape[1] else "It has none."
@@ -68,7 +70,6 @@ def write_report(
     evidence = gather(fit, X, weights, table)
     shown = explorer.build(fit, table, color, evidence)
     search = None if fit.search is None else tuning.build(fit, shown.rows)
-    from plotly.offline import get_plotlyjs
 
     page = (
         _templates()
@@ -92,6 +93,15 @@ def write_report(
     )
     with replacing(path) as stream:
         stream.write(page.encode(errors="replace"))
+
+
+def _metadata(metadata: Any, names: pd.Index, renamed: bool) -> pd.DataFrame:
+    if metadata is None:
+        return pd.DataFrame(index=names)
+    is_table = isinstance(metadata, pd.DataFrame | pd.Series)
+    if renamed and is_table and labels(metadata.index) is None and len(metadata) == len(names):
+        metadata = metadata.set_axis(names)  # Like the ids, its rows are in the map's order.
+    return aligned(names, metadata, "metadata")
 
 
 def _sentences(given: Sequence[Any]) -> list[str]:

@@ -26,6 +26,8 @@ def refit(model: Model, pairs: Pairs, **changes: Any) -> Any:
     params = copy.get_params()
     if not isinstance(params.get("init", ""), str):  # A given start suits the first fit alone.
         copy.set_params(init="classical")
+    if (params.get("n_neighbors") or 0) >= pairs.n:
+        copy.set_params(n_neighbors=pairs.n - 1)
     copy.set_params(**{name: value for name, value in changes.items() if name in params})
     check_count(pairs.n, copy.n_components)
     with reporting(None):

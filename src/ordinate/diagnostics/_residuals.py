@@ -14,7 +14,6 @@ from ordinate._core.memory import available_memory
 from ordinate._core.triangle import objects_at, position
 from ordinate._dissimilarity.pairs import Pairs
 from ordinate._models.shepard import PairSample
-from ordinate._models.stress import StressModel
 from ordinate.diagnostics._fit import Fit
 
 MAX_PAIRS = 2_000_000
@@ -148,7 +147,8 @@ class Residuals:
 
         x, y = (values[self._known] for values in self._shepard[:2])
         x, y = x / x.max(), y / (y.max() or 1)
-        order = np.lexsort((y, x))  # Kruskal's primary approach: tied pairs may differ.
+        # By dissimilarity and then by distance, as in Kruskal's primary approach to ties.
+        order = np.argsort(np.unique(x, return_inverse=True)[1] + y / 2)
         x, y, weights = x[order], y[order], self._weights[self._known][order]
         curve = isotonic_regression(y, weights=weights).x
         return ShepardDiagram(
@@ -160,7 +160,7 @@ class Residuals:
         )
 
     def by_object(self) -> pd.DataFrame:
-        def totals(values: Floats) -> Floats:
+        def totals(values: Floats) -> Any:
             n = len(self.ids)
             return np.bincount(self._first, values, n) + np.bincount(self._second, values, n)
 
@@ -190,11 +190,9 @@ class Residuals:
     @cached_property
     def _disparities(self) -> Floats:
         """δ̂ as a distance in the map's units: the d at which s d̂ = δ̂, for stress-1's scale s."""
-        model: Any = self.fit.model
-        weights, fitted, targets = (
-            getattr(self._shepard, name) for name in ("weights", "fitted", "disparities")
-        )
-        power = model._placer_.rule.loss.distance_power if isinstance(model, StressModel) else 1
+        model, pairs = self.fit.model, self._shepard
+        weights, fitted, targets = pairs.weights, pairs.fitted, pairs.disparities
+        power = getattr(model, "distance_power", 1)
         if power == 0:
             ideal = np.exp(targets + np.average(fitted - targets, weights=weights))
         else:
@@ -207,4 +205,4 @@ def _squared_correlation(a: Floats, b: Floats, weights: Floats) -> float:
     if np.ptp(a) < 1e-12 or np.ptp(b) < 1e-12:
         return float("nan")
     a, b = (values - np.average(values, weights=weights) for values in (a, b))
-    return float(min(1, (weights @ (a * b)) ** 2 / (weights @ a**2 * (weights @ b**2))))
+    return min(1.0, float((weights @ (a * b)) ** 2 / (weights @ a**2 * (weights @ b**2))))

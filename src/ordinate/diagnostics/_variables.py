@@ -80,25 +80,26 @@ def fit_variables(
         batches = random_orders(n, n_permutations, seed, None if blocks is None else blocks[known])
         return [r2, p_value(r2, np.concatenate([[], *(statistic(each) for each in batches)])), n]
 
-    arrows, factors, centroids, unfit = {}, {}, {}, []
+    arrows, factors, centroids = {}, {}, {}
     for name, column in table.items():
         values = measurements(column)
-        codes, levels = categories(column) if values is None else (values, [])
-        known = codes >= 0 if values is None else ~np.isnan(values)
-        if not _can_fit(points[known], codes[known], len(levels)):
-            unfit.append(name)
-        elif values is not None:
-            direction, statistic = _regression(points[known], values[known])
-            arrows[name] = [*direction, *tested(statistic, known)]
-        else:
+        if values is not None:
+            known = ~np.isnan(values)
+            if _can_fit(points[known], values[known], points.shape[1] + 1):
+                direction, statistic = _regression(points[known], values[known])
+                arrows[name] = [*direction, *tested(statistic, known)]
+            continue
+        codes, levels = categories(column)
+        known = codes >= 0
+        if _can_fit(points[known], codes[known], len(levels)):
             factors[name] = tested(_between_levels(points[known], codes[known]), known)
             groups = frame[known].groupby(codes[known])
             for (code, mean), size in zip(groups.mean().iterrows(), groups.size(), strict=True):
                 centroids[name, levels[code]] = [*mean, size]
-    if unfit:
+    if unfit := [name for name in table.columns if name not in arrows and name not in factors]:
         warn(
-            f"Left out {listing(unfit)}: a variable must vary, and have more values than the map "
-            "has axes or than it has levels."
+            f"Left out {listing(unfit)}: a variable must vary, and have more values than its fit "
+            "has coefficients (its levels, or the map's axes and a mean)."
         )
     index = pd.MultiIndex.from_tuples(list(centroids), names=["variable", "level"])
     return FittedVariables(
@@ -120,9 +121,10 @@ def _blocks(ids: pd.Index, strata: Any) -> Ints:
     return categories(table.iloc[:, 0])[0]
 
 
-def _can_fit(points: Floats, values: Any, n_levels: int) -> bool:
-    enough = len(values) > (n_levels or points.shape[1] + 1)
-    return enough and bool(np.ptp(values)) and bool(np.ptp(points, axis=0).any())
+def _can_fit(points: Floats, values: Any, n_coefficients: int) -> bool:
+    return (
+        len(values) > n_coefficients and bool(np.ptp(values)) and bool(np.ptp(points, axis=0).any())
+    )
 
 
 def _centred(values: Floats) -> Floats:

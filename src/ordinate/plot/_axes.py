@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
@@ -43,6 +44,11 @@ def name_ticks(axis: Any, names: Sequence[Any], **style: Any) -> None:
     axis.set_ticks(range(len(texts)), [text["text"] for text in texts])
     for label, text in zip(axis.get_ticklabels(), texts, strict=True):
         label.set(**text, **style)
+
+
+def scatter(ax: Axes, points: Any, **style: Any) -> Any:
+    """Markers at n × 2 points."""
+    return ax.scatter(*np.asarray(points, float).T, **style)
 
 
 def key(color: Any, marker: str = "o", **style: Any) -> Line2D:

@@ -35,6 +35,7 @@ class Labels(Artist):
 
     def add(self, name: Any, point: Floats, toward: Any = (0, 0), **style: Any) -> None:
         """Earlier labels get the better places. One leans `toward` a unit vector."""
+        style = {"fontsize": 8, "color": INK, "zorder": 6, **style}
         label = self._ax.annotate(
             **literal(shortened(name), "text"),
             xy=(point[0], point[1]),
@@ -45,7 +46,7 @@ class Labels(Artist):
             arrowprops={"arrowstyle": "-", "color": GREY, "lw": 0.6, "shrinkA": 0, "shrinkB": 3},
             bbox={"boxstyle": "round,pad=0.1", "facecolor": "white", "alpha": 0.65, "lw": 0},
             in_layout=False,
-            **({"fontsize": 8, "color": INK, "zorder": 6} | style),
+            **style,
         )
         self._labels.append((label, np.asarray(toward, float)))
 

@@ -10,7 +10,7 @@ from ordinate._core.checks import check_choice, check_number
 from ordinate._core.errors import InputError
 from ordinate._dissimilarity.objects import labels as own_labels
 from ordinate.diagnostics._tables import aligned, coordinates
-from ordinate.plot._axes import key, legend_beside, prepared
+from ordinate.plot._axes import key, legend_beside, prepared, scatter
 from ordinate.plot._colors import INK, RED, Gradient, Grouping, coloring
 from ordinate.plot._density import Cells
 from ordinate.plot._labels import Labels
@@ -111,7 +111,7 @@ def _draw_new(
     points = view.project(new, "new")
     style = marker_style(len(points)) | {"edgecolors": INK, "zorder": 3}
     style["linewidths"] = 1.1 if len(points) <= 300 else 0.4
-    ax.scatter(*points.T, marker="D", color="white", **style)
+    scatter(ax, points, marker="D", color="white", **style)
     texts.avoid(points)
     if may_name and own_labels(new.index) is not None and len(new) <= MOST_NAMED_UNASKED:
         for name, point in zip(new.index, points, strict=True):
@@ -121,7 +121,7 @@ def _draw_new(
 
 def _draw_species(ax: Axes, view: View, species: pd.DataFrame, texts: Labels) -> tuple[Any, str]:
     points = view.project(species, "species")
-    ax.scatter(*points.T, s=16, marker="+", color=RED, linewidths=0.8, zorder=3)
+    scatter(ax, points, s=16, marker="+", color=RED, linewidths=0.8, zorder=3)
     texts.avoid(points)
     # Those far from the centre tell most about the map, and so are named first.
     remoteness = ((points - view.points.mean(axis=0)) ** 2).sum(axis=1)

@@ -11,7 +11,7 @@ from matplotlib.patches import Patch
 
 from ordinate._core.errors import InputError
 from ordinate.diagnostics import ProcrustesFit, Stability
-from ordinate.plot._axes import key, legend_above, prepared
+from ordinate.plot._axes import key, legend_above, prepared, scatter
 from ordinate.plot._colors import BLUE, GREY, ORANGE
 from ordinate.plot._labels import Labels
 from ordinate.plot._outlines import ellipse
@@ -40,7 +40,11 @@ def stability(
         for point, covariance in zip(view.points, result.covariances, strict=True)
         if np.isfinite(covariance).all()
     ]
-    style = {"facecolor": to_rgba(BLUE, 0.1), "edgecolor": to_rgba(BLUE, 0.5), "linewidth": 0.6}
+    style: dict[str, Any] = {
+        "facecolor": to_rgba(BLUE, 0.1),
+        "edgecolor": to_rgba(BLUE, 0.5),
+        "linewidth": 0.6,
+    }
     ax.add_collection(PolyCollection(shapes, **style))
     _draw_objects(ax, view, labels, 8)
     legend_above(ax, [(Patch(**style), f"95% ellipse by the {result.method}")])
@@ -62,10 +66,10 @@ def procrustes(
         raise InputError("This needs the result of diagnostics.procrustes.")
     view = View(result.reference, dims)
     ax, other = prepared(ax), view.project(result.aligned, "aligned")
-    lines = np.stack([view.points, other], axis=1)
+    lines = list(np.stack([view.points, other], axis=1))
     style = marker_style(2 * len(other))
     ax.add_collection(LineCollection(lines, color=GREY, lw=0.6, rasterized=style["rasterized"]))
-    ax.scatter(*other.T, color=ORANGE, marker="^", **style)
+    scatter(ax, other, color=ORANGE, marker="^", **style)
     _draw_objects(ax, view, labels, 2).avoid(other)
     other_name = f"Aligned (m² = {result.m_squared:.3f})"
     legend_above(ax, [(key(BLUE), "Reference"), (key(ORANGE, "^"), other_name)])
@@ -74,7 +78,7 @@ def procrustes(
 
 def _draw_objects(ax: Axes, view: View, labels: Any, crowding: int) -> Labels:
     ids, texts = view.frame.index, Labels(ax)
-    ax.scatter(*view.points.T, color=BLUE, **marker_style(crowding * len(ids)))
+    scatter(ax, view.points, color=BLUE, **marker_style(crowding * len(ids)))
     texts.avoid(view.points)
     for row in named_rows(ids, labels):
         texts.add(ids[row], view.points[row])

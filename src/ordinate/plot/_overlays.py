@@ -9,6 +9,7 @@ from matplotlib.colors import to_rgba
 from ordinate._core.arrays import Floats
 from ordinate._core.errors import InputError, listing
 from ordinate.diagnostics import FittedVariables
+from ordinate.plot._axes import scatter
 from ordinate.plot._colors import INK, Grouping, level_name
 from ordinate.plot._labels import Labels
 from ordinate.plot._outlines import outline_of
@@ -58,7 +59,7 @@ def draw_variables(
     centroids = variables.centroids
     centroids = centroids[centroids.index.get_level_values(0).isin(factors.index)]
     points = centroids[axes].to_numpy(float)
-    ax.scatter(*points.T, s=60, marker="P", color=INK, edgecolors="white", zorder=4)
+    scatter(ax, points, s=60, marker="P", color=INK, edgecolors="white", zorder=4)
     labels.avoid(points)
     for (name, level), point in zip(centroids.index, points, strict=True):
         prefix = f"{name}: " if len(factors) > 1 else ""

@@ -10,7 +10,7 @@ from matplotlib.colors import Normalize, to_rgba_array
 from matplotlib.markers import MarkerStyle
 
 from ordinate._core.arrays import Floats
-from ordinate.plot._axes import color_bar, key
+from ordinate.plot._axes import color_bar, key, scatter
 from ordinate.plot._colors import BLUE, PALE, SCALE, Gradient, Grouping
 from ordinate.plot._density import Cells
 
@@ -42,7 +42,7 @@ def draw_points(
     if cells:
         cells.draw_counts(ax, "Objects in a cell")
     else:
-        ax.scatter(*points.T, color=BLUE, **marker_style(len(points)))
+        scatter(ax, points, color=BLUE, **marker_style(len(points)))
     return []
 
 
@@ -56,7 +56,7 @@ def _draw_groups(ax: Axes, points: Floats, grouping: Grouping, cells: Cells | No
     is_level = np.array([group.is_level for group in grouping.groups])[grouping.codes]
     order = np.argsort(is_level + np.random.default_rng(0).random(len(points)))
     codes = grouping.codes[order]
-    markers = ax.scatter(*points[order].T, c=palette[codes], **marker_style(len(points)))
+    markers = scatter(ax, points[order], c=palette[codes], **marker_style(len(points)))
     styles = [MarkerStyle(group.marker) for group in grouping.groups]
     paths = [style.get_path().transformed(style.get_transform()) for style in styles]
     markers.set_paths([paths[code] for code in codes])
@@ -64,13 +64,13 @@ def _draw_groups(ax: Axes, points: Floats, grouping: Grouping, cells: Cells | No
 
 def _draw_gradient(ax: Axes, points: Floats, gradient: Gradient, cells: Cells | None) -> None:
     values = gradient.values
-    scale = ScalarMappable(Normalize(np.nanmin(values), np.nanmax(values)), SCALE)
+    scale = ScalarMappable(Normalize(float(np.nanmin(values)), float(np.nanmax(values))), SCALE)
     scale.set_cmap(scale.get_cmap().with_extremes(bad=PALE))
     if cells:
         cells.draw_colors(ax, scale.to_rgba(cells.means(values)))
     else:
         order = np.argsort(~np.isnan(values), kind="stable")
-        ax.scatter(*points[order].T, c=scale.to_rgba(values[order]), **marker_style(len(points)))
+        scatter(ax, points[order], c=scale.to_rgba(values[order]), **marker_style(len(points)))
     bar = color_bar(ax, scale, gradient.title)
     if gradient.is_date:
         locator = dates.AutoDateLocator(minticks=3, maxticks=7)

@@ -26,7 +26,7 @@ _METADATA: dict[str, dict[str, Any]] = {
     "pdf": {"CreationDate": None},
 }
 # Text stays text, which can be searched and edited, and the same figure gives the same bytes.
-_SETTINGS = {"svg.fonttype": "none", "svg.hashsalt": "ordinate", "pdf.fonttype": 42}
+_SETTINGS: Any = {"svg.fonttype": "none", "svg.hashsalt": "ordinate", "pdf.fonttype": 42}
 _LACKS_GLYPH = r"Glyph (\d+) .*missing from|Matplotlib currently does not support \w+ natively"
 
 

@@ -12,10 +12,25 @@ from ordinate._core.arrays import Floats
 from ordinate._core.checks import check_choice
 from ordinate._core.errors import InputError
 from ordinate.diagnostics._fit import Fit
-from ordinate.plot._axes import key, legend_above, name_axes, name_ticks, prepared, whole_ticks
+from ordinate.plot._axes import (
+    key,
+    legend_above,
+    name_axes,
+    name_ticks,
+    prepared,
+    scatter,
+    whole_ticks,
+)
 from ordinate.plot._colors import BLUE, GREY, INK, RED
 
-_CHOSEN = {"marker": "*", "s": 190, "color": RED, "edgecolors": "white", "lw": 0.6, "zorder": 5}
+_CHOSEN: dict[str, Any] = {
+    "marker": "*",
+    "s": 190,
+    "color": RED,
+    "edgecolors": "white",
+    "lw": 0.6,
+    "zorder": 5,
+}
 
 
 def search_progress(search: Any, *, ax: Axes | None = None) -> Axes:
@@ -74,14 +89,14 @@ def pareto_front(search: Any, index: str | None = None, *, ax: Axes | None = Non
     ax.scatter(trials[x][on_front], trials[y][on_front], s=30, color=BLUE, zorder=3)
     edge = trials.loc[front_of_two(search, x, y)]
     ax.step(edge[x], edge[y], where="post", color=BLUE, lw=1, alpha=0.6)
-    ax.scatter(*trials.loc[search.best_index_, [x, y]], **_CHOSEN)
+    scatter(ax, trials.loc[search.best_index_, [x, y]], **_CHOSEN)
     entries = [
         (key(RED, "*"), "Chosen"),
         (key(BLUE), "On the front"),
         (key("white", markeredgecolor=GREY), "Beaten"),
     ]
     if (untuned := search.comparison_.loc["untuned", [x, y]]).notna().all():
-        ax.scatter(*untuned, marker="s", s=90, color="none", edgecolors=INK, zorder=4)
+        scatter(ax, untuned, marker="s", s=90, color="none", edgecolors=INK, zorder=4)
         entries.append((key("none", "s", markeredgecolor=INK), "Untuned"))
     legend_above(ax, entries)
     name_axes(ax, *(criterion_title(search, name) for name in (x, y)))

@@ -9,7 +9,15 @@ from matplotlib.axes import Axes
 from ordinate import diagnostics
 from ordinate._core.checks import check_number
 from ordinate._core.errors import InputError
-from ordinate.plot._axes import key, legend_above, name_axes, name_ticks, prepared, whole_ticks
+from ordinate.plot._axes import (
+    key,
+    legend_above,
+    name_axes,
+    name_ticks,
+    prepared,
+    scatter,
+    whole_ticks,
+)
 from ordinate.plot._colors import BLUE, INK, RED
 from ordinate.plot._density import Cells
 from ordinate.plot._points import marker_style
@@ -31,11 +39,11 @@ def shepard(diagram: Any, *, ax: Axes | None = None) -> Axes:
         Cells(points, square=False).draw_counts(ax, "Pairs in a cell")
     else:
         style = marker_style(8 * len(points)) | {"alpha": 0.55, "linewidths": 0}
-        ax.scatter(*points.T, color=BLUE, **style)
+        scatter(ax, points, color=BLUE, **style)
     ax.set_ylim(ax.get_ylim())  # Where weights are slight, the curve may soar far above the pairs.
-    curve = pairs[["dissimilarity", "disparity"]].to_numpy()
+    curve = np.sort(pairs[["dissimilarity", "disparity"]].to_numpy(), axis=0)  # It never falls.
     corners = np.linspace(0, len(curve) - 1, min(len(curve), _MOST_CORNERS)).astype(int)
-    ax.plot(*curve[np.lexsort(curve.T[::-1])[corners]].T, color=RED, lw=1.6, zorder=3)
+    ax.plot(*curve[corners].T, color=RED, lw=1.6, zorder=3)
     fits = {"Non-metric": diagram.nonmetric_r2, "Linear": diagram.linear_r2}
     ax.text(
         0.03,

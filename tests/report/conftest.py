@@ -1,0 +1,30 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from ordinate import MDS, STOPS
+
+AWKWARD = ["</script><b>x", "$a_b$", "<!--<script>", "&lt; & %{x} {{ y }}", "Ærø 東京"]
+
+
+@pytest.fixture(scope="session")
+def table():
+    ids = [*AWKWARD, *(f"site {i}" for i in range(16))]
+    return pd.DataFrame(np.random.default_rng(0).normal(size=(21, 4)) * [4, 2, 1, 1], ids)
+
+
+@pytest.fixture(scope="session")
+def metadata(table):
+    columns = {
+        "<i>side</i>": np.where(table[0] > 0, "<b>east", "$west$"),
+        "depth": table[1].round(2).mask(table.index == "site 0"),
+        "day": pd.date_range("2020-02-20", periods=21),
+    }
+    return pd.DataFrame(columns, table.index)
+
+
+@pytest.fixture(scope="session")
+def search(table):
+    """It has failed trials, since "none" is no level."""
+    space = {"power": (0.5, 4.0), "level": ["ratio", "none"]}
+    return STOPS(MDS(3), space, n_trials=8, optimizer="random", n_null=1, random_state=0).fit(table)
