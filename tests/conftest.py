@@ -11,3 +11,11 @@ def shared():
     if not (SHARED / "data").is_dir():
         pytest.skip("the folder of outside data, ../shared, is absent")
     return SHARED
+
+
+@pytest.fixture
+def model(request):
+    """A fresh copy of the model of `zoo` that a test is parametrised with."""
+    from zoo import make
+
+    return make(request.param)

@@ -147,7 +147,7 @@ def check_width(items: Any, expected: int) -> None:
     if items.shape[1] != expected:
         # scikit-learn's checks ask for these words.
         raise InputError(
-            f"X has {items.shape[1]} features, but the map is expecting {expected} features as "
+            f"X has {items.shape[1]} features, but transform is expecting {expected} features as "
             "input."
         )
 

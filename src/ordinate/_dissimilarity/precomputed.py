@@ -122,7 +122,7 @@ def _read_rows(X: Any, like: Objects) -> Objects:
     rows = as_numbers(X)
     if rows.shape[1] != len(like):
         raise InputError(
-            f"X has {rows.shape[1]} features, but the map is expecting {len(like)} features as "
+            f"X has {rows.shape[1]} features, but transform is expecting {len(like)} features as "
             "input: the dissimilarities from each new object to each training object."
         )
     return Objects(rows, row_labels(X))
@@ -132,6 +132,11 @@ def _check_diagonal(objects: Objects, largest: float) -> None:
     diagonal = np.nan_to_num(objects.items.diagonal().astype(np.float64))
     row = int(np.abs(diagonal).argmax())
     if abs(diagonal[row]) > _DIAGONAL_ROUND_OFF * abs(largest):
+        if diagonal[row] < 0:  # In scikit-learn's words, which its checks ask for.
+            raise InputError(
+                f"Negative values in data: object {objects.names([row])} has the value "
+                f"{objects.items[row, row]:g} with itself, and the diagonal must be zero."
+            )
         raise InputError(
             f"The diagonal must be zero, but object {objects.names([row])} has the value "
             f"{objects.items[row, row]:g} with itself. If these are similarities, convert them "

@@ -1,0 +1,125 @@
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.decomposition import KernelPCA
+from zoo import cloud
+
+from ordinate import STOPS, InputError, OrdinateWarning, Sammon
+
+X = cloud()
+
+
+class Width:
+    """A structure that counts its calls, and can press Ctrl-C at one of them."""
+
+    __name__ = "width"
+
+    def __init__(self, interrupt_at=None):
+        self.calls, self.interrupt_at = 0, interrupt_at
+
+    def __call__(self, points):
+        self.calls += 1
+        if self.calls == self.interrupt_at:
+            raise KeyboardInterrupt
+        return np.ptp(points[:, 1])
+
+
+def search(width, **options):
+    defaults = {"optimizer": "luus-jaakola", "n_trials": 14, "random_state": 0, "n_jobs": 1}
+    return STOPS(Sammon(), structures=["clusteredness", width], **defaults | options)
+
+
+def history(found):
+    return found.trials_.drop(columns="seconds")
+
+
+@pytest.mark.parametrize("at", [2, 5, 11])
+def test_ctrl_c_keeps_the_best_so_far_and_a_checkpoint_resumes_as_if_unbroken(at, tmp_path):
+    path = tmp_path / "search"
+    with pytest.warns(OrdinateWarning, match=f"best of {at - 1} finished"):
+        broken = search(Width(at), checkpoint=path).fit(X)
+    assert broken.interrupted_
+    assert np.array_equal(broken.transform(X), broken.embedding_)
+
+    resumed = search(width := Width(), checkpoint=path).fit(X)
+    assert width.calls == 14 - (at - 1)
+    pd.testing.assert_frame_equal(history(resumed), history(search(Width()).fit(X)))
+    assert np.array_equal(resumed.transform(X), resumed.embedding_)
+
+
+def test_a_killed_process_loses_no_finished_trial(tmp_path):
+    script = f"""
+import os, numpy as np, ordinate
+calls = []
+def width(points):
+    calls.append(1)
+    if len(calls) == 10:
+        os._exit(9)
+    return np.ptp(points[:, 1])
+X = np.load({str(tmp_path / "X.npy")!r})
+ordinate.STOPS(ordinate.Sammon(), structures=["clusteredness", width], optimizer="luus-jaakola",
+    n_trials=14, n_jobs=1, checkpoint={str(tmp_path / "search")!r}).fit(X)
+"""
+    np.save(tmp_path / "X.npy", X)
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 9
+    resumed = search(width := Width(), checkpoint=tmp_path / "search", random_state=None).fit(X)
+    assert (width.calls, len(resumed.trials_)) == (5, 14)
+
+
+@pytest.mark.parametrize(
+    "change", [{"n_trials": 22}, {"n_trials": 6}, {"optimizer": "random", "n_trials": 22}]
+)
+def test_another_budget_or_optimiser_keeps_every_trial(change, tmp_path):
+    first = search(Width(), checkpoint=tmp_path / "search").fit(X)
+    second = search(width := Width(), checkpoint=tmp_path / "search", **change).fit(X)
+    assert set(first.trials_.power) <= set(second.trials_.power)
+    assert second.trials_.power.is_unique
+    assert len(second.trials_) == max(14, change["n_trials"]) == 14 + width.calls
+
+
+def test_a_checkpoint_of_another_search_is_refused_and_left_alone(tmp_path):
+    path = tmp_path / "search"
+    found = search(Width(), checkpoint=path, n_trials=3).fit(X)
+    before = path.read_bytes()
+    with pytest.raises(InputError, match="differs in 'data'"):
+        found.fit(X[1:])
+    with pytest.raises(InputError, match="differs in 'estimator'"):
+        found.set_params(estimator__n_components=3).fit(X)
+    assert path.read_bytes() == before
+
+    path.write_text("my notes")
+    with pytest.raises(InputError, match="not saved by ordinate"):
+        found.fit(X)
+    assert path.read_text() == "my notes"
+
+
+def test_another_librarys_estimator_resumes_too(tmp_path):
+    options = {
+        "stress_weight": 0,
+        "optimizer": "random",
+        "n_trials": 4,
+        "checkpoint": tmp_path / "search",
+    }
+    found = STOPS(KernelPCA(2, kernel="rbf", gamma=0.1), {"gamma": (0.01, 1.0)}, **options)
+    first = found.fit(X).trials_
+    pd.testing.assert_frame_equal(found.fit(X).trials_, first)
+    assert np.allclose(found.transform(X), found.embedding_)
+
+
+def test_trials_on_a_cluster_are_those_on_threads(tmp_path):
+    distributed = pytest.importorskip("distributed")
+    local = STOPS(Sammon(), optimizer="pso", n_trials=12, batch_size=3, random_state=0)
+    expected = history(local.fit(X))
+    options = {
+        "n_workers": 1,
+        "threads_per_worker": 2,
+        "dashboard_address": None,
+        "host": "127.0.0.1",
+    }
+    with distributed.LocalCluster(**options) as cluster:
+        found = local.set_params(scheduler=cluster.scheduler_address).fit(X)
+    pd.testing.assert_frame_equal(history(found), expected)
+    assert np.array_equal(found.transform(X), found.embedding_)
