@@ -1,5 +1,8 @@
 """From a fitted reference map to the `Landmarks` that place everything else."""
 
+import math
+from dataclasses import replace
+
 import numpy as np
 
 from ordinate._core.arrays import Floats
@@ -16,6 +19,7 @@ from ordinate._landmarks.training import train
 from ordinate._solver.placement import Placer
 
 _FEWEST_TO_LEARN_FROM = 200
+_MOST_HELD_BACK = 400
 
 
 def make_landmarks(
@@ -41,26 +45,29 @@ def make_landmarks(
     parts = thread_map(lambda run: metric.between(items[run], chosen), chunks, threads)
     values = np.maximum(np.vstack(parts), 0)
     values[np.isinf(values)] = np.nan  # The fit let these pass only if their weight was 0.
-    return Landmarks(
-        rows,
-        points,
-        placer,
-        Fingerprints.of(values, points, placer.same, seed),
-        Limits.of(placer, values, points),
-        _network(values, points, seed) if neural else None,
-    )
+    limits, network = Limits.of(placer, values, points), None
+    if neural:
+        network, tested = _network(placer, values, points, seed)
+        limits = replace(limits, misfit=max(limits.misfit, tested))
+    fingerprints = Fingerprints.of(values, points, placer.same, seed)
+    return Landmarks(rows, points, placer, fingerprints, limits, network)
 
 
-def _network(values: Floats, points: Floats, seed: int) -> Network:
-    complete = ~np.isnan(values).any(axis=1)
-    if complete.mean() < 0.5:
+def _network(placer: Placer, values: Floats, points: Floats, seed: int) -> tuple[Network, float]:
+    """The trained network, and the limit of its misfit on objects that were held back from it."""
+    complete = np.flatnonzero(~np.isnan(values).any(axis=1))
+    if 2 * len(complete) < len(values):
         raise InputError(
-            f"The network needs every dissimilarity to the landmarks, and {(~complete).sum():,} "
-            f"of the {len(values):,} reference objects lack some. Use the method 'optimize'."
+            "The network needs every dissimilarity to the landmarks, and "
+            f"{len(values) - len(complete):,} of the {len(values):,} reference objects lack some. "
+            "Use the method 'optimize'."
         )
-    if complete.sum() < _FEWEST_TO_LEARN_FROM:
+    if len(complete) < _FEWEST_TO_LEARN_FROM:
         warn(
-            f"The network has only {complete.sum()} reference objects to learn from, so it may "
+            f"The network has only {len(complete)} reference objects to learn from, so it may "
             "place new ones poorly. The method 'optimize' needs no training."
         )
-    return train(values[complete], points[complete], seed)
+    shuffled = np.random.default_rng(seed).permutation(complete)
+    held, taught = np.split(shuffled, [min(math.ceil(len(complete) / 10), _MOST_HELD_BACK)])
+    network = train(values[taught], points[taught], seed)
+    return network, Limits.of(placer, values[held], network(values[held])).misfit

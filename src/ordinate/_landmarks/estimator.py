@@ -163,7 +163,7 @@ class LandmarkMDS(Mapper):
     def place(self, X: Any) -> Any:
         """`transform`, as a DataFrame that also tells how far to trust each position.
 
-        After dim1, dim2 and so on come `misfit`, the object's own stress against the landmarks,
+        After dim1, dim2 and so on come `misfit`, the object's own stress-1 against the landmarks,
         `nearest`, its dissimilarity to the nearest one, and `flagged`, which is true if either
         is far above what the reference objects have.
         """

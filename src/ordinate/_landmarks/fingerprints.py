@@ -11,7 +11,8 @@ import numpy as np
 
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.encoding import saved
-from ordinate._core.jit import fast_kernel, kernel
+from ordinate._core.jit import kernel
+from ordinate._solver.placement import row_products
 
 _DIRECTIONS = 4
 
@@ -34,7 +35,7 @@ class Fingerprints:
     def of(cls, values: Floats, points: Floats, tolerance: float, seed: int) -> Self:
         directions = np.random.default_rng(seed).normal(size=(_DIRECTIONS, values.shape[1]))
         directions /= np.linalg.norm(directions, axis=1, keepdims=True)
-        keys = _project(np.require(values, np.float64, "CW"), directions)
+        keys = _project(values, directions)
         rows = np.unique(np.hstack([keys, points]), axis=0, return_index=True)[1]
         return cls(directions, keys[rows], rows, tolerance)
 
@@ -45,20 +46,14 @@ class Fingerprints:
 
     def match(self, values: Floats) -> tuple[Ints, Ints]:
         """For each row, the first and the last entry that match it, or −1 for both."""
-        keys = _project(np.require(values, np.float64, "CW"), self.directions)
+        keys = _project(values, self.directions)
         return _search(keys, self.keys, self.tolerance)
 
 
-@fast_kernel
 def _project(values: Floats, directions: Floats) -> Floats:
-    keys = np.empty((len(values), len(directions)))
-    for row in range(len(values)):
-        for k in range(len(directions)):
-            key = 0.0
-            for j in range(min(values.shape[1], directions.shape[1])):
-                value = values[row, j]
-                key += directions[k, j] * (value if value == value else 0.0)
-            keys[row, k] = key
+    keys = row_products(values, directions)
+    if np.isnan(keys).any():  # A missing pair adds nothing.
+        return row_products(np.nan_to_num(values), directions)
     return keys
 
 

@@ -44,7 +44,8 @@ def placement_quality(
     """The errors of `new` objects at `points`. `placer` has all reference objects as anchors."""
 
     def sums(rows: slice) -> Floats:
-        ideal, squares = _compare(placer, reference.dissimilarities(new.take(rows)), points[rows])
+        ideal, distances = _compare(placer, reference.dissimilarities(new.take(rows)), points[rows])
+        squares = np.square(ideal - distances)
         relative = np.divide(squares, ideal, out=np.zeros(ideal.shape), where=ideal > 0)
         return np.stack([part.sum(axis=1) for part in (squares, relative, np.square(ideal))])
 
@@ -57,22 +58,26 @@ def placement_quality(
 
 
 def misfits(placer: Placer, values: Floats, points: Floats) -> Floats:
-    """Each object's own stress against the landmarks, √(Σ m (δ̂ − d)² / Σ m δ̂²), for masses m."""
+    """Each object's stress-1 against the landmarks, which are weighted by their masses."""
+
+    def inner(a: Floats, b: Floats) -> Floats:
+        return np.einsum("ra,ra,a->r", a, b, placer.masses)
+
     with np.errstate(over="ignore", invalid="ignore"):
-        ideal, squares = _compare(placer, values, points)
-        sizes = np.einsum("ra,ra,a->r", ideal, ideal, placer.masses)
-        return np.sqrt(np.einsum("ra,a->r", squares, placer.masses) / np.maximum(sizes, 1e-300))
+        ideal, distances = _compare(placer, values, points)
+        scales = inner(ideal, distances) / np.maximum(inner(distances, distances), 1e-300)
+        gaps = scales[:, None] * distances - ideal
+        return np.sqrt(inner(gaps, gaps) / np.maximum(inner(ideal, ideal), 1e-300))
 
 
 def _compare(placer: Placer, values: Floats, points: Floats) -> tuple[Floats, Floats]:
-    """δ̂ and (δ̂ − d)² in multiples of the map's scale, and both 0 for a missing pair."""
+    """δ̂ and d in multiples of the map's scale, and both 0 for a missing pair."""
     ideal = placer.ideal_distances(values) / placer.scale
-    ends = points / placer.scale, placer.anchors / placer.scale
-    p = placer.minkowski_p
-    squares = np.square(ideal - (cdist(*ends) if p is None else cdist(*ends, "minkowski", p=p)))
+    ends, p = (points / placer.scale, placer.anchors / placer.scale), placer.minkowski_p
+    distances = cdist(*ends) if p is None else cdist(*ends, "minkowski", p=p)
     missing = np.isnan(ideal)
-    ideal[missing] = squares[missing] = 0
-    return ideal, squares
+    ideal[missing] = distances[missing] = 0
+    return ideal, distances
 
 
 @saved

@@ -8,12 +8,14 @@ import numpy as np
 
 from ordinate._core.arrays import Bools, Floats, Ints
 from ordinate._core.encoding import saved
+from ordinate._core.jit import fast_kernel
 from ordinate._dissimilarity.graphs import Graph
 from ordinate._solver.losses import CutStress, LogStress
 from ordinate._solver.point_descent import place_points
 from ordinate._solver.recipe import LocalRecipe, Recipe, nearest_reach, sampled_count
 
 _STARTS_IF_ROUGH = 4
+_MOST_DETOUR = 2.0
 
 
 @saved
@@ -59,10 +61,20 @@ class Routes:
         known = np.where(np.isnan(values), np.inf, values)
         reach = np.maximum(nearest_reach(known, self.n_neighbors), self.radius)
         near = (known <= reach) & (known < np.inf)
+        if len(self.anchors) < len(self.graph.reach):
+            near &= self._is_no_shortcut(known)
         geodesics = np.empty(values.shape)
         for row, path, through in zip(known, geodesics, near, strict=True):
             np.min(row[through, None] + self._between_anchors[through], axis=0, out=path)
         return geodesics
+
+    def _is_no_shortcut(self, values: Floats) -> Bools:
+        """Sampled anchors are sparse, and some that are near lie on another fold of the surface.
+
+        The graph's path to those from the nearest anchor is far longer than that by the object.
+        """
+        direct = values + values.min(axis=1, keepdims=True)
+        return self._between_anchors[values.argmin(axis=1)] <= _MOST_DETOUR * direct
 
     def take(self, rows: Ints, least_neighbors: int) -> Self:
         wanted = least_neighbors if self.radius else self.n_neighbors
@@ -166,16 +178,17 @@ class Placer:
         Lateration projects, and so falls short by the dimensions that the map lacks.
         """
         shares = masses / masses.sum(axis=1, keepdims=True)
-        centres = np.einsum("ra,ak->rk", shares, self._points)
-        offsets = self._laterate(squares, self._norms, masses) - centres
-        wanted = np.einsum("ra,ra->r", shares, squares) - np.einsum("ra,a->r", shares, self._norms)
-        wanted += np.square(centres).sum(axis=1)
+        means = row_products(shares, self._moments)
+        centres, norms = means[:, 1:], means[:, 0]
+        offsets = self._laterate(squares, self._moments[0], masses) - centres
+        wanted = (shares * squares).sum(axis=1) - norms + np.square(centres).sum(axis=1)
         factors = np.sqrt(np.maximum(1, wanted / (np.square(offsets).sum(axis=1) + 1e-30)))
         return centres + factors[:, None] * offsets
 
     @cached_property
-    def _norms(self) -> Floats:
-        return np.square(self._points).sum(axis=1)
+    def _moments(self) -> Floats:
+        """A row of the anchors' squared norms, and then one for each axis."""
+        return np.array([np.square(self._points).sum(axis=1), *self._points.T])
 
     @cached_property
     def _points(self) -> Floats:
@@ -191,8 +204,9 @@ class Placer:
 
     def _laterate(self, squares: Floats, norms: Floats, masses: Floats) -> Floats:
         """Solve δ² − ‖x‖² = c − 2 x · y over the anchors x, by least squares."""
-        # Unlike BLAS, einsum sums each row in the same order whatever the batch.
-        placed = np.einsum("ra,ka->rk", norms - squares, self._lateration)
+        placed = row_products(norms[None], self._lateration) - row_products(
+            squares, self._lateration
+        )
         for row in np.flatnonzero(~masses.all(axis=1)):
             placed[row] = _lateration(self._points, masses[row]) @ (norms - squares[row])
         return placed
@@ -201,4 +215,23 @@ class Placer:
 def _lateration(points: Floats, masses: Floats) -> Floats:
     roots = np.sqrt(masses)
     offsets = points - np.average(points, axis=0, weights=masses)
-    return 0.5 * np.linalg.pinv(offsets * roots[:, None], rtol=1e-7) * roots
+    return np.ascontiguousarray(0.5 * np.linalg.pinv(offsets * roots[:, None], rtol=1e-7) * roots)
+
+
+def row_products(rows: Floats, others: Floats) -> Floats:
+    """rows · othersᵀ. Unlike BLAS, it sums each row in the same order whatever the batch."""
+    if rows.shape[1] != others.shape[1]:
+        raise ValueError("rows of different lengths have no product")
+    return _row_products(*(np.require(array, np.float64, "CW") for array in (rows, others)))
+
+
+@fast_kernel
+def _row_products(rows: Floats, others: Floats) -> Floats:
+    products = np.empty((len(rows), len(others)))
+    for i in range(len(rows)):
+        for k in range(len(others)):
+            product = 0.0
+            for j in range(rows.shape[1]):
+                product += rows[i, j] * others[k, j]
+            products[i, k] = product
+    return products

@@ -136,22 +136,23 @@ def _evaluate(loss: Loss, p: float | None, terms: Floats, point: Floats) -> floa
     """The loss at `point`. Each pair's d², w f′ and w f″ are left in `terms`."""
     stride = terms.shape[1]
     value = zero = filled(0.0, terms)
-    for j in range(0, stride, width(zero)):
-        store(terms, _SQUARE * stride + j, filled(1e-100, terms))
-    for axis in range(len(point)):
-        y = filled(point[axis], terms)
-        for j in range(0, stride, width(zero)):
-            term = axis_term(y - load(terms, (_AXES + axis) * stride + j, zero), p)
-            store(terms, _SQUARE * stride + j, load(terms, _SQUARE * stride + j, zero) + term)
-    for j in range(0, stride, width(zero)):
-        d2 = squared_distance(load(terms, _SQUARE * stride + j, zero), p)
+    step = width(zero)
+    for j in range(0, stride, 2 * step):
+        left = right = filled(1e-100, terms)
+        for axis in range(len(point)):
+            at = (_AXES + axis) * stride + j
+            left += axis_term(point[axis] - load(terms, at, zero), p)
+            right += axis_term(point[axis] - load(terms, at + step, zero), p)
+        store(terms, _SQUARE * stride + j, squared_distance(left, p))
+        store(terms, _SQUARE * stride + j + step, squared_distance(right, p))
+    for j in range(0, stride, step):
+        d2 = load(terms, _SQUARE * stride + j, zero)
         target = load(terms, _TARGET * stride + j, zero)
         weight = load(terms, _WEIGHT * stride + j, zero)
         cost, slope = pair(loss, d2, target)
         bend = (pair(loss, d2 * (1 + _NUDGE), target)[1] - slope) / (d2 * _NUDGE)
         # An ignored pair's terms may have overflowed.
         value += if_less(0.0, weight, weight * cost, 0.0)
-        store(terms, _SQUARE * stride + j, d2)
         store(terms, _SLOPE * stride + j, if_less(0.0, weight, weight * slope, 0.0))
         store(terms, _BEND * stride + j, if_less(0.0, weight, weight * bend, 0.0))
     return total(value)
