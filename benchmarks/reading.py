@@ -14,7 +14,9 @@ from scipy.spatial.distance import pdist, squareform
 from ordinate.io import read
 
 
-def write_matrix(path: Path, n: int, number: str, separator: str = ",", lower=False) -> None:
+def write_matrix(
+    path: Path, n: int, number: str, separator: str = ",", *, lower: bool = False, quote: str = ""
+) -> None:
     matrix = squareform(pdist(np.random.default_rng(0).normal(size=(n, 5))))
     with path.open("w") as file:
         print("", *(f"s{i}" for i in range(n)), sep=separator, file=file)
@@ -22,7 +24,12 @@ def write_matrix(path: Path, n: int, number: str, separator: str = ",", lower=Fa
             written = row[: i + 1] if lower else row
             line = separator.join([number] * len(written)) % tuple(written.tolist())
             line = line.replace(".", ",") if separator == ";" else line
-            print(f"s{i}", line + separator * (n - len(written)), sep=separator, file=file)
+            print(
+                f"{quote}s{i}{quote}",
+                line + separator * (n - len(written)),
+                sep=separator,
+                file=file,
+            )
 
 
 def write_features(path: Path, n: int) -> None:
@@ -49,6 +56,11 @@ def main() -> None:
     cases = [
         (f"{n:,} × {n:,}, 17 digits", partial(matrix, number="%.17g"), {}),
         (f"{n:,} × {n:,}, 4 decimals", partial(matrix, number="%.4f"), {}),
+        (
+            f"{n:,} × {n:,}, quoted labels, as from R",
+            partial(matrix, number="%.15g", quote='"'),
+            {},
+        ),
         (
             f"{n:,} × {n:,}, decimal commas",
             partial(matrix, number="%.4f", separator=";"),

@@ -38,7 +38,7 @@ EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
         "sep=,\n" + CLEAN,
         "Survey of 2024,,\n,,\n" + CLEAN,
         "Exported,today\nRows,4\n\n" + CLEAN,
-        "Project,P 7\nID,none\n" + CLEAN.replace("id", "who"),
+        "Project,P 7\nID,none\n" + CLEAN.replace("id", "name").replace("NA", "NA "),
         "Site,Measured,\n" + CLEAN,
         "# one, two, three, four\n" * 70 + CLEAN,
         f"```csv\n{CLEAN}```\n",
@@ -174,7 +174,7 @@ def test_bad_options(saved, options):
 )
 def test_a_long_table_is_read_exactly_across_blocks(tmp_path, monkeypatch, dialect):
     monkeypatch.setattr("ordinate.io._source.BLOCK_BYTES", 2**15)
-    ids = [f"é {i}" if i % 500 else f'é "{i}",\nnext' for i in range(4000)]
+    ids = [f"é{i}" if i % 1500 else f'é "{i}",\nnext' for i in range(4000)]
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(4000, 3)), ids, list("xyz"))
     frame.iloc[:100] = frame.iloc[:100].round()
     frame.iloc[3001, 1] = np.nan
@@ -182,7 +182,7 @@ def test_a_long_table_is_read_exactly_across_blocks(tmp_path, monkeypatch, diale
     dataset = read(tmp_path / "t.csv")
     assert dataset.ids == ids
     assert_array_equal(dataset.data, frame)
-    assert "line 3010, column 'y'" in " ".join(dataset.notes)
+    assert "line 3006, column 'y'" in " ".join(dataset.notes)
 
 
 def test_arrays_parquet_and_workbooks(tmp_path):

@@ -44,7 +44,7 @@ def _table(block: Block, start: Start, parser: NumberParser) -> Table:
     names = column_names(start.heading, max(1, len(cells) // n_rows))
     if lacking := len(names) * n_rows - len(cells):
         cells = pa.concat_arrays([cells, blank_column(lacking)])
-    values, contents = parser.parse(cells)
+    values, contents = parser.parse(cells, n_rows)
     values, contents = values.reshape(-1, n_rows).T, contents.reshape(-1, n_rows).T
 
     def text(column: int) -> pa.Array:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ordinate.io._dataset import Request
 from ordinate.io._labels import Matcher, find_column, is_id_name, may_name_ids
-from ordinate.io._numbers import NUMBER, TEXT
+from ordinate.io._numbers import NUMBER
 from ordinate.io._table import Table
 
 
@@ -82,7 +82,7 @@ def find_id_column(
 
 def _holds_codes(table: Table, column: int) -> bool:
     """Whether numbers are names: whole ones under a heading like `site`, or ones like 007."""
-    numbers = table.values[table.contents[:, column] != TEXT, column]
+    numbers = table.values[table.contents[:, column] == NUMBER, column]
     if (numbers == np.round(numbers)).all() and may_name_ids(table.names[column]):
         return True
     cells = table.rows(slice(1000)).strings(column)

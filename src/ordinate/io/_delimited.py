@@ -1,4 +1,4 @@
-"""Text with separators. Python's csv module splits it, and Arrow's reader the long regular runs."""
+"""Text with separators. Python's csv module splits it, and Arrow the long, plain runs."""
 
 import csv
 import re
@@ -7,7 +7,7 @@ from itertools import chain, islice
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.csv
+import pyarrow.compute as pc
 
 from ordinate._core import limits
 from ordinate._core.errors import InputError
@@ -16,16 +16,20 @@ from ordinate.io._dataset import Request
 from ordinate.io._heading import HEAD_ROWS, find_start
 from ordinate.io._numbers import NumberParser, is_number
 from ordinate.io._separator import best_separator, records
-from ordinate.io._table import Table
+from ordinate.io._table import Table, check_padding
 from ordinate.io._text import Lines
 
 _UNDIVIDED = "\x1f"  # The unit separator, which no text holds: each line is one cell.
 _BLOCK_ROWS = 2**16
+_BLOCK_CHARACTERS = 2**23  # Little enough to be transposed within the cache.
 _WORTH_ARROW = 2**14  # Characters.
 
 
 def head_of(lines: Lines) -> list[str]:
     """The first lines, and enough of them to get past the comments that some tools begin with."""
+    head = lines.peek(HEAD_ROWS)
+    if not head or not head[0].startswith("#"):
+        return head
     head = lines.peek(20 * HEAD_ROWS)
     comments = next((i for i, line in enumerate(head) if not line.startswith("#")), 0)
     return head[: comments + HEAD_ROWS]
@@ -75,8 +79,9 @@ def _separator(lines: Lines, request: Request) -> str:
 
 def _blocks(lines: Lines, separator: str) -> Iterator[Block]:
     while lines.ready or lines.fetch():
-        batch = list(islice(lines.ready, _BLOCK_ROWS))
-        cells = _split_regular(batch, separator)
+        n_lines = min(_BLOCK_ROWS, 1 + _BLOCK_CHARACTERS // (len(lines.ready[0]) + 1))
+        batch = list(islice(lines.ready, n_lines))
+        cells = _split_quickly(batch, separator)
         if cells is None:
             yield Block.from_rows(*_split(lines, separator, len(batch)))
         else:
@@ -117,32 +122,49 @@ def _swallows_rows(row: list[str], separator: str) -> bool:
     return separator != " " and any(part and all(map(is_number, part)) for part in parts)
 
 
-def _split_regular(batch: list[str], separator: str) -> pa.Array | None:
-    """The cells, column after column, if each line is one row and all are of one length."""
-    text = "\n".join([*batch, ""])
-    if len(text) < _WORTH_ARROW or not separator.isascii() or "`" in text:
+def _split_quickly(batch: list[str], separator: str) -> pa.Array | None:
+    """The cells, column after column, or None unless each of many lines is one row.
+
+    Beyond a line's last quotation mark every separator ends a cell, so Arrow can split there
+    without a CSV grammar. On wide rows that is twice as fast as its own CSV reader.
+    """
+    if sum(map(len, batch)) < _WORTH_ARROW or any(line[:3] == "```" for line in batch):
         return None
-    if '"' in text and (text.count('"') % 2 or (separator != " " and ' "' in text)):
-        return None
-    if separator == " " and any(gap in f"\n{text}" for gap in ("  ", "\t", "\n ", " \n")):
-        return None
-    data = text.encode()
-    names = list(map(str, range(len(next(records(batch[:1], separator))) or 1)))
+    if any('"' in line for line in batch):
+        unquoted = _without_quotes(batch, separator)
+        if unquoted is None:
+            return None
+        batch, separator = unquoted, _UNDIVIDED
+    lines = pa.array(batch, pa.string())
+    if separator == " ":
+        rows = pc.ascii_split_whitespace(pc.utf8_trim_whitespace(lines))
+    else:
+        rows = pc.split_pattern(lines, separator)
+    starts = rows.offsets.to_numpy()
+    lengths = np.diff(starts)
+    check_padding(len(batch), int(lengths.max()), len(rows.values))
+    columns = np.arange(lengths.max(), dtype=np.int32)[:, None]
+    is_absent = (columns >= lengths).ravel()
+    positions = pa.array(
+        (starts[:-1] + columns).ravel(), mask=is_absent if is_absent.any() else None
+    )
+    return rows.values.take(positions).fill_null("")
+
+
+def _without_quotes(batch: list[str], separator: str) -> list[str] | None:
+    """The lines with their quoted cells resolved, and divided by a character that none holds."""
+    ends = [line.find(separator, line.rfind('"') + 1) for line in batch]
+    heads = [line if end < 0 else line[:end] for line, end in zip(batch, ends, strict=True)]
     try:
-        table = pyarrow.csv.read_csv(
-            pa.BufferReader(data),
-            pyarrow.csv.ReadOptions(
-                column_names=names, block_size=len(data) + 1, use_threads=False
-            ),
-            pyarrow.csv.ParseOptions(
-                delimiter=separator, newlines_in_values=True, ignore_empty_lines=False
-            ),
-            pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.string()), check_utf8=False
-            ),
-        )
-    except pa.ArrowInvalid:
+        rows = list(records([*heads, ""], separator))
+    except csv.Error:
         return None
-    if table.num_rows != len(batch):
+    if len(rows) <= len(batch):  # A quoted cell went on into the next line.
         return None
-    return pa.concat_arrays([chunk for column in table.columns for chunk in column.chunks])
+    tails = (line[len(head) :] for line, head in zip(batch, heads, strict=True))
+    if separator == " ":
+        return [_UNDIVIDED.join(row + tail.split()) for row, tail in zip(rows, tails, strict=False)]
+    return [
+        _UNDIVIDED.join(row) + tail.replace(separator, _UNDIVIDED)
+        for row, tail in zip(rows, tails, strict=False)
+    ]

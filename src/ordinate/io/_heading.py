@@ -186,7 +186,7 @@ def _label_a_matrix(cells: list[str], labels: list[str], below: list[list[str]])
     names = [cell for cell in cells[1:] if cell]
     if len(labels) > 2 and labels == cells[: len(labels)]:
         return True
-    if len(labels) < 2 or not set(labels) <= set(names):
+    if len(labels) < max(2, min(len(names), HEAD_ROWS // 2)) or not set(labels) <= set(names):
         return False
     # An unlabelled symmetric matrix repeats itself too, but its corner is like its diagonal.
     diagonal = below[0][1:2]

@@ -13,6 +13,10 @@ from ordinate.io._numbers import EMPTY, NUMBER, TEXT
 from ordinate.io._table import Table
 
 _ADVICE = " If the columns are features, pass --kind features."
+_UNDECIDED = (
+    "The table is square and may be a matrix, but nothing shows that its rows and columns are the "
+    "same objects. Pass --kind features, dissimilarity or similarity."
+)
 
 
 def read_matrix(table: Table, request: Request) -> Dataset | None:
@@ -41,10 +45,18 @@ def read_matrix(table: Table, request: Request) -> Dataset | None:
         raise InputError(f"Object {ids.index('') + 1:,} of the matrix has no label.")
     if n_rows < len(table):
         request.note(f"Skipped the text from {table.where(n_rows)} on, below the matrix.")
-    matrix = triangles.completed(np.require(matrix, requirements=["C", "W"]), request)
+    matrix = triangles.completed(_by_rows(matrix), request)
     aside = [j for j in columns.aside if table.names[j] not in body.names]
     metadata = table.rows(slice(n_rows)).frame(aside if n_rows == len(ids) else [])
     return Dataset(ids, matrix, request.pairwise_kind, metadata)
+
+
+def _by_rows(matrix: Floats) -> Floats:
+    """A copy that lies row after row. Narrow strips keep the transposition in the cache."""
+    copy = np.empty(matrix.shape)
+    for first in range(0, len(matrix), 64):
+        copy[:, first : first + 64] = matrix[:, first : first + 64]
+    return copy
 
 
 def _first_labels_rows(table: Table) -> bool:
@@ -96,6 +108,9 @@ def _by_labels(
     positions[np.array(labels) == ""] = -1
     if len(labels) == len(names) and sorted(positions) == list(range(len(names))):
         if (positions == np.arange(len(names))).all():
+            is_shown = request.wants_pairwise or triangles.looks_pairwise(values)
+            if are_placeholders(names) and not is_shown:
+                raise InputError(_UNDECIDED)
             return labels, values
         request.note("Put the columns in the order of the rows.")
         return labels, values[:, positions]
@@ -115,7 +130,8 @@ def _by_labels(
     shared = np.flatnonzero(positions >= 0)
     if 2 * len(shared) < max(3, min(values.shape)):
         return None
-    if are_placeholders(names) and np.nan_to_num(values[shared, positions[shared]]).any():
+    diagonal = np.nan_to_num(values[shared, positions[shared]])
+    if are_placeholders(names) and (len(shared) < 3 or diagonal.any()):
         return None  # Rows and columns that are both numbered share their labels by chance.
     if len(labels) == len(names) and (positions[shared] == shared).all():
         return None  # Some labels are spelled differently, and the shape decides.
@@ -146,10 +162,7 @@ def _by_shape(
         and (triangles.has_null_diagonal(square) or triangles.unwritten_half(square, zeros=False))
     )
     if not (is_evident or request.wants_pairwise) and ((labels and names) or half):
-        raise InputError(
-            "The table is square and may be a matrix, but nothing shows that its rows and columns "
-            "are the same objects. Pass --kind features, dissimilarity or similarity."
-        )
+        raise InputError(_UNDECIDED)
     may_lack_a_row = names is None and (labels is None or (title and half == "upper"))
     if half and may_lack_a_row and not triangles.includes_diagonal(square, request):
         square = triangles.with_diagonal(square, half)

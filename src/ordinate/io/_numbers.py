@@ -1,6 +1,7 @@
 """From cells to numbers, as people and spreadsheets write them."""
 
 import re
+from itertools import pairwise, starmap
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +17,7 @@ Contents = NDArray[np.uint8]
 
 MISSING_WORDS = ("na", "n/a", "n.a.", "#n/a", "<na>", "nan", "-nan", "null", "none")
 _MISSING = pa.array([*MISSING_WORDS, "?", ".", "-", "--", "–", "—"])
-_PIECE = 2**14  # Cells converted together. One word among them sends all the slower way.
+_PIECE = 2**15  # Cells converted together. One word among them sends all the slower way.
 _SPACES = " \u00a0\u202f'’"
 _GROUP_MARKS = {".": "," + _SPACES, ",": "." + _SPACES}
 
@@ -52,13 +53,14 @@ class NumberParser:
         self.decimal = decimal
         self._separator = separator
 
-    def parse(self, cells: pa.Array) -> tuple[Floats, Contents]:
-        """The value of each cell, NaN if it has none, and what it holds."""
+    def parse(self, cells: pa.Array, n_rows: int) -> tuple[Floats, Contents]:
+        """The value of each cell of some columns, NaN if it has none, and what it holds."""
         if self.decimal is None:
             self.decimal = self._find_decimal(cells)
         values, contents = np.empty(len(cells)), np.empty(len(cells), np.uint8)
-        for start in range(0, len(cells), _PIECE):
-            piece = slice(start, start + _PIECE)
+        # The first column is usually words, and is kept apart so that it slows no numbers down.
+        bounds = sorted({*range(0, len(cells), _PIECE), n_rows, len(cells)})
+        for piece in starmap(slice, pairwise(bounds)):
             values[piece], contents[piece] = _convert(cells[piece], self.decimal or ".")
         return values, contents
 
@@ -85,9 +87,14 @@ class NumberParser:
 def _convert(cells: pa.Array, decimal: str) -> tuple[Floats, Contents]:
     """Each step is slower than the one before, and sees only what that one could not convert."""
     if (values := _cast(cells, decimal)) is not None:
-        return values, np.where(np.isnan(values), MISSING, NUMBER).astype(np.uint8)
+        return values, np.where(np.isnan(values), np.uint8(MISSING), np.uint8(NUMBER))
+    values = np.full(len(cells), np.nan)
+    if not (filled := pc.binary_length(cells).to_numpy() > 0).all():
+        contents = np.full(len(cells), EMPTY, np.uint8)
+        values[filled], contents[filled] = _convert(cells.filter(filled), decimal)
+        return values, contents
     cells = pc.utf8_trim_whitespace(cells)
-    values, contents = np.full(len(cells), np.nan), _non_numbers(cells)
+    contents = _non_numbers(cells)
     numeric = contents == TEXT
     if (found := _cast(cells.filter(numeric), decimal)) is None:
         numeric = _matches(cells, decimal)
@@ -100,7 +107,7 @@ def _convert(cells: pa.Array, decimal: str) -> tuple[Floats, Contents]:
 def _cast(cells: pa.Array, decimal: str) -> Floats | None:
     """The values, if every cell is a plain number."""
     try:
-        for part in (cells[:: max(1, len(cells) // 16)], cells):  # To fail is slow, so fail early.
+        for part in (cells[:8], cells[-8:], cells):  # To fail is slow, so fail early.
             if decimal == ",":
                 if pc.any(pc.match_substring(part, ".")).as_py():
                     return None

@@ -55,7 +55,12 @@ class Table:
 
     @cached_property
     def _tallies(self) -> list[Ints]:
-        return [np.count_nonzero(self.contents == content, axis=0) for content in range(4)]
+        mixed = np.flatnonzero((self.contents != NUMBER).any(axis=0))
+        tallies = np.zeros((4, self.width), np.intp)
+        tallies[NUMBER] = len(self)
+        contents = self.contents[:, mixed]
+        tallies[:, mixed] = [(contents == content).sum(axis=0) for content in range(4)]
+        return list(tallies)
 
     def text_columns(self) -> Bools:
         """The columns with more words than numbers. Any other word is a fault in its cell."""

@@ -61,8 +61,7 @@ class Lines:
 
     def take(self, most: int) -> list[str]:
         """Up to `most` of the lines that have arrived."""
-        taken = list(islice(self.ready, most))
-        self.ready = deque(islice(self.ready, most, None))
+        taken = [self.ready.popleft() for _ in range(min(most, len(self.ready)))]
         self.number += len(taken)
         return taken
 

@@ -6,9 +6,15 @@ from ordinate._core.arrays import Bools, Floats
 from ordinate._core.errors import InputError
 from ordinate.io._dataset import Request, count
 
+_CORNER = 500  # So many objects show what a large matrix is like.
+
 
 def unwritten_half(values: Floats, *, zeros: bool = True) -> str | None:
     """Which half of a square is blank, or all `zeros`, while the other holds something."""
+    if len(values) > _CORNER:
+        corner = np.nan_to_num(values[:_CORNER, :_CORNER])
+        if np.tril(corner, -1).any() and np.triu(corner, 1).any():
+            return None
     unwritten = np.isnan(values)
     if zeros:
         unwritten |= values == 0
@@ -21,7 +27,7 @@ def unwritten_half(values: Floats, *, zeros: bool = True) -> str | None:
 
 def is_symmetric(values: Floats) -> bool:
     """Up to the rounding of a printed table, wherever both directions are known."""
-    corner = values[:500, :500]
+    corner = values[:_CORNER, :_CORNER]
     both = np.isfinite(corner) & np.isfinite(corner.T)
     np.fill_diagonal(both, False)
     with np.errstate(over="ignore"):
@@ -31,7 +37,7 @@ def is_symmetric(values: Floats) -> bool:
 def has_null_diagonal(values: Floats) -> bool:
     """Whether the diagonal is blank or zero, up to round-off."""
     diagonal = np.abs(np.nan_to_num(values.diagonal()))
-    return bool((diagonal <= 1e-6 * np.abs(np.nan_to_num(values[:500])).max()).all())
+    return bool((diagonal <= 1e-6 * np.abs(np.nan_to_num(values[:_CORNER])).max()).all())
 
 
 def has_top_diagonal(values: Floats) -> bool:
@@ -51,6 +57,8 @@ def looks_pairwise(values: Floats) -> bool:
 def right_aligned(values: Floats, filled: Bools) -> Floats:
     """An upper triangle whose rows start at the margin, moved to its place. Else the same array."""
     n_rows, width = values.shape
+    if filled[-1, 1:].any():
+        return values
     lengths = np.where(filled.any(axis=1), width - filled[:, ::-1].argmax(axis=1), 0)
     expected = lengths[0] - np.arange(n_rows)
     is_staircase = (lengths <= expected).all() and (lengths == expected).mean() > 0.75
