@@ -298,6 +298,15 @@ def test_one_short_row_of_a_large_triangle_is_given_up(saved):
         ("4\na\nb 1\nc 2 x\nd 4 5 6", "Line 4 holds 'x'"),
         ("9\na\nb 1\nc 2 3", "promises 9 objects"),
         ("2\na 0 1\nb 1 0\n2\na 0 1\nb 1 0", "only one matrix"),
+        ("a,b,1\na,c,2\nb,c,3\na,b,4", "'a', 'b' on line 1 is listed again"),
+        ("a,b,1\na,c,2\nb,c,high\nb,d,1", "Line 3, column 'V3' holds 'high'"),
+        ("x,y,d\na,b,?!\na,c,2\nb,c,3", "Line 2, column 'd'"),
+        ("Bern,b,1\nbern,c,2\nb,c,3\nb,d,1", "two ways: 'Bern', 'bern'"),
+        ("1,2,.1\n3,1,.2\n2,3,.3\n1,4,.4\n4,2,.5", "may number the objects"),
+        ("x,y,identity\na,b,91\na,c,92\nb,c,93", "--kind similarity"),
+        ("x,y,p,q\na,b,1,5\na,c,2,6\nb,c,3,7", "Pick one with --column"),
+        ("site,species,n\ns1,fox,1\ns1,owl,2\ns2,fox,3\ns2,owl,1", "--layout pairs"),
+        ("r1\tq\t0.1\t0\t5/1000\nr2\tq\t0.2\t0\t4/1000\n", "all against all"),
     ],
 )
 def test_faults_are_named(saved, content, message):
@@ -341,25 +350,6 @@ def test_absent_pairs(saved):
         check(dataset, "abcd", matrix)
         assert "2 of 6 pairs" in " ".join(dataset.notes)
     assert read(path, kind="similarity", absent="far").data[0, 3] == 1
-
-
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        ("a,b,1\na,c,2\nb,c,3\na,b,4", "'a', 'b' on line 1 is listed again"),
-        ("a,b,1\na,c,2\nb,c,high\nb,d,1", "Line 3, column 'V3' holds 'high'"),
-        ("x,y,d\na,b,?!\na,c,2\nb,c,3", "Line 2, column 'd'"),
-        ("Bern,b,1\nbern,c,2\nb,c,3\nb,d,1", "two ways: 'Bern', 'bern'"),
-        ("1,2,.1\n3,1,.2\n2,3,.3\n1,4,.4\n4,2,.5", "may number the objects"),
-        ("x,y,identity\na,b,91\na,c,92\nb,c,93", "--kind similarity"),
-        ("x,y,p,q\na,b,1,5\na,c,2,6\nb,c,3,7", "Pick one with --column"),
-        ("site,species,n\ns1,fox,1\ns1,owl,2\ns2,fox,3\ns2,owl,1", "--layout pairs"),
-        ("r1\tq\t0.1\t0\t5/1000\nr2\tq\t0.2\t0\t4/1000\n", "all against all"),
-    ],
-)
-def test_faults_in_pair_lists(saved, content, message):
-    with pytest.raises(InputError, match=message):
-        read(saved(content))
 
 
 def test_the_column_of_a_pair_list(saved):

@@ -56,7 +56,7 @@ class Dataset:
 
 @dataclass
 class Request:
-    """The options of one reading, which `read` documents, and the notes that it gathers."""
+    """The options of one reading, in the order of `read`, and the notes that it gathers."""
 
     kind: str | None = None
     layout: str | None = None

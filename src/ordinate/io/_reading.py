@@ -70,21 +70,8 @@ def read(
     encoding : str, optional
         Needed only for text that is neither Unicode nor Western European.
     """
-    request = Request(
-        kind=kind,
-        layout=layout,
-        id=id,
-        ignore=ignore,
-        set_aside=set_aside,
-        sheet=sheet,
-        column=column,
-        absent=absent,
-        header=header,
-        diagonal=diagonal,
-        separator=separator,
-        decimal=decimal,
-        encoding=encoding,
-    )
+    dialect = header, diagonal, separator, decimal, encoding
+    request = Request(kind, layout, id, ignore, set_aside, sheet, column, absent, *dialect)
     with opened(source) as stream:
         if sheet is not None and stream.format != "excel":
             raise InputError("--sheet needs a workbook.")
