@@ -197,6 +197,11 @@ class LandmarkMDS(Mapper):
         threads = batch.threads(self.n_jobs)
         return placement_quality(placer, batch.reference, batch.objects, points, threads)
 
+    @property
+    def metric(self) -> Any:
+        """The model's metric. By this name, scikit-learn tells dissimilarities from a kernel."""
+        return getattr(self.estimator, "estimator", self.estimator).metric
+
     def _checked_model(self) -> Model:
         """The model that has the metric, once all parameters have been checked."""
         is_search = hasattr(self.estimator, "n_trials") and isinstance(self.estimator, Mapper)
@@ -239,7 +244,8 @@ class LandmarkMDS(Mapper):
         return Batch(self._reference_.read(X), reference.take(self._landmarks_.rows), reference)
 
     def _has_only_landmarks(self, X: Any) -> bool:
-        shape, n = np.shape(X[:1] if isinstance(X, list) else X), len(self._reference_.objects)
+        shape = np.shape(X[:1]) if isinstance(X, list | tuple) else getattr(X, "shape", ())
+        n = len(self._reference_.objects)
         if len(shape) != 2 or shape[1] == n:
             return False
         is_labelled = isinstance(X, pd.DataFrame) and labels(X.columns) is not None
