@@ -39,7 +39,7 @@ def run(capsys, monkeypatch, tmp_path):
 
 @pytest.fixture
 def sites(tmp_path):
-    """Positive features, written to sites.csv with a text column, and their matrix to matrix.csv."""
+    """Positive features, in sites.csv with a text column. Their matrix is in matrix.csv."""
     ids = pd.Index([f"{i:03}" for i in range(30)], name="id")
     table = pd.DataFrame(abs(cloud(30)), ids, list("abcd"))
     table.assign(soil=["clay", "sand"] * 15).to_csv(tmp_path / "sites.csv")

@@ -147,7 +147,11 @@ def test_warnings_are_one_line_even_when_quiet(run, sites):
 
 
 def test_help_imports_nothing_heavy():
-    script = "import sys, ordinate._cli as c\ntry: c.main(['fit', '--help'])\nfinally: print(*sys.modules)"
+    script = """
+import sys, ordinate._cli
+try: ordinate._cli.main(["fit", "--help"])
+finally: print(*sys.modules)
+"""
     printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
     assert "--metric" in printed
     assert not {"numpy", "pandas", "sklearn", "numba"} & set(printed.split())

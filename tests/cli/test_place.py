@@ -43,9 +43,10 @@ def test_a_bad_row_is_named_by_its_line_and_can_be_skipped(run, sites):
 
 def test_misfit_comes_with_landmark_maps(run, sites):
     run("fit sites.csv --landmarks 10 --reference 20 --save map")
-    (sites[:2] * [[1], [50]]).to_csv("new.csv")
+    sites[:2].mul([1, 50], axis=0).to_csv("new.csv")
     table = run("place map new.csv --misfit").table
     assert list(table)[:3] == ["dim1", "dim2", "misfit"]
+    assert table.misfit.notna().all()
 
 
 def test_a_file_that_is_no_map(run, sites):

@@ -9,7 +9,8 @@ from ordinate import indices
 def test_indices_as_json_and_as_a_table(run, sites):
     points = run("fit sites.csv").table
     points.assign(misfit=range(30)).to_csv("map.csv")
-    flags = "map.csv --structure clusteredness --structure inequality --structure-param clusteredness.min_points=3"
+    flags = "map.csv --structure clusteredness --structure inequality"
+    flags += " --structure-param clusteredness.min_points=3"
     expected = {
         "clusteredness": indices.clusteredness(points, min_points=3),
         "inequality": indices.inequality(points),

@@ -18,6 +18,12 @@ def path(tmp_path):
     return tmp_path / "map.ordinate"
 
 
+@pytest.fixture
+def unchecked(monkeypatch):
+    """Let edits past the checksum, to reach the guards behind it."""
+    monkeypatch.setattr("ordinate._core.archive._checksum", lambda *_: 0)
+
+
 def rewrite(path, name, change):
     with zipfile.ZipFile(path) as archive:
         members = {member: archive.read(member) for member in archive.namelist()}
@@ -29,7 +35,7 @@ def rewrite(path, name, change):
 
 def test_the_file_is_json_and_plain_arrays(path):
     with zipfile.ZipFile(path) as archive:
-        manifest, *arrays = archive.namelist()
+        *arrays, manifest = archive.namelist()
         assert json.loads(archive.read(manifest))["format_version"] == FORMAT_VERSION
         assert all(np.load(archive.open(name), allow_pickle=False).size for name in arrays)
 
@@ -47,7 +53,7 @@ def test_a_newer_format_asks_for_an_upgrade(path):
         ordinate.load(path)
 
 
-def test_an_array_that_only_claims_to_be_huge_is_refused(path):
+def test_an_array_that_only_claims_to_be_huge_is_refused(unchecked, path):
     header = io.BytesIO()
     claim = {"descr": "<f8", "fortran_order": False, "shape": (10**13,)}
     np.lib.format.write_array_header_1_0(header, claim)
@@ -62,7 +68,7 @@ def test_a_file_past_the_limit_is_refused(path, monkeypatch):
         ordinate.load(path)
 
 
-def test_a_pickled_array_is_never_opened(path):
+def test_a_pickled_array_is_never_opened(unchecked, path):
     pickled = io.BytesIO()
     np.save(pickled, np.array([{}], object))
     rewrite(path, "0.npy", lambda _: pickled.getvalue())
@@ -92,7 +98,8 @@ def parts(node):
             yield from parts(node[key])
 
 
-def test_an_edited_manifest_gives_a_map_or_our_error(path):
+def test_an_edited_manifest_gives_the_same_map_or_our_error(path):
+    expected = ordinate.load(path).transform(cloud(3, 1))
     whole, rng = path.read_bytes(), np.random.default_rng(0)
     junk = [None, -1, "x", [], 1e300, {"type": "array", "value": 0}, {"type": "array", "value": 3}]
 
@@ -110,7 +117,7 @@ def test_an_edited_manifest_gives_a_map_or_our_error(path):
         path.write_bytes(whole)
         rewrite(path, "manifest.json", edit)
         with suppress(InputError):
-            assert ordinate.load(path).transform(cloud(3, 1)).shape == (3, 2)
+            assert np.array_equal(ordinate.load(path).transform(cloud(3, 1)), expected)
 
 
 def test_a_failed_save_leaves_the_old_file(path):

@@ -156,7 +156,7 @@ def test_a_failed_fit_or_index_is_a_trial_with_its_reason():
 
 
 def test_the_search_goes_on_if_the_untuned_model_fails():
-    found = quick(Sammon(power=-1), {"power": (1.0, 2.0)}).fit(X)
+    found = quick(Isomap(n_neighbors=99), {"n_neighbors": (20, 40)}).fit(X)
     assert len(found.trials_) == 8
     assert found.untuned_embedding_ is None
 

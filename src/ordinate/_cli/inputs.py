@@ -62,7 +62,12 @@ def read_input(
         values = pd.Series(values, pd.Index(dataset.ids, dtype=object), dtype=object)
     columns = _metadata(dataset, metadata, color, speaker)
     return Input(
-        dataset, values, metric, metric_params, preparation and preparation.to_dict(), columns
+        dataset,
+        values,
+        metric,
+        metric_params,
+        None if preparation is None else preparation.to_dict(),
+        columns,
     )
 
 

@@ -43,6 +43,8 @@ def score(
         params = parse_structure_params(structure_param)
         if original is None and data != DataOptions():
             raise InputError("--kind, --metric and the like describe --data, which is not given.")
+        if original is None and (needy := {"faithfulness", "shepardness"} & set(structure or ())):
+            raise InputError(f"{listing(sorted(needy))} needs what was mapped. Give it as --data.")
         dataset = io.read(source, kind="features", **({} if original else file.given()))
         for note in dataset.notes:
             speaker.note(note)

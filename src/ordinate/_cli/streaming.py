@@ -88,7 +88,7 @@ class Placement:
             if len(chunk.ids) > 1:
                 middle = len(chunk.ids) // 2
                 for half in slice(middle), slice(middle, None):
-                    self._place(Chunk(*(part[half] for part in chunk)), add)
+                    self._place(Chunk(chunk.ids[half], chunk.data[half], chunk.lines[half]), add)
             elif self.skip_bad:
                 self._skip(f"Line {chunk.lines[0]:,}: {error}")
             else:

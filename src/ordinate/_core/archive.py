@@ -3,6 +3,7 @@
 import json
 import math
 import zipfile
+import zlib
 from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
@@ -35,11 +36,18 @@ def write_archive(path: PathLike, content: Any, notes: Any = None) -> None:
         "notes": encode(notes, arrays),
     }
     with replacing(path) as stream, zipfile.ZipFile(stream, "w") as archive:
-        # A bare ZipInfo has a fixed date, so equal maps give equal files.
-        archive.writestr(zipfile.ZipInfo(_MANIFEST), json.dumps(manifest), zipfile.ZIP_DEFLATED)
         for place, array in enumerate(arrays):
+            # A bare ZipInfo has a fixed date, so equal maps give equal files.
             with archive.open(zipfile.ZipInfo(f"{place}.npy"), "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, array, (1, 0), allow_pickle=False)
+        manifest["checksum"] = _checksum(manifest, archive)
+        archive.writestr(zipfile.ZipInfo(_MANIFEST), json.dumps(manifest), zipfile.ZIP_DEFLATED)
+
+
+def _checksum(manifest: dict[str, Any], archive: zipfile.ZipFile) -> int:
+    """Zip checks each member on its own. This also notices one that was edited or swapped."""
+    arrays = sorted((m.filename, m.CRC) for m in archive.infolist() if m.filename != _MANIFEST)
+    return zlib.crc32(json.dumps([manifest["content"], manifest["notes"], arrays]).encode())
 
 
 def read_archive(path: PathLike, metric: Callable[..., float] | None = None) -> tuple[Any, Any]:
@@ -83,6 +91,8 @@ def _read_manifest(archive: zipfile.ZipFile) -> Any:
             f"it was saved by a newer ordinate, in format version {manifest['format_version']}, "
             f"and ordinate {__version__} reads up to version {FORMAT_VERSION}. Upgrade ordinate."
         )
+    if manifest["checksum"] != _checksum(manifest, archive):
+        raise ValueError("its content has been changed")
     return manifest
 
 

@@ -85,7 +85,8 @@ class FeatureMetric(Metric):
         column = columns[0] if objects.columns is None else objects.columns[columns[0]]
         others = f", as do {len(rows) - 1:,} other cells" if len(rows) > 1 else ""
         raise InputError(
-            f"Object {objects.names(rows[:1])} has {what} in column {str(column)!r}{others}.{advice}"
+            f"Object {objects.names(rows[:1])} has {what} in column {str(column)!r}{others}."
+            + advice
         )
 
     def _refuse_rows(self, objects: Objects, bad: Any, what: str) -> None:

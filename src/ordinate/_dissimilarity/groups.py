@@ -47,7 +47,7 @@ def _find_twins(values: Floats, tolerance: float, firsts: Ints) -> None:
             if values[before[i] + j] != 0 or firsts[j] != j:
                 continue
             for k in range(n):
-                if k == i or k == j:
+                if k in (i, j):
                     continue
                 a = values[before[min(i, k)] + max(i, k)]
                 if abs(a - values[before[min(j, k)] + max(j, k)]) > tolerance:

@@ -61,7 +61,7 @@ class Metric(ABC):
         n, items = len(objects), objects.items
         if n <= _TILE:
             return squareform(self.within(items), checks=False).astype(np.float64), 1.0
-        values = np.empty(n * (n - 1) // 2, storage_type(n))
+        values: Floats = np.empty(n * (n - 1) // 2, storage_type(n))
         unit = safe_unit(self.between(items[:1], items[:_TILE]), values.dtype)
 
         def fill(corner: tuple[int, int]) -> None:

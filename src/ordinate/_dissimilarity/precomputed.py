@@ -57,7 +57,7 @@ class Precomputed(Metric):
     def condensed(self, objects: Objects, ignored: Any, n_jobs: int | None) -> tuple[Floats, float]:
         matrix = objects.items
         if matrix.ndim == 1:
-            values = np.empty(len(matrix), storage_type(self.count(objects)))
+            values: Floats = np.empty(len(matrix), storage_type(self.count(objects)))
             unit = safe_unit(matrix[: self.count(objects)], values.dtype)
             return np.divide(matrix, unit, out=values), unit
         if ignored is not None:
@@ -150,9 +150,9 @@ def worst_asymmetry(matrix: Floats, objects: Objects) -> str:
     for rows in row_chunks(len(matrix), len(matrix)):
         with np.errstate(invalid="ignore"):
             gaps = np.nan_to_num(np.abs(matrix[rows].astype(np.float64) - matrix[:, rows].T))
-        i, j = np.unravel_index(gaps.argmax(), gaps.shape)
+        i, j = divmod(int(gaps.argmax()), len(matrix))
         if gaps[i, j] > worst[0]:
-            worst = (gaps[i, j], rows.start + int(i), int(j))
+            worst = (gaps[i, j], rows.start + i, j)
     _, i, j = worst
     return (
         f"The worst pair is {objects.names([i])} and {objects.names([j])}, with "
@@ -170,7 +170,7 @@ def condense(matrix: Any, n_jobs: int | None) -> tuple[Floats, float, float]:
     dtype = np.float32 if matrix.dtype == np.float32 or matrix.itemsize <= 2 else np.float64
     matrix = np.ascontiguousarray(matrix, dtype).view()
     matrix.flags.writeable = False  # One type for the kernel, so that it is compiled once.
-    values = np.empty(n * (n - 1) // 2, storage_type(n))
+    values: Floats = np.empty(n * (n - 1) // 2, storage_type(n))
     unit = safe_unit(matrix[0], values.dtype)
     bounds = row_blocks(n).tolist()
     gaps = thread_map(

@@ -37,5 +37,6 @@ def check_count(n: int, n_components: int) -> None:
     if n <= n_components:
         raise InputError(
             f"A map in {n_components} dimensions needs at least {n_components + 1} objects, but "
-            f"the input has {n} sample{'' if n == 1 else 's'}. Lower n_components (--dim), or add objects."
+            f"the input has {n} sample{'' if n == 1 else 's'}. Lower n_components (--dim), or add "
+            "objects."
         )

@@ -98,7 +98,7 @@ class Model(Mapper, ABC):
         if not (np.isfinite(placer.anchors).all() and np.isfinite(stress)):
             raise InputError("The fit overflowed: the exponents are too extreme for these data.")
         self._placer_, self.embedding_, self.stress_ = placer, placer.anchors.copy(), float(stress)
-        vars(self).pop("_reference_", None)
+        self.__dict__.pop("_reference_", None)
         return self._attach(reference)
 
     def _attach(self, reference: Reference) -> Self:

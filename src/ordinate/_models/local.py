@@ -21,8 +21,8 @@ from ordinate._solver.problem import Problem
 from ordinate._solver.recipe import LocalRecipe
 from ordinate._solver.solve import Solution
 
-# Nothing in E holds the pieces of a graph together, so it has no minimum and they fly apart. Springs
-# of this stiffness keep the map finite, with the pieces plainly farther apart than linked groups.
+# Nothing in E holds the pieces of a graph together, so it has no minimum and they fly apart.
+# Springs this weak keep the map finite, with the pieces plainly farther apart than linked groups.
 _TETHER = 0.1
 
 

@@ -57,7 +57,7 @@ class Mapper(TransformerMixin, BaseEstimator):
         """Set `ids_`, and the attributes by which scikit-learn knows the input's columns."""
         self.ids_ = objects.ids
         for stale in "n_features_in_", "feature_names_in_":
-            vars(self).pop(stale, None)
+            self.__dict__.pop(stale, None)
         if n_features is not None:
             self.n_features_in_ = n_features
         if objects.columns is not None and all(isinstance(c, str) for c in objects.columns):
@@ -77,5 +77,5 @@ class Mapper(TransformerMixin, BaseEstimator):
         if not all(name.endswith("_") and not name.endswith("__") for name in fitted):
             raise InputError("unknown attribute")
         estimator = cls(**params)
-        vars(estimator).update(fitted)
+        estimator.__dict__.update(fitted)
         return estimator

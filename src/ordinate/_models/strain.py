@@ -51,8 +51,9 @@ class StrainModel(Model):
         points, eigenvalues, diagonal = classical_scaling(values, self.n_components, self.n_jobs)
         if negative := int((eigenvalues < -ROUND_OFF * eigenvalues[0]).sum()):
             warn(
-                f"{negative} of the {self.n_components} axes have a negative eigenvalue and are all "
-                "zeros: the dissimilarities are not Euclidean. Use fewer, or an additive_constant."
+                f"{negative} of the {self.n_components} axes have a negative eigenvalue and are "
+                "all zeros: the dissimilarities are not Euclidean. Use fewer axes, or an "
+                "additive_constant."
             )
         if pairs.twins is not None:
             points = group_means(points, pairs.twins)[:, pairs.twins]
@@ -76,8 +77,8 @@ class StrainModel(Model):
         name = type(self).__name__
         if pairs.n_missing:
             warn(
-                f"{name} cannot leave pairs out, so the {pairs.n_missing:,} that are missing or have "
-                "weight 0 were filled with their shortest paths through the others."
+                f"{name} cannot leave pairs out, so the {pairs.n_missing:,} that are missing or "
+                "have weight 0 were filled with their shortest paths through the others."
             )
         if pairs.weights is not None and np.ptp(pairs.weights[pairs.weights > 0]):
             warn(f"{name} cannot weight pairs: the weights count in stress_, but not in the map.")

@@ -44,7 +44,7 @@ def on_cluster(fitter: Fitter, scheduler: Any) -> Iterator[Runner]:
                 client.submit(partial(_run, params), send(fitter), send(judge), pure=False): number
                 for number, params in batch.items()
             }
-            for future, trial in as_completed(futures, with_results=True):
+            for future, trial in as_completed(futures, client.loop, with_results=True):
                 done(futures[future], trial)
 
         yield run

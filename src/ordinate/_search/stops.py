@@ -169,7 +169,7 @@ class STOPS(Mapper):
         labelled, stoploss = read_structures(structures, stress_weight, combine)
         if unknown := [label for label in labelled if label not in self.indices_]:
             raise InputError(
-                f"The search did not record {listing(unknown)}. It has {listing(self.indices_, 99)}."
+                f"The search did not record {listing(unknown)}, only {listing(self.indices_, 99)}."
             )
         stoploss = stoploss.balanced(self._history_.trials[: self._history_.n_initial])
         weights = dict.fromkeys(self.weights_, 0.0) | stoploss.weights

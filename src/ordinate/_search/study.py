@@ -151,7 +151,7 @@ class Study:
             yield Search(self._optimizer(seed), self.stoploss, judge, runner, settings.batch_size)
 
     def _open_checkpoint(self) -> Checkpoint:
-        """Weights, the optimiser and the budget may change on resuming: no trial depends on them."""
+        """No trial depends on the optimiser, the budget or the weights, so those may change."""
         subject, settings = self.subject, self.settings
         if settings.checkpoint is None:
             return Checkpoint({}, self.seed, [])

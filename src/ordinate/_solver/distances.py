@@ -1,6 +1,7 @@
 """Distances between the points of a map, whose coordinates have the shape (axes, n)."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -22,7 +23,7 @@ def distance_blocks(points: Floats, p: float | None = None) -> Iterator[tuple[sl
     """Runs of the condensed array with their distances, so that no temporary holds all pairs."""
     n = points.shape[1]
     bounds = row_blocks(n).tolist()
-    for first, stop in zip(bounds, bounds[1:], strict=False):
+    for first, stop in pairwise(bounds):
         run = slice(row_start(first, n), row_start(stop, n))
         yield run, map_distances(points, p, slice(first, stop))
 

@@ -31,7 +31,7 @@ _MOST_STEPS = 100
 def extreme_eigen(
     values: Floats, count: int, *, lowest: bool = False, tol: float, n_jobs: int | None
 ) -> tuple[Floats, Floats]:
-    """The `count` highest or lowest eigenvalues, from the extreme inwards, and their vectors as rows.
+    """The `count` highest or lowest eigenvalues, most extreme first, and their vectors as rows.
 
     `values` are the condensed dissimilarities, not yet squared. The constant vector, whose
     eigenvalue is always 0, is left out. A `tol` above 1e-5 allows single precision.

@@ -146,7 +146,7 @@ def load(_: Any, array: Any, offset: Any, like: Any) -> Any:
 
 @intrinsic
 def load_part(_: Any, array: Any, offset: Any, first: Any, stop: Any, fill: Any) -> Any:
-    """Like `load` for the lanes in `range(first, stop)`. The rest touch no memory and are `fill`."""
+    """`load` for the lanes in `range(first, stop)`. The rest touch no memory and are `fill`."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         pointer, vector = _address(context, builder, signature, values, fill.count)

@@ -31,8 +31,8 @@ def diagonal(blocks: Iterable[Floats], n: int, groups: Ints | None) -> Precondit
     totals, row = np.zeros(n), 0
     for block in blocks:
         row = _add_to_totals(block, row, totals)
-    totals = totals if groups is None else np.bincount(groups, totals)
-    factor = 0.5 / np.maximum(totals, 1e-9 * np.median(totals) + _SLACK)
+    pooled = totals if groups is None else np.bincount(groups, totals)
+    factor = 0.5 / np.maximum(pooled, 1e-9 * np.median(pooled) + _SLACK)
     return lambda gradient: gradient * factor
 
 

@@ -104,7 +104,7 @@ class Problem:
         """The loss and gradient at the groups' positions. `smoothing` is added to each d²."""
         dtype = np.float32 if single else np.float64
         if level is not None:
-            targets = np.zeros(len(self.targets), dtype)
+            targets: Floats = np.zeros(len(self.targets), dtype)
         else:
             targets = self.single_targets if single else self.targets
         weights = self.single_weights if single else self.weights

@@ -1,7 +1,7 @@
 """How dissimilarities become the targets and weights of a loss, in a fit and in a placement."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -84,7 +84,10 @@ class LocalRecipe:
     reach: Floats
     n_neighbors: int
     sampled_neighbors: int | None = None  # How many stand for them, if the anchors are a sample.
-    loss: Any = LocalEnergy()
+
+    @property
+    def loss(self) -> Loss:
+        return LocalEnergy()
 
     def terms(self, values: Floats, masses: Floats) -> tuple[Floats, Floats]:
         known = np.where(masses > 0, values, np.inf)
