@@ -98,7 +98,10 @@ class Surface:
         values = indices.score(points, self.weights, dissimilarities=delta, params=options)
         terms = [(values[name], weight) for name, weight in self.weights.items()]
         if self.multiplicative:
-            return model.stress_**2 * math.prod(value**weight for value, weight in terms)
+            # STOPS searches a product by its logarithm. Faithfulness is negative below chance.
+            if min(values.values()) <= 0:
+                return math.nan
+            return math.log(model.stress_**2 * math.prod(value**weight for value, weight in terms))
         return model.stress_**2 + sum(value * weight for value, weight in terms)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from ordinate._core.arrays import Floats
 from ordinate._optimize.bayesian import BayesianOptimizer
+from ordinate._optimize.space import squared_distances
 
 if TYPE_CHECKING:
     from ordinate._optimize.treed_gp.chain import Chain
@@ -15,6 +16,7 @@ _LEAF_SURPLUS = 4  # A leaf holds at least this many more observations than ther
 # In rounds. One more trial moves the posterior little, so a chain that carries on settles quickly.
 _FIRST_BURN_IN, _BURN_IN = 200, 30
 _N_STATES, _THINNING = 20, 6
+_TRIED_RADIUS = 0.02
 
 
 class TreedGaussianProcess(BayesianOptimizer):
@@ -40,3 +42,12 @@ class TreedGaussianProcess(BayesianOptimizer):
     def _predict(self, x: Floats) -> tuple[Floats, Floats]:
         means, sds = zip(*(state.predict(x) for state in self._states), strict=True)
         return np.array(means), np.array(sds)
+
+    def _room(self, x: Floats) -> Floats:
+        """Also discount what lies very close to any trial.
+
+        A leaf knows nothing of the trials just across its edge. Left alone, the search would creep
+        along an uncertain leaf's edge, pushing the split back by a hair with each trial.
+        """
+        gaps = squared_distances(x, self.space.features(list(self._seen))).min(axis=1)
+        return super()._room(x) * -np.expm1(-gaps / _TRIED_RADIUS**2)
