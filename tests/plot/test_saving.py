@@ -34,7 +34,7 @@ def test_text_is_shown_as_typed(tmp_path, table, awkward):
 
 
 def test_characters_that_no_font_has_give_one_warning(tmp_path, model, table):
-    ids = ["\U000e0f00\U000e0f01", *table.index[1:]]  # Unicode has not assigned these.
+    ids = ["\u0378\u0379", *table.index[1:]]  # Unicode has not assigned these.
     with pytest.warns(OrdinateWarning, match="No installed font") as caught:
         save_figure(tmp_path / "map.png", model, ids=ids)
     assert len(caught) == 1

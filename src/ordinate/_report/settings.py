@@ -52,13 +52,11 @@ def _without_addresses(code: str) -> str:
 
 def _is_unseeded(fit: Fit) -> bool:
     """Whether the fit drew random numbers that cannot be drawn again."""
+    if fit.rows is not None:
+        return fit.mapper.random_state is None
     init = getattr(fit.estimator, "init", None)
     has_random_start = getattr(fit.estimator, "n_init", 1) > 1 or (
         isinstance(init, str) and init == "random"
     )
-    drawing = [
-        fit.mapper if fit.rows is not None else None,
-        fit.search,
-        fit.estimator if has_random_start else None,
-    ]
-    return any(each is not None and getattr(each, "random_state", 0) is None for each in drawing)
+    drawer = fit.search or (fit.estimator if has_random_start else None)
+    return drawer is not None and drawer.random_state is None

@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ordinate._models import BoxCoxMDS, ClassicalMDS, LocalMDS
+from ordinate._models import MDS, BoxCoxMDS, ClassicalMDS, LocalMDS
+from ordinate._models.mds import _has_collapsed
 from ordinate._report.blocks import text
 from ordinate._report.evidence import Evidence
 from ordinate.diagnostics._fit import Fit
-from ordinate.plot._saving import model_name
+from ordinate.plot._titles import model_name, stress_text
 
 # Clarke (1993), Non-parametric multivariate analyses of changes in community structure.
 _VERDICTS = (
@@ -42,7 +43,7 @@ def subtitle(fit: Fit) -> str:
 def key_figures(fit: Fit, evidence: Evidence) -> list[tuple[str, str]]:
     figures = []
     if not np.isnan(fit.mapper.stress_):
-        figures.append((f"{fit.mapper.stress_:.3f}", "stress, where 0 is perfect"))
+        figures.append((stress_text(fit.mapper.stress_), "stress, where 0 is perfect"))
     if isinstance(fit.estimator, ClassicalMDS):
         figures.append((f"{fit.estimator.explained_variance_ratio_.sum():.0%}", "of the variance"))
     if evidence.shepard is not None and not np.isnan(evidence.shepard.linear_r2):
@@ -57,6 +58,11 @@ def all_warnings(fit: Fit, given: list[str]) -> list[str]:
     warnings = list(given)
     if not getattr(fit.estimator, "converged_", True) and not any("converge" in w for w in given):
         warnings.append("The fit had not converged when it stopped. Raise max_iter to go on.")
+    if _is_collapsed(fit.estimator) and not any("collapsed" in w for w in given):
+        warnings.append(
+            "The fit has collapsed: its stress is near 0 only because groups of objects have "
+            "shrunk to tight clumps. Use a metric level such as 'ratio'."
+        )
     if fit.search is not None:
         if fit.search.interrupted_ and not any("interrupt" in w.lower() for w in given):
             warnings.append("The search was interrupted, so this is the best map found until then.")
@@ -64,6 +70,12 @@ def all_warnings(fit: Fit, given: list[str]) -> list[str]:
         if note and not any(warning in note for warning in given):
             warnings.append(note)
     return list(dict.fromkeys(warnings))
+
+
+def _is_collapsed(model: Any) -> bool:
+    if not isinstance(model, MDS) or model._level() is None or model.stress_ >= 0.01:
+        return False
+    return _has_collapsed(model._sample_, model._placer_)
 
 
 def findings(fit: Fit, evidence: Evidence) -> list[tuple[str, str]]:
@@ -91,10 +103,10 @@ def _reading(fit: Fit) -> Iterator[str]:
             f"It was chosen for its {_joined(list(fit.search.indices_))}, so compare it with the "
             "untuned map before you take that structure for a fact about the data."
         )
-    if len(fit.ids) < len(fit.names):
+    if fit.rows is not None:
         yield (
             f"The model was fitted on {len(fit.ids):,} objects, and the rest were placed among "
-            "them. The stress and the diagnostics are those of that sample."
+            "them. Stress is an estimate for all, and the diagnostics are those of that sample."
         )
 
 
@@ -103,10 +115,11 @@ def _fit(fit: Fit, evidence: Evidence) -> Iterator[str]:
     if evidence.shepard is None:
         return
     if isinstance(model, BoxCoxMDS | LocalMDS) or getattr(model, "distance_power", 1) != 1:
-        yield f"Stress is {stress:.3f}, on this model's own scale. Compare it only with its like."
+        yield f"Stress is {stress_text(stress)}, on a scale that is this model's own."
     else:
-        yield f"Stress is {stress:.3f}: distances miss their ideal by about {stress:.0%}."
-    if getattr(model, "level", None) == "ordinal" and evidence.shepard.metric_r2 > 0.5:
+        miss = f"about {stress:.0%}" if stress >= 0.01 else "less than 1%"
+        yield f"Stress is {stress_text(stress)}: distances miss their ideal by {miss}."
+    if getattr(model, "level", None) == "ordinal" and not _is_collapsed(model):
         verdict = next(words for limit, words in _VERDICTS if stress < limit)
         yield f"By the usual rule of thumb that is {verdict}."
         if len(fit.ids) > _MANY_OBJECTS and stress >= _VERDICTS[1][0]:
@@ -146,18 +159,20 @@ def _dimensions(fit: Fit, evidence: Evidence) -> Iterator[str]:
     if evidence.dimensions is None or k + 1 not in evidence.dimensions.index:
         return
     now, then = evidence.dimensions["stress"].loc[[k, k + 1]]
+    if then > 0.95 * now:
+        yield "No."
     is_sample = evidence.n_for_dimensions < len(fit.ids)
     start = f"On {evidence.n_for_dimensions:,} random objects, one" if is_sample else "One"
-    yield f"{start} more would take stress from {now:.3f} to {then:.3f}."
+    yield f"{start} more would take stress from {stress_text(now)} to {stress_text(then)}."
 
 
 def _chance(fit: Fit, evidence: Evidence) -> Iterator[str]:
     if test := evidence.permutation:
         shuffled = "each column" if test.shuffle == "columns" else "the dissimilarities"
-        verdict = "lower" if test.p_value <= 0.05 else "not clearly lower"
+        verdict = "beat" if test.p_value <= 0.05 else "do not clearly beat"
         yield (
             f"With {shuffled} shuffled {len(test.null)} times, stress was {test.null.min():.3f} to "
-            f"{test.null.max():.3f}. The real data's is {verdict} (p = {test.p_value:.2g})."
+            f"{test.null.max():.3f}. The real data {verdict} chance (p = {test.p_value:.2g})."
         )
     if jackknife := evidence.jackknife:
         error = jackknife.objects["relative_error"].median()

@@ -42,7 +42,9 @@ class Fit:
         inner: Any = getattr(fitted, "estimator_", fitted)
         search = inner if hasattr(inner, "trials_") else None
         estimator = inner if search is None else search.best_estimator_
-        return cls(fitted, estimator, search, getattr(fitted, "reference_indices_", None))
+        rows = getattr(fitted, "reference_indices_", None)
+        is_sample = rows is not None and len(rows) < len(fitted.embedding_)
+        return cls(fitted, estimator, search, rows if is_sample else None)
 
     @property
     def model(self) -> Model:

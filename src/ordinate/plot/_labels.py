@@ -11,8 +11,11 @@ from ordinate._core.arrays import Floats
 from ordinate.plot._colors import GREY, INK
 from ordinate.plot._text import literal, shortened
 
-_SIDES = np.array([(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)])
-_GAPS = np.array([4.5, 13, 22, 34])  # In points. Beyond the first, a line leads to the label.
+# The places that a label may take: eight sides at four gaps. All but the nearest need a leader.
+_SIDES = np.tile([(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)], (4, 1))
+_UNITS = _SIDES / np.linalg.norm(_SIDES, axis=1, keepdims=True)
+_GAPS = np.repeat([4.5, 13, 22, 34], 8)
+_DOTS = 14
 _MARKER_RADIUS = 3.0
 _MOST_OBSTACLES = 2000
 
@@ -51,28 +54,55 @@ class Labels(Artist):
         self._labels.append((label, np.asarray(toward, float)))
 
     def draw(self, renderer: Any) -> None:
-        per_point, frame = renderer.points_to_pixels(1), self._ax.bbox.get_points()
-        low, high = frame / per_point
-        obstacles = self._ax.transData.transform(self._obstacles) / per_point
-        sides, gaps = np.tile(_SIDES, (len(_GAPS), 1)), np.repeat(_GAPS, len(_SIDES))
-        units = sides / np.linalg.norm(sides, axis=1, keepdims=True)
-        taken = np.empty((0, 4))
+        per_point = renderer.points_to_pixels(1)
+        room = _Room(
+            self._ax.bbox.get_points() / per_point,
+            self._ax.transData.transform(self._obstacles) / per_point,
+        )
         for label, toward in self._labels:
             label.set_visible(True)
             half = Text.get_window_extent(label, renderer).size / per_point / 2 + 0.75
-            offsets = units * gaps[:, None] + sides * half
-            centres = self._ax.transData.transform(label.xy) / per_point + offsets
-            is_free = ((centres - half >= low) & (centres + half <= high)).all(axis=1)
-            is_free &= ~_overlaps(centres, half + taken[:, 2:], taken[:, :2]).any(axis=1)
-            covered = _overlaps(centres, half + _MARKER_RADIUS, obstacles).sum(axis=1)
-            costs = gaps / 10 + 4 * np.minimum(covered, 3) - units @ toward
-            best = np.argmin(np.where(is_free, costs, np.inf))
-            label.set_visible(bool(is_free[best]))
-            if is_free[best] and label.arrow_patch is not None:
-                label.xyann = tuple(offsets[best])
-                label.arrow_patch.set_visible(bool(gaps[best] > _GAPS[0]))
-                taken = np.vstack([taken, [*centres[best], *half]])
+            place = room.take(self._ax.transData.transform(label.xy) / per_point, half, toward)
+            label.set_visible(place is not None)
+            if place is not None and label.arrow_patch is not None:
+                label.xyann, has_leader = place
+                label.arrow_patch.set_visible(has_leader)
 
 
-def _overlaps(centres: Floats, reach: Floats, others: Floats) -> Any:
-    return (np.abs(centres[:, None] - others) < reach).all(axis=2)
+class _Room:
+    """The free space on the axes, in points. A leader is held as a row of dots along it."""
+
+    def __init__(self, frame: Floats, obstacles: Floats) -> None:
+        self._low, self._high = frame
+        self._obstacles = obstacles
+        self._centres = self._halves = self._dots = np.empty((0, 2))
+
+    def take(self, anchor: Floats, half: Floats, toward: Floats) -> tuple[Any, bool] | None:
+        """The best offset for a box of twice this size, and whether it needs a leader."""
+        offsets = _UNITS * _GAPS[:, None] + _SIDES * half
+        centres, has_leader = anchor + offsets, _GAPS.min() < _GAPS
+        dots = anchor + offsets[:, None] * np.linspace(0, 1, _DOTS)[1:, None]
+        is_free = ((centres - half >= self._low) & (centres + half <= self._high)).all(axis=1)
+        is_free &= _count_within(centres, half + self._halves, self._centres) == 0
+        is_free &= _count_within(centres, half, self._dots) == 0
+        is_free &= ~has_leader | ~_count_within(dots, self._halves, self._centres).any(axis=1)
+        if not is_free.any():
+            return None
+
+        gaps = np.abs(self._obstacles - anchor)
+        near = self._obstacles[(gaps < _GAPS.max() + 3 * half).all(axis=1)]
+        others = near[np.abs(near - anchor).max(axis=1) > _MARKER_RADIUS]
+        covered = _count_within(centres, half + _MARKER_RADIUS, near)
+        crossed = has_leader * _count_within(dots, _MARKER_RADIUS, others).any(axis=1)
+        costs = _GAPS / 10 + 6 * np.minimum(covered, 3) + 4 * crossed - _UNITS @ toward
+        best = np.argmin(np.where(is_free, costs, np.inf))
+        self._centres = np.vstack([self._centres, centres[best]])
+        self._halves = np.vstack([self._halves, half])
+        if has_leader[best]:
+            self._dots = np.vstack([self._dots, dots[best]])
+        return tuple(offsets[best]), bool(has_leader[best])
+
+
+def _count_within(centres: Floats, reach: Any, others: Floats) -> Any:
+    """How many of the `others` lie in the box around each centre."""
+    return (np.abs(centres[..., None, :] - others) < reach).all(axis=-1).sum(axis=-1)

@@ -45,7 +45,7 @@ def embedding(
         A value for each object, matched by id if both sides have ids. Text, categories and whole
         numbers with up to 12 repeated values are groups. Other numbers, and dates, are a scale.
     labels : bool or list of ids, optional
-        The objects to name. By default all, if they have ids and are at most 60. A label that
+        The objects to name. By default all, if they have ids and are at most 100. A label that
         finds no room is left out.
     dims : (int, int), optional
         The axes to show, counted from 1. A single one is shown against rank.

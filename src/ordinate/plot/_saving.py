@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 import matplotlib
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -18,7 +17,8 @@ from ordinate.diagnostics._tables import coordinates
 from ordinate.plot._axes import name_axes
 from ordinate.plot._map import embedding
 from ordinate.plot._text import literal
-from ordinate.plot._view import axis_titles
+from ordinate.plot._titles import figure_title
+from ordinate.plot._view import axis_titles, named_rows
 
 _METADATA: dict[str, dict[str, Any]] = {
     "png": {},
@@ -27,6 +27,7 @@ _METADATA: dict[str, dict[str, Any]] = {
 }
 # Text stays text, which can be searched and edited, and the same figure gives the same bytes.
 _SETTINGS: Any = {"svg.fonttype": "none", "svg.hashsalt": "ordinate", "pdf.fonttype": 42}
+_FEW_NAMES = 40
 _LACKS_GLYPH = r"Glyph (\d+) .*missing from|Matplotlib currently does not support \w+ natively"
 
 
@@ -48,10 +49,11 @@ def save_figure(
         frame = frame.set_axis(pd.Index(ids))
     if color is not None:
         color = pd.Series(color).set_axis(frame.index)
-    figure = Figure(figsize=(8, 6), layout="constrained")
+    is_crowded = len(named_rows(frame.index, None)) > _FEW_NAMES
+    figure = Figure(figsize=(11, 8) if is_crowded else (8, 6), layout="constrained")
     ax = embedding(frame, color=color, ax=figure.subplots())
     name_axes(ax, *[*axis_titles(fitted, frame.columns), ax.get_ylabel()][:2])
-    ax.set_title(**literal(_title(fit), "label"), loc="left", fontsize="medium")
+    ax.set_title(**literal(figure_title(fit), "label"), loc="left", fontsize="medium")
     with replacing(path) as stream:
         lacking = write_figure(figure, stream, extension)
     if lacking and extension != "svg":
@@ -73,19 +75,3 @@ def write_figure(figure: Figure, stream: BinaryIO, extension: str) -> str:
         elif match[1]:
             lacking.add(chr(int(match[1])))
     return "".join(sorted(lacking))
-
-
-def model_name(fit: Fit) -> str:
-    level = getattr(fit.estimator, "level", None)
-    name = type(fit.estimator).__name__
-    name = f"{level.capitalize()} MDS" if name == "MDS" and level else name
-    return "Non-metric MDS" if level == "ordinal" else name
-
-
-def _title(fit: Fit) -> str:
-    n, stress = len(fit.mapper.embedding_), fit.mapper.stress_
-    title = f"{model_name(fit)}{'' if fit.search is None else ', tuned'}: {n:,} objects"
-    if np.isnan(stress):
-        return title
-    is_sampled = fit.rows is not None and len(fit.rows) < n
-    return f"{title}, stress {stress:.3f}" + (f" on {len(fit.ids):,} of them" if is_sampled else "")

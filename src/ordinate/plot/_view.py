@@ -16,7 +16,7 @@ from ordinate.diagnostics._fit import Fit
 from ordinate.diagnostics._tables import axis_names, chosen_axes, coordinates
 from ordinate.plot._axes import equal_scales, name_axes
 
-MOST_NAMED_UNASKED = 60
+MOST_NAMED_UNASKED = 100
 _MOST_NAMED = 1000
 
 

@@ -1,7 +1,7 @@
 // The interactive map: colours, axes, names, arrows and finding an id.
 
 const MARGIN = { l: 64, r: 8, t: 28, b: 48, autoexpand: false };
-const MOST_NAMED = 70; // Objects are named once no more than this many are in view.
+const MOST_NAMED = 100; // Objects are named once no more than this many are in view.
 const MOST_RINGED = 50;
 const HOVER_RADIUS = 14;
 
@@ -65,8 +65,7 @@ function showExplorer(map, onColoring) {
       ...shown.map(({ name, tip }) => ({ name, point: tip, bold: true, toward: tip.map((at) => at / Math.hypot(...tip)) })),
       ...named.map((object) => ({ name: map.ids[object], point: pointOf(object) })),
     ];
-    const alongShaft = ({ tail, tip }) =>
-      Array.from({ length: 21 }, (_, step) => tail.map((at, axis) => at + ((tip[axis] - at) * step) / 20));
+    const alongShaft = ({ tail, tip }) => dotsAlong(tail, tip);
     const obstacles = [...[...ringed, ...(isSparse ? inView : [])].map(pointOf), ...shown.flatMap(alongShaft)];
     const annotations = [...shown.map(shaft), ...placeLabels(labels, obstacles, view)];
     return { annotations, shapes: ringed.map(pointOf).map(ring) };

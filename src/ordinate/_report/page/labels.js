@@ -11,11 +11,16 @@ function shortened(name) {
   return `${letters.slice(0, LONGEST_NAME - 12).join("")}…${letters.slice(-11).join("")}`;
 }
 
+function dotsAlong(start, end) {
+  return Array.from({ length: 15 }, (_, step) => start.map((at, axis) => at + ((end[axis] - at) * step) / 14));
+}
+
 // Plotly annotations for the labels that find room, of which earlier ones get the better places.
 // A label has a `name` and a `point`, and may be `bold` or lean `toward` a direction.
 function placeLabels(labels, obstacles, { toPixels, width, height }) {
   const points = obstacles.map(toPixels);
   const taken = [];
+  const leaderDots = [];
   const overlap = (a, b, reach) => Math.abs(a[0] - b[0]) < reach[0] && Math.abs(a[1] - b[1]) < reach[1];
   return labels.flatMap(({ name, point, bold, toward = [0, 0] }) => {
     const text = shortened(name);
@@ -30,14 +35,20 @@ function placeLabels(labels, obstacles, { toPixels, width, height }) {
         const centre = offset.map((shift, axis) => anchor[axis] + shift);
         const isInside = overlap(centre, [width / 2, height / 2], [width / 2 - half[0], height / 2 - half[1]]);
         const meets = (other) => overlap(centre, other.centre, half.map((h, axis) => h + other.half[axis]));
-        if (!isInside || taken.some(meets)) continue;
+        const dots = gap > GAPS[0] ? dotsAlong(anchor, centre).slice(3) : [];
+        const isCrossed = leaderDots.some((dot) => overlap(centre, dot, half));
+        const crosses = (other) => dots.some((dot) => overlap(dot, other.centre, other.half));
+        if (!isInside || isCrossed || taken.some(meets) || taken.some(crosses)) continue;
         const covered = points.filter((other) => overlap(centre, other, [half[0] + 4, half[1] + 4])).length;
-        const cost = gap / 14 + 4 * Math.min(covered, 3) - unit[0] * toward[0] - unit[1] * toward[1];
-        if (cost < best.cost) best = { cost, gap, offset, centre, half };
+        const isPierced = dots.some((dot) => points.some((other) => overlap(dot, other, [3, 3])));
+        if (!bold && (covered || isPierced)) continue; // Zooming in will make room.
+        const cost = gap / 14 + 6 * Math.min(covered, 3) + 4 * isPierced - unit[0] * toward[0] - unit[1] * toward[1];
+        if (cost < best.cost) best = { cost, gap, offset, centre, half, dots };
       }
     }
     if (!best.centre) return [];
     taken.push(best);
+    leaderDots.push(...best.dots);
     const [dx, dy] = best.offset;
     const leader = { ax: dx, ay: -dy, arrowhead: 0, arrowwidth: 0.7, arrowcolor: "#8a9099", standoff: 5 };
     return {

@@ -1,0 +1,34 @@
+"""A fit in a few words."""
+
+import numpy as np
+
+from ordinate.diagnostics._fit import Fit
+
+_NAMES = {
+    "BoxCoxMDS": "Box-Cox MDS",
+    "ClassicalMDS": "Classical MDS",
+    "CurvilinearMDS": "Curvilinear MDS",
+    "ElasticScaling": "Elastic scaling",
+    "LocalMDS": "Local MDS",
+    "PowerStress": "Power stress MDS",
+    "Sammon": "Sammon mapping",
+}
+
+
+def stress_text(stress: float) -> str:
+    """Three decimals, unless they would pass a small stress off as none."""
+    return f"{stress:.1g}" if 1e-7 <= stress < 0.001 else f"{stress:.3f}"
+
+
+def model_name(fit: Fit) -> str:
+    level = getattr(fit.estimator, "level", None)
+    name = type(fit.estimator).__name__
+    if name == "MDS" and level:
+        return "Non-metric MDS" if level == "ordinal" else f"{level.capitalize()} MDS"
+    return _NAMES.get(name, name)
+
+
+def figure_title(fit: Fit) -> str:
+    n, stress = len(fit.mapper.embedding_), fit.mapper.stress_
+    title = f"{model_name(fit)}{'' if fit.search is None else ', tuned'}: {n:,} objects"
+    return title if np.isnan(stress) else f"{title}, stress {stress_text(stress)}"
