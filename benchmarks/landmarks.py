@@ -105,8 +105,8 @@ def command_cost(*arguments: str) -> tuple[float, float]:
 
 def scale_rows(names: list[str]) -> Iterator[str]:
     yield (
-        "| On all cores | Names | `ordinate fit` (s) | Peak memory (MiB) | `transform` (µs a name) |"
-        "\n|---|---:|---:|---:|---:|"
+        "| On all cores | Names | `ordinate fit` (s) | Peak memory (MiB) | "
+        "`transform` (µs a name) |\n|---|---:|---:|---:|---:|"
     )
     with tempfile.TemporaryDirectory() as folder:
         source, output = Path(folder, "names.txt"), f"{folder}/map.csv"

@@ -5,10 +5,12 @@ that runs twice, because its worker was lost, cannot repeat a row.
 """
 
 import glob
+import logging
 import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -92,7 +94,11 @@ def place_on_cluster(
 
     done, all_numbered = 0, len(files) > 1
     axes = estimator.embedding_.shape[1]
-    with connected(address) as client, coordinate_writer(output, n_components=axes) as add:
+    with (
+        _without_logs(),
+        connected(address) as client,
+        coordinate_writer(output, n_components=axes) as add,
+    ):
         for ids, points, warnings in _in_order(client, job, tasks):
             # Rows without ids are numbered from 1 in each file, and go on counting here.
             all_numbered = all_numbered and ids == list(map(str, range(1, len(ids) + 1)))
@@ -106,8 +112,19 @@ def place_on_cluster(
     return done
 
 
+@contextmanager
+def _without_logs() -> Iterator[None]:
+    """Dask logs a traceback for each broken connection, which gets a message of its own here."""
+    before = logging.root.manager.disable
+    logging.disable(logging.ERROR)
+    try:
+        yield
+    finally:
+        logging.disable(before)
+
+
 def _partitions(source: str) -> list[Path]:
-    """The files of a folder or pattern, with part.2 before part.10. None for a file or a pipe."""
+    """The files of a folder or pattern, with part.2 before part.10. Empty for one file."""
     root = Path(source)
     if root.is_dir():
         # Spark and Dask keep their own notes under names such as _SUCCESS, _metadata and .crc.
@@ -133,6 +150,7 @@ def _natural_order(path: Path) -> list[Any]:
 def _in_order(client: Any, job: _Job, tasks: Iterable[Callable[[_Job], _Part]]) -> Iterator[_Part]:
     """The tasks' results, with only enough of them under way to keep every worker busy."""
     from distributed import KilledWorker
+    from distributed.client import ClosedClientError
     from distributed.comm import CommClosedError
 
     try:
@@ -151,8 +169,8 @@ def _in_order(client: Any, job: _Job, tasks: Iterable[Callable[[_Job], _Part]]) 
             "Several workers died on the same part of the input. Give them more memory, or split "
             "the input into smaller files."
         ) from None
-    except (CancelledError, CommClosedError) as error:
-        raise InputError(f"The connection to the scheduler was lost: {error}") from None
+    except (CancelledError, ClosedClientError, CommClosedError):
+        raise InputError("The connection to the scheduler was lost.") from None
 
 
 def _place_file(path: str, job: _Job) -> _Part:

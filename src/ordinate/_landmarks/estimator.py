@@ -244,7 +244,7 @@ class LandmarkMDS(Mapper):
         return Batch(self._reference_.read(X), reference.take(self._landmarks_.rows), reference)
 
     def _has_only_landmarks(self, X: Any) -> bool:
-        shape = np.shape(X[:1]) if isinstance(X, list | tuple) else getattr(X, "shape", ())
+        shape: Any = np.shape(X[:1]) if isinstance(X, list | tuple) else getattr(X, "shape", ())
         n = len(self._reference_.objects)
         if len(shape) != 2 or shape[1] == n:
             return False

@@ -63,7 +63,7 @@ class Landmarks:
 
     def __post_init__(self) -> None:
         # The kernels check no bounds, and these arrays may come from a damaged file.
-        sizes = {len(self.rows), len(self.placer.anchors), np.size(self.placer.masses)}
+        sizes = {len(self.rows), len(self.placer.anchors), len(self.placer.anchor_masses)}
         if len(sizes if self.network is None else {*sizes, len(self.network.centre)}) > 1:
             raise ValueError("the parts of the map have different numbers of landmarks")
 

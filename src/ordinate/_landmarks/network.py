@@ -15,6 +15,7 @@ from ordinate._core.jit import kernel
 from ordinate._solver.elementary import if_less
 from ordinate._solver.lanes import PADDING, add_product, filled, load, store
 from ordinate._solver.pair_sum import aligned_zeros
+from ordinate._solver.point_descent import for_kernel
 
 # The kernel keeps a tile of this many rows and outputs in registers.
 _ROWS, _OUTPUTS = 4, 2 * PADDING
@@ -36,7 +37,7 @@ class Network:
 
     def __call__(self, values: Floats) -> Floats:
         signal = aligned_zeros((_padded(len(values), _ROWS), values.shape[1]), np.float32)
-        _standardise(np.require(values, np.float64, "CW"), self.centre, 1 / self.spread, signal)
+        _standardise(for_kernel(values), self.centre, 1 / self.spread, signal)
         for layer in self._layers:
             floor = -np.inf if layer is self._layers[-1] else 0.0
             signal = _dense(signal, layer, floor)

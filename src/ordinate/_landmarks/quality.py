@@ -61,7 +61,7 @@ def misfits(placer: Placer, values: Floats, points: Floats) -> Floats:
     """Each object's stress-1 against the landmarks, which are weighted by their masses."""
 
     def inner(a: Floats, b: Floats) -> Floats:
-        return np.einsum("ra,ra,a->r", a, b, placer.masses)
+        return np.einsum("ra,ra,a->r", a, b, placer.anchor_masses)
 
     with np.errstate(over="ignore", invalid="ignore"):
         ideal, distances = _compare(placer, values, points)

@@ -20,8 +20,8 @@ def select(
     """Up to `count` landmarks among the objects at `points`, and their masses."""
     _, first, places = np.unique(points, axis=0, return_index=True, return_inverse=True)
     if len(first) <= count:
-        rows = np.sort(first)
-        return rows, np.bincount(places)[places[rows]].astype(np.float64)
+        first.sort()
+        return first, np.bincount(places)[places[first]].astype(np.float64)
     rows, masses = SELECTIONS[name](points, places, measure, count, seed)
     return rows, masses * (len(points) / masses.sum())
 

@@ -11,7 +11,7 @@ from ordinate._core.encoding import saved
 from ordinate._core.jit import fast_kernel
 from ordinate._dissimilarity.graphs import Graph
 from ordinate._solver.losses import CutStress, LogStress
-from ordinate._solver.point_descent import place_points
+from ordinate._solver.point_descent import for_kernel, place_points
 from ordinate._solver.recipe import LocalRecipe, Recipe, nearest_reach, sampled_count
 
 _STARTS_IF_ROUGH = 4
@@ -140,7 +140,7 @@ class Placer:
         # An object far outside the map may overflow, and is refused by its result.
         with np.errstate(over="ignore", invalid="ignore"):
             values = ranked = self._as_fitted(values)
-            masses = self._masses[None, :]
+            masses = self.anchor_masses[None, :]
             if (missing := np.isnan(values)).any():
                 ranked, masses = np.where(missing, np.inf, values), masses * ~missing
                 values = np.where(missing, 1.0, values)
@@ -195,12 +195,12 @@ class Placer:
         return self.anchors / self.scale
 
     @cached_property
-    def _masses(self) -> Floats:
+    def anchor_masses(self) -> Floats:
         return np.ones(len(self.anchors)) if self.masses is None else self.masses
 
     @cached_property
     def _lateration(self) -> Floats:
-        return _lateration(self._points, self._masses)
+        return _lateration(self._points, self.anchor_masses)
 
     def _laterate(self, squares: Floats, norms: Floats, masses: Floats) -> Floats:
         """Solve δ² − ‖x‖² = c − 2 x · y over the anchors x, by least squares."""
@@ -222,7 +222,7 @@ def row_products(rows: Floats, others: Floats) -> Floats:
     """rows · othersᵀ. Unlike BLAS, it sums each row in the same order whatever the batch."""
     if rows.shape[1] != others.shape[1]:
         raise ValueError("rows of different lengths have no product")
-    return _row_products(*(np.require(array, np.float64, "CW") for array in (rows, others)))
+    return _row_products(for_kernel(rows), for_kernel(others))
 
 
 @fast_kernel

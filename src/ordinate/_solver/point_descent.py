@@ -36,10 +36,15 @@ def place_points(
     m, axes = anchors.shape
     terms = aligned_zeros((_AXES + 2 * axes, PADDING * math.ceil(m / PADDING)), np.float64)
     terms[_AXES : _AXES + axes, :m] = anchors.T
-    arrays = [np.require(array, np.float64, "CW") for array in (targets, weights, starts)]
+    targets, weights, starts = map(for_kernel, (targets, weights, starts))
     placed = np.empty((len(targets), axes))
-    _place_all(loss, p, terms, *arrays, placed)
+    _place_all(loss, p, terms, targets, weights, starts, placed)
     return placed
+
+
+def for_kernel(array: Floats) -> Floats:
+    """One type of array, so that a kernel is compiled once."""
+    return np.require(array, np.float64, ["C", "W"])
 
 
 @kernel
