@@ -33,7 +33,7 @@ def main():
 
     figure, axes = panels(1, 3)
     along = pd.Series(search.embedding_[:, 0], name="along the roll")
-    maps = [roll[["x", "y"]].to_numpy(), search.embedding_, search.untuned_embedding_]
+    maps = [roll[["x", "z"]].to_numpy(), search.embedding_, search.untuned_embedding_]
     titles = [
         "The roll from its end",
         f"Tuned: radius {search.best_params_['radius']:.4f}",
