@@ -1,0 +1,72 @@
+"""Data, timing and tables for the benchmarks of fitting."""
+
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from rapidfuzz import distance, process
+from scipy.optimize import isotonic_regression
+from scipy.spatial.distance import pdist, squareform
+from sklearn.datasets import load_breast_cancer, load_digits, make_blobs
+from sklearn.preprocessing import scale
+
+# The pen digits and the names are other people's. Cases that need them are skipped without them.
+OUTSIDE = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+def pen_digits():
+    table = pd.read_csv(OUTSIDE / "pendigits500.csv", index_col="id")
+    return squareform(pdist(table.drop(columns="digit")))
+
+
+def names(n):
+    strings = (OUTSIDE / "names.txt").read_text("utf-8").splitlines()[:n]
+    return process.cdist(strings, strings, scorer=distance.Levenshtein.distance, dtype=float)
+
+
+def digits(n=None):
+    return squareform(pdist(load_digits().data[:n]))
+
+
+def cancer():
+    return squareform(pdist(scale(load_breast_cancer().data)))
+
+
+def blobs(n):
+    return make_blobs(n, 10, centers=8, cluster_std=2, random_state=0)[0]
+
+
+def timed(function, budget=3.0):
+    """The median time and the last result. A quick call is warmed up, and repeated for `budget`."""
+    times = []
+    while (
+        not times or (sum(times) < budget and len(times) < 30) or (len(times) < 3 and times[0] < 10)
+    ):
+        began = time.perf_counter()
+        result = function()
+        times.append(time.perf_counter() - began)
+    return float(np.median(times[1:] or times)), result
+
+
+def stress(points, matrix, ordinal=False):
+    """Stress-1, computed in the same way for every package. Ordinal ties are primary."""
+    distances, targets = pdist(points), squareform(matrix)
+    if ordinal:
+        distances = distances[np.lexsort((distances, targets))]
+        targets = isotonic_regression(distances).x
+    return np.sqrt(1 - (distances @ targets) ** 2 / (distances @ distances) / (targets @ targets))
+
+
+def print_row(*cells):
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)
+
+
+def print_header(*cells):
+    print()
+    print_row(*cells)
+    print_row(*["---"] * len(cells))
+
+
+def seconds(value):
+    return f"{value:.3g} s"

@@ -1,0 +1,31 @@
+"""Run every timed benchmark, one after another, and redraw the chart in the docs.
+
+Run: python benchmarks/run.py
+"""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from common import OUTSIDE
+
+HERE = Path(__file__).resolve().parent
+
+
+def main():
+    scripts = [
+        ["fitting.py", "--chart", HERE.parent / "docs" / "images" / "benchmarks.png"],
+        ["scaling.py"],
+        ["startup.py"],
+        ["indices.py"],
+        ["reading.py"],
+    ]
+    if OUTSIDE.is_dir():
+        scripts.append(["landmarks.py", OUTSIDE / "names.txt", "--million"])
+    for script, *arguments in scripts:
+        print(f"\n## {script}\n", flush=True)
+        subprocess.run([sys.executable, HERE / script, *arguments], check=True)
+
+
+if __name__ == "__main__":
+    main()
