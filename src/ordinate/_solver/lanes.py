@@ -18,6 +18,7 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 
 # Rows that kernels read in whole vectors are padded to a multiple of the most lanes there are.
 PADDING = 16
+_LOOKAHEAD = 2048  # Bytes. The processor's own prefetching stops at the end of each page.
 _INDEX = ir.IntType(32)
 
 
@@ -178,6 +179,23 @@ def _mask(builder: Any, first: Any, stop: Any, count: int) -> Any:
     return builder.and_(
         builder.icmp_signed(">=", lane, first), builder.icmp_signed("<", lane, stop)
     )
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, offset: Any) -> Any:
+    """Start to fetch what lies well past `array.flat[offset]`. Past the array's end it is harmless."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        pointer, _ = _address(context, builder, signature, values, 1)
+        ahead = builder.gep(builder.bitcast(pointer, cgutils.voidptr_t), [_INDEX(_LOOKAHEAD)])
+        arguments = [ahead, _INDEX(0), _INDEX(3), _INDEX(1)]  # To read, kept near, as data.
+        kind = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
+        builder.call(
+            cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), arguments
+        )
+        return context.get_dummy_value()
+
+    return types.void(array, types.intp), generate
 
 
 @intrinsic

@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 import numpy as np
+from numba.extending import register_jitable
 
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.jit import kernel
@@ -18,6 +19,7 @@ from ordinate._solver.lanes import (
     load,
     load_part,
     part,
+    prefetch,
     store,
     total,
     width,
@@ -83,6 +85,12 @@ def aligned_zeros(shape: tuple[int, ...], dtype: type) -> Floats:
     return memory[start : start + size].view(dtype).reshape(shape)
 
 
+@register_jitable
+def _weighted(cost: Any, slope: Any, weight: Any) -> tuple[Any, Any]:
+    """The slope of a pair of weight 0 may have overflowed."""
+    return weight * cost, if_less(0.0, weight, weight * slope, 0.0)
+
+
 @kernel
 def _add_blocks(
     loss: Loss,
@@ -100,7 +108,7 @@ def _add_blocks(
     # A tuple's length is part of its type, so two and three axes each get loops of fixed length.
     axes = len(unrolled) if len(unrolled) else points.shape[0]
     stride = points.shape[1]
-    zero, one = filled(0.0, points), filled(1.0, points)
+    zero = filled(0.0, points)
     step = width(zero)
     higher: Any = np.empty(axes * step, points.dtype)  # Object i's sums on axes past the second.
     for block in range(len(values)):
@@ -123,22 +131,20 @@ def _add_blocks(
                 d2 = squared_distance(terms, p)
 
                 if i < j <= n - step:
-                    target = load(targets, row + j, zero)
-                    weight = one if weights is None else load(weights, row + j, zero)
+                    prefetch(targets, row + j)
+                    cost, slope = pair(loss, d2, load(targets, row + j, zero))
+                    if weights is not None:
+                        prefetch(weights, row + j)
+                        cost, slope = _weighted(cost, slope, load(weights, row + j, zero))
                 else:  # The vector overhangs an end of the row.
                     first, stop = i + 1 - j, n - j
-                    d2 = part(d2, first, stop, one)
-                    target = load_part(targets, row + j, first, stop, zero)
-                    if weights is None:
-                        weight = part(one, first, stop, zero)
-                    else:
+                    cost, slope = pair(loss, d2, load_part(targets, row + j, first, stop, zero))
+                    cost, slope = part(cost, first, stop, zero), part(slope, first, stop, zero)
+                    if weights is not None:
                         weight = load_part(weights, row + j, first, stop, zero)
+                        cost, slope = _weighted(cost, slope, weight)
 
-                cost, slope = pair(loss, d2, target)
-                value += weight * cost
-                slope *= weight
-                if weights is not None:  # An ignored pair's slope may have overflowed.
-                    slope = if_less(0.0, weight, slope, 0.0)
+                value += cost
                 dx, dy = direction(dx, d2, p), direction(dy, d2, p)
                 sum_x = add_product(sum_x, slope, dx)
                 sum_y = add_product(sum_y, slope, dy)
