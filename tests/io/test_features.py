@@ -199,3 +199,9 @@ def test_arrays_parquet_and_workbooks(tmp_path):
         assert dataset.ids == IDS
         assert_array_equal(dataset.data, VALUES)
         assert list(dataset.metadata["group"]) == list("uuvv")
+
+
+def test_a_workbook_with_decimal_commas_stored_as_text(tmp_path):
+    table = pd.DataFrame({"site": ["a", "b"], "rain": ["1,5", "20,25"], "count": [3, 4]})
+    table.to_excel(tmp_path / "sites.xlsx", index=False)
+    assert read(tmp_path / "sites.xlsx").data.to_numpy().tolist() == [[1.5, 3], [20.25, 4]]

@@ -37,7 +37,9 @@ def read_tables(source: Source, request: Request) -> Iterator[Table]:
     rows, numbers = list(found.values()), list(found)
     start = find_start(rows[:HEAD_ROWS], numbers[:HEAD_ROWS], "row", request)
     block = Block.from_rows(rows[start.first_row :], numbers[start.first_row :])
-    return tables(iter([block]), start, NumberParser(decimal))
+    # Where fractions are all stored as text, that text shows its own decimal mark.
+    is_settled = any(isinstance(cell, float) and cell % 1 for row in cells for cell in row)
+    return tables(iter([block]), start, NumberParser(decimal if is_settled else request.decimal))
 
 
 def _cells(stream: Any, request: Request) -> list[list[Any]]:

@@ -17,7 +17,7 @@ import pyarrow.parquet
 
 from ordinate._core.arrays import Floats
 from ordinate._core.errors import InputError
-from ordinate._core.files import PathLike, replacing
+from ordinate._core.files import PathLike, check_writable, replacing
 from ordinate._core.triangle import row_chunks
 from ordinate.io._labels import guard
 from ordinate.io._ordination import axis_names, ordination_lines
@@ -72,14 +72,8 @@ def check_output(path: PathLike, *, ordination: bool = True) -> str:
     target = Path(path)
     if os.fspath(path) == "-":
         return "csv"
-    if target.is_dir():
-        raise InputError(f"{path} is a folder. Name a file in it.")
+    check_writable(path)
     is_device = target.exists() and not target.is_file()
-    folder = target.resolve().parent
-    if not is_device and not folder.is_dir():
-        raise InputError(f"{path} cannot be written: its folder does not exist.")
-    if not is_device and not os.access(folder, os.W_OK | os.X_OK):
-        raise InputError(f"{path} cannot be written: its folder is read-only.")
     known = {key: name for key, name in _FORMATS.items() if ordination or name != "ordination"}
     name = target.name.lower()
     found = known.get(Path(name.removesuffix(".gz")).suffix, "csv" if is_device else None)
