@@ -3,7 +3,8 @@
 Usage: python examples/readme_figure.py [FILE.png]
 
 The 1,797 images of 8 × 8 pixels are Alpaydin and Kaynak's, as bundled with scikit-learn. The
-labels only colour the points: neither map sees them.
+digits colour the points, and neither fit sees them. The ranges of the search were picked to suit
+these data, and plain MDS is one corner of them.
 """
 
 import sys
@@ -30,11 +31,11 @@ def draw() -> Figure:
     plain = MDS().fit(pixels)
     tuned = STOPS(
         PowerStress(),
-        {"power": (1.0, 3.0), "weight_power": (-12.0, 0.0)},
+        {"distance_power": (0.25, 1.0), "weight_power": (-8.0, 0.0)},
         structures=["clusteredness", "faithfulness"],
         structure_params={"clusteredness": {"min_points": 20}, "faithfulness": {"n_neighbors": 20}},
         stress_weight=0.2,
-        n_trials=24,
+        n_trials=20,
         random_state=0,
     ).fit(pixels)
     print(tuned.comparison_.to_string())

@@ -115,6 +115,16 @@ def test_labels_never_overlap_or_leave_the_axes(ax, size):
     assert all(ax.bbox.contains(*corner) for box in boxes for corner in box.corners())
 
 
+def test_leaders_cross_no_label(ax):
+    boxes = drawn_labels(plot.embedding(CLOUD[:120], labels=True, ax=ax))
+    led = [text for text in ax.texts if text.get_visible() and text.arrow_patch.get_visible()]
+    assert len(led) > 5
+    for label in led:
+        ends = ax.transData.transform(label.xy), boxes[label.get_text()].get_points().mean(axis=0)
+        others = [box.padded(-1) for name, box in boxes.items() if name != label.get_text()]
+        assert not any(box.contains(*dot) for dot in np.linspace(*ends)[5:] for box in others)
+
+
 def test_chosen_labels(ax, model):
     assert not plot.embedding(CLOUD[:10], ax=ax).texts
     assert list(drawn_labels(plot.embedding(model, labels=["site 3"], ax=ax))) == ["site 3"]

@@ -170,5 +170,10 @@ def test_a_large_map_is_painted_and_names_its_objects_when_zoomed(browser, tmp_p
         expect(names.get_by_text(str(row), exact=True)).to_have_count(1)
         page.mouse.move(*pixels(page, "map", points[row]))
         expect(page.locator("#tooltip strong")).to_have_text(str(row))
-        page.locator("[data-title='Show all']").click()
+
+        page.set_viewport_size({"width": 900, "height": 800})
+        page.wait_for_function("() => document.getElementById('map')._fullLayout.width < 900")
+        page.mouse.move(*pixels(page, "map", points[row]))
+        expect(page.locator("#tooltip strong")).to_have_text(str(row))
+        page.mouse.dblclick(*pixels(page, "map", points[row]))
         expect(names).to_have_count(0)

@@ -138,6 +138,22 @@ def test_the_smallest_and_oddest_maps(written, model, X):
     assert not re.search(r"\b(nan|inf)\b", words)
 
 
+def test_a_collapsed_fit_is_a_warning_and_gets_no_praise(written):
+    X = np.random.default_rng(0).normal(size=(70, 6)) + 20 * (np.arange(70) % 2)[:, None]
+    with pytest.warns(UserWarning, match="collapsed|converged"):
+        model = MDS(level="ordinal", n_components=1).fit(X)
+    words, _ = written(model)
+    assert "The fit has collapsed" in words
+    assert "excellent" not in words
+
+
+def test_weights_count(written, table):
+    weights = np.random.default_rng(0).integers(3, size=210)
+    words, _ = written(MDS().fit(table, weights=weights), table, weights=weights)
+    assert "Stress by dimension" in words
+    assert "By the jackknife" in words
+
+
 def test_an_unfinished_fit_is_a_warning(written):
     X = np.random.default_rng(0).normal(size=(70, 5))
     with pytest.warns(UserWarning, match="converged"):

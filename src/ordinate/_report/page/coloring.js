@@ -1,7 +1,7 @@
 // The colours of the objects by one column, and their legend.
 
 const GLYPHS = { circle: "●", "triangle-up": "▲", square: "■", x: "✖" };
-const MOST_FACTS = 12;
+const MOST_FACTS = 8;
 const SYMBOL_SIZES = { "triangle-up": 1.25, square: 0.9 }; // For equal areas.
 const MOST_AS_MARKERS = 2000;
 

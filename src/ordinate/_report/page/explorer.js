@@ -152,7 +152,11 @@ function showExplorer(map, onColoring) {
     Object.assign(plot, { onpointermove: hover, onpointerup: hover, onmouseleave: hideTooltip });
     addEventListener("scroll", hideTooltip);
     plot.on("plotly_doubleclick", zoomOut);
-    plot.on("plotly_relayout", (change) => "annotations" in change || refresh());
+    plot.on("plotly_relayout", (change) => {
+      // A map that was seen whole is fitted to the window's new size.
+      if (change.autosize && inView.length === objects.length) zoomOut();
+      else if (!change.annotations) refresh();
+    });
     document.body.dataset.ready = true;
   });
 }
