@@ -6,7 +6,6 @@ Run: python benchmarks/landmarks.py NAMES [--million]
 """
 
 import argparse
-import os
 import subprocess
 import sys
 import tempfile
@@ -22,6 +21,12 @@ from ordinate import MDS, LandmarkMDS
 
 METHODS = ("optimize", "neural")
 N_REFERENCE, N_NEW, N_TIMED = 5_000, 500, 50_000
+# A child's peak memory starts at its parent's, so a small process stands between them.
+LAUNCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def fit(names: list[str], **params: object) -> LandmarkMDS:
@@ -93,14 +98,10 @@ def speed_rows(names: list[str]) -> Iterator[str]:
 
 def command_cost(*arguments: str) -> tuple[float, float]:
     """The seconds and the peak MiB of one `ordinate` command."""
+    command = [sys.executable, "-c", LAUNCHER, Path(sys.executable).with_name("ordinate")]
     start = time.perf_counter()
-    child = subprocess.Popen([Path(sys.executable).with_name("ordinate"), *arguments, "--quiet"])
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise RuntimeError(f"ordinate {' '.join(arguments)} failed")
-    return time.perf_counter() - start, usage.ru_maxrss / 2 ** (
-        20 if sys.platform == "darwin" else 10
-    )
+    peak = int(subprocess.check_output([*command, *arguments, "--quiet"]))
+    return time.perf_counter() - start, peak / 2 ** (20 if sys.platform == "darwin" else 10)
 
 
 def scale_rows(names: list[str]) -> Iterator[str]:
