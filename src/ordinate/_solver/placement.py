@@ -152,6 +152,9 @@ class Placer:
             beside = 0.99 * self._points[self._nearest(ranked)] + 0.01 * guess
             starts = np.concatenate([guess, beside], axis=1)
             terms = self.rule.terms(values, masses)
+            if isinstance(self.rule, Recipe) and isinstance(self.rule.loss, LogStress):
+                # A new object may lie nearer to an anchor than any two training objects did.
+                terms = replace(self.rule, least=self.same / self.unit).targets(values), terms[1]
         placed = place_points(self.rule.loss, self.minkowski_p, self._points, *terms, starts)
         return placed * self.scale
 
