@@ -10,7 +10,10 @@ const markerSize = (count) => Math.min(11, Math.max(2, 36 / count ** 0.25));
 function numberText(column, value) {
   if (!column.isDate) return String(value);
   const moment = new Date(Math.round(value * 86400) * 1000);
-  return moment.toISOString().replace(/T00:00:00.*|\.000Z/, "").replace("T", " ");
+  return moment
+    .toISOString()
+    .replace(/T00:00:00.*|\.000Z/, "")
+    .replace("T", " ");
 }
 
 function valueText(column, object) {
@@ -46,7 +49,9 @@ class Coloring {
     if (this.column.groups) return this.column.groups[this.group(object)].color;
     if (this.isBlank(object)) return missing;
     const [low, high] = this.range;
-    return scale[Math.round(((this.column.values[object] - low) / (high - low || 1)) * (scale.length - 1))];
+    return scale[
+      Math.round(((this.column.values[object] - low) / (high - low || 1)) * (scale.length - 1))
+    ];
   }
 
   isBlank(object) {
@@ -63,7 +68,9 @@ class Coloring {
   trace(objects, x, y, scale = 1) {
     const places = this.order(objects);
     const members = places.map((at) => objects[at]);
-    const symbols = members.map((object) => this.column?.groups?.[this.group(object)].symbol ?? "circle");
+    const symbols = members.map(
+      (object) => this.column?.groups?.[this.group(object)].symbol ?? "circle",
+    );
     const size = scale * markerSize(objects.length);
     return {
       mode: "markers",
@@ -84,13 +91,17 @@ class Coloring {
   legend(onToggle) {
     const { column } = this;
     if (!column) return [];
-    return [element("h3", {}, column.name), ...(column.values ? this.scale() : this.keys(onToggle))];
+    return [
+      element("h3", {}, column.name),
+      ...(column.values ? this.scale() : this.keys(onToggle)),
+    ];
   }
 
   scale() {
     const [low, high] = this.range;
     // Enough digits to tell the ticks apart, however far from 0 they lie.
-    const digits = 3 + Math.max(0, Math.floor(Math.log10(Math.max(-low, high) / (high - low || 1))));
+    const digits =
+      3 + Math.max(0, Math.floor(Math.log10(Math.max(-low, high) / (high - low || 1))));
     const tidy = (value) => (this.column.isDate && high - low > 10 ? Math.floor(value) : value);
     const ticks = [0, 0.25, 0.5, 0.75, 1].map((share) => {
       const value = tidy(low + share * (high - low));
@@ -99,7 +110,9 @@ class Coloring {
     });
     const bar = element("div", { className: "bar" });
     bar.style.background = `linear-gradient(to top, ${this.map.palette.scale})`;
-    const parts = [element("div", { className: "scale" }, bar, element("div", { className: "ticks" }, ...ticks))];
+    const parts = [
+      element("div", { className: "scale" }, bar, element("div", { className: "ticks" }, ...ticks)),
+    ];
     if (this.column.values.includes(null)) {
       parts.push(element("div", {}, swatch("●", this.map.palette.missing), " (no value)"));
     }
@@ -110,7 +123,12 @@ class Coloring {
     const isLarge = this.map.ids.length > MOST_AS_MARKERS;
     return this.column.groups.map((group, code) => {
       const symbol = swatch(GLYPHS[isLarge ? "circle" : group.symbol], group.color);
-      const key = element("button", { title: "Hide or show" }, symbol, element("span", {}, group.name));
+      const key = element(
+        "button",
+        { title: "Hide or show" },
+        symbol,
+        element("span", {}, group.name),
+      );
       key.setAttribute("aria-pressed", true);
       key.onclick = () => {
         const wasHidden = this.hidden.delete(code);

@@ -3,11 +3,18 @@
 const INK = "#22272e";
 const ACCENT = "#d55e00";
 const FONT = { family: "system-ui, sans-serif", size: 12, color: INK };
-const AXIS = { showgrid: false, zeroline: false, showline: true, linecolor: "#b9c0c9", ticks: "outside" };
+const AXIS = {
+  showgrid: false,
+  zeroline: false,
+  showline: true,
+  linecolor: "#b9c0c9",
+  ticks: "outside",
+};
 const STILL = { displayModeBar: false, responsive: true, showTips: false, typesetMath: false };
 
 const byId = (id) => document.getElementById(id);
-const escaped = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+const escaped = (text) =>
+  text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 const counted = (number) => number.toLocaleString("en");
 
 function element(tag, properties, ...children) {
@@ -49,6 +56,8 @@ function hideTooltip() {
 }
 
 function addTooltip(plot, describe) {
-  plot.on("plotly_hover", ({ points, event }) => showTooltip(describe(points[0].customdata), event));
+  plot.on("plotly_hover", ({ points, event }) =>
+    showTooltip(describe(points[0].customdata), event),
+  );
   plot.on("plotly_unhover", hideTooltip);
 }

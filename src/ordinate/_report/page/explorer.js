@@ -58,15 +58,24 @@ function showExplorer(map, onColoring) {
   function marks(view) {
     const ringed = found.slice(0, MOST_RINGED).filter((object) => view.holds(pointOf(object)));
     const isSparse = inView.length <= MOST_NAMED;
-    const named = isSparse && byId("names").checked ? inView.filter((o) => !ringed.includes(o)) : [];
+    const named =
+      isSparse && byId("names").checked ? inView.filter((o) => !ringed.includes(o)) : [];
     const shown = arrows().filter(({ tip }) => view.holds(tip));
     const labels = [
       ...ringed.map((object) => ({ name: map.ids[object], point: pointOf(object), bold: true })),
-      ...shown.map(({ name, tip }) => ({ name, point: tip, bold: true, toward: tip.map((at) => at / Math.hypot(...tip)) })),
+      ...shown.map(({ name, tip }) => ({
+        name,
+        point: tip,
+        bold: true,
+        toward: tip.map((at) => at / Math.hypot(...tip)),
+      })),
       ...named.map((object) => ({ name: map.ids[object], point: pointOf(object) })),
     ];
     const alongShaft = ({ tail, tip }) => dotsAlong(tail, tip);
-    const obstacles = [...[...ringed, ...(isSparse ? inView : [])].map(pointOf), ...shown.flatMap(alongShaft)];
+    const obstacles = [
+      ...[...ringed, ...(isSparse ? inView : [])].map(pointOf),
+      ...shown.flatMap(alongShaft),
+    ];
     const annotations = [...shown.map(shaft), ...placeLabels(labels, obstacles, view)];
     return { annotations, shapes: ringed.map(pointOf).map(ring) };
   }
@@ -105,7 +114,14 @@ function showExplorer(map, onColoring) {
       doubleClick: false,
       modeBarButtons: [["zoom2d", "pan2d", "zoomIn2d", "zoomOut2d", reset]],
     };
-    const layout = { xaxis, yaxis, margin: MARGIN, font: FONT, showlegend: false, hovermode: false };
+    const layout = {
+      xaxis,
+      yaxis,
+      margin: MARGIN,
+      font: FONT,
+      showlegend: false,
+      hovermode: false,
+    };
     const traces = isLarge ? [] : [coloring.trace(objects, ...axes)];
     await Plotly.react(plot, traces, { ...layout, dragmode: plot.layout?.dragmode }, config);
     await refresh();
@@ -131,7 +147,11 @@ function showExplorer(map, onColoring) {
     return found.length && !frame().holds(pointOf(found[0])) ? zoomOut() : annotate();
   }
 
-  fillMenu(colorMenu, ["Nothing", ...map.columns.map((column) => column.name)], (map.color ?? -1) + 1);
+  fillMenu(
+    colorMenu,
+    ["Nothing", ...map.columns.map((column) => column.name)],
+    (map.color ?? -1) + 1,
+  );
   fillMenu(xMenu, map.axes, 0);
   fillMenu(yMenu, map.axes, 1);
   for (const menu of [xMenu, yMenu]) {

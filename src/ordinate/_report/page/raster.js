@@ -2,7 +2,10 @@
 // Plotly's WebGL markers take many seconds to draw on a computer with no graphics card.
 
 function rasterImage(objects, [x, y], coloring, view) {
-  const canvas = element("canvas", { width: view.width * devicePixelRatio, height: view.height * devicePixelRatio });
+  const canvas = element("canvas", {
+    width: view.width * devicePixelRatio,
+    height: view.height * devicePixelRatio,
+  });
   const pen = canvas.getContext("2d", { willReadFrequently: true });
   const size = markerSize(objects.length);
   pen.scale(devicePixelRatio, devicePixelRatio);
