@@ -54,10 +54,8 @@ def cluster():
         yield local.scheduler_address, workers
 
 
-def place(mapper, source, output, cluster, expected=FEATURES, prepare=None):
-    place_on_cluster(
-        mapper, str(source), str(output), cluster[0], expected=expected, prepare=prepare
-    )
+def place(mapper, source, output, cluster, expected=FEATURES):
+    place_on_cluster(mapper, str(source), str(output), cluster[0], expected=expected)
     return pd.read_parquet(output).set_index("id")
 
 
@@ -95,12 +93,12 @@ def test_workers_get_no_coordinates_of_the_training_objects(mapper):
 
 
 def test_one_file_is_dealt_out_for_any_model(cluster, table, tmp_path, monkeypatch):
-    monkeypatch.setattr("ordinate._cli.cluster._MOST_ROWS", 50)
+    monkeypatch.setattr("ordinate._cli.streaming._MOST_ROWS", 50)
     model = MDS().fit(table[:60])
     table.to_csv(tmp_path / "new.csv")
-    placed = place(model, tmp_path / "new.csv", tmp_path / "out.parquet", cluster, prepare=np.abs)
+    placed = place(model, tmp_path / "new.csv", tmp_path / "out.parquet", cluster)
     assert list(placed.index) == list(table.index)
-    assert_array_equal(placed, model.transform(table.abs()))
+    assert_array_equal(placed, model.transform(table))
 
 
 def test_rows_without_ids_are_counted_across_files(cluster, mapper, table, tmp_path):

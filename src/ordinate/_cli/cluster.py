@@ -18,16 +18,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ordinate._cli.streaming import new_chunks
 from ordinate._core.arrays import Floats
 from ordinate._core.cluster import connected
 from ordinate._core.errors import InputError, collected_warnings, warn
 from ordinate._core.progress import report
 from ordinate._landmarks.lazy import for_workers
-from ordinate.io._new_objects import Chunk, Expected, read_new
+from ordinate.io._new_objects import Chunk, Expected
 from ordinate.io._writing import check_output, coordinate_writer
-
-_CHUNK_CELLS = 2**19
-_MOST_ROWS = 20_000
 
 
 class _Part(NamedTuple):
@@ -42,23 +40,20 @@ class _Job:
 
     mapper: Any
     expected: Expected
-    prepare: Callable[[Any], Any] | None
-    allow_missing: bool
+    options: dict[str, Any]
 
     def __call__(self) -> "_Job":
         return self
 
     def read(self, source: str) -> Iterator[Chunk]:
-        size = max(1, min(_MOST_ROWS, _CHUNK_CELLS // (self.expected.n_columns or 1)))
-        return read_new(source, self.expected, chunk_size=size, allow_missing=self.allow_missing)
+        return new_chunks(source, self.mapper, self.expected, **self.options)
 
     def place(self, source: str, chunks: Iterable[Chunk]) -> _Part:
         ids, points = [], [np.empty((0, self.mapper.embedding_.shape[1]))]
         with collected_warnings() as warnings:
             for chunk in chunks:
                 try:
-                    data = chunk.data if self.prepare is None else self.prepare(chunk.data)
-                    points.append(np.asarray(self.mapper.transform(data)))
+                    points.append(np.asarray(self.mapper.transform(chunk.data)))
                 except InputError as error:
                     lines = f"lines {chunk.lines[0]:,} to {chunk.lines[-1]:,}"
                     raise InputError(f"{source}, {lines}: {error}") from None
@@ -73,7 +68,8 @@ def place_on_cluster(
     address: Any,
     *,
     expected: Expected,
-    prepare: Callable[[Any], Any] | None,
+    options: dict[str, Any] | None = None,
+    raw_ids: bool = False,
 ) -> int:
     """Place the objects of a file, a folder or a pattern, and return how many there were.
 
@@ -83,8 +79,7 @@ def place_on_cluster(
     files = _partitions(source)
     if Path(output).resolve() in files:
         raise InputError(f"{output} is one of the input's files. Write it somewhere else.")
-    allow_missing = getattr(estimator._reference_.metric, "name", None) == "nan_euclidean"
-    job = _Job(for_workers(estimator), expected, prepare, allow_missing)
+    job = _Job(for_workers(estimator), expected, options or {})
     tasks: Iterable[Callable[[_Job], _Part]]
     if len(files) > 1:
         tasks = (partial(_place_file, str(path)) for path in files)
@@ -97,7 +92,7 @@ def place_on_cluster(
     with (
         _without_logs(),
         connected(address) as client,
-        coordinate_writer(output, n_components=axes) as add,
+        coordinate_writer(output, n_components=axes, raw_ids=raw_ids) as add,
     ):
         for ids, points, warnings in _in_order(client, job, tasks):
             # Rows without ids are numbered from 1 in each file, and go on counting here.

@@ -1,6 +1,6 @@
 """`ordinate place`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from ordinate._cli.console import console
 from ordinate._cli.options import (
@@ -48,8 +48,11 @@ def place(
             job = streaming.Placement(fitted, misfit, skip_bad, speaker)
             job.run(source, expected, file, output, raw_ids)
             return
-        if misfit or skip_bad or file.given():
-            raise InputError("With --scheduler, the only other option is --output.")
+        if misfit or skip_bad:
+            raise InputError("--misfit and --skip-bad cannot go with --scheduler.")
         from ordinate._cli.cluster import place_on_cluster
 
-        place_on_cluster(fitted, source, output, scheduler, expected=expected, prepare=None)
+        how: dict[str, Any] = {"expected": expected, "options": file.given(), "raw_ids": raw_ids}
+        with speaker.progress():
+            count = place_on_cluster(fitted, source, output, scheduler, **how)
+        speaker.say(f"Placed {count:,} objects on the cluster.")

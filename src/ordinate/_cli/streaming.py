@@ -1,7 +1,7 @@
 """Placing the objects of a file or a pipe, a chunk at a time."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from typing import Any
@@ -16,7 +16,7 @@ from ordinate._loading import load_with_notes
 from ordinate.io._new_objects import Chunk, Expected, read_new
 from ordinate.io._writing import coordinate_writer
 
-_CHUNK_CELLS = 2**22
+_CHUNK_CELLS = 2**20
 _MOST_ROWS = 20_000
 
 
@@ -37,6 +37,12 @@ def open_map(path: str, n_jobs: int | None) -> tuple[Any, Expected]:
     return fitted, Expected(columns=columns, n_columns=reference.n_features, **described)
 
 
+def new_chunks(source: str, fitted: Any, expected: Expected, **options: Any) -> Iterator[Chunk]:
+    size = max(1, min(_MOST_ROWS, _CHUNK_CELLS // (expected.n_columns or 1)))
+    allow_missing = getattr(fitted._reference_.metric, "name", None) == "nan_euclidean"
+    return read_new(source, expected, chunk_size=size, allow_missing=allow_missing, **options)
+
+
 @dataclass
 class Placement:
     fitted: Any
@@ -52,15 +58,9 @@ class Placement:
         if self.misfit and not hasattr(self.fitted, "place"):
             raise InputError("--misfit needs a map that was fitted with --landmarks.")
         metric = getattr(self.fitted._reference_.metric, "name", None)
-        chunks = read_new(
-            source,
-            expected,
-            chunk_size=max(1, min(_MOST_ROWS, _CHUNK_CELLS // (expected.n_columns or 1))),
-            on_bad_row=self._skip if self.skip_bad else None,
-            on_note=self.speaker.note,
-            allow_missing=metric == "nan_euclidean",
-            **file.given(),
-        )
+        on_bad_row = self._skip if self.skip_bad else None
+        handlers = {"on_bad_row": on_bad_row, "on_note": self.speaker.note}
+        chunks = new_chunks(source, self.fitted, expected, **handlers, **file.given())
         axes = self.fitted.embedding_.shape[1]
         shares_screen = output == "-" and sys.stdout.isatty()
         with (

@@ -48,7 +48,7 @@ class Reference:
     def dissimilarities(self, new: Objects) -> Floats:
         """The new × reference array, checked. NaN is a missing pair."""
         self.metric.check(new)
-        values = self.metric.between(new.items, self.objects.items)
+        values = np.ascontiguousarray(self.metric.between(new.items, self.objects.items))
         if not (values.min() >= 0 and values.max() < np.inf):
             values = self._mend_or_refuse(values, new)
         return values
@@ -68,6 +68,6 @@ class Reference:
         if np.isnan(largest).any():
             raise InputError(
                 f"New object {new.names(np.flatnonzero(np.isnan(largest)))} has no known "
-                "dissimilarity to any object of the map."
+                f"dissimilarity to any of the {values.shape[1]:,} landmarks or training objects."
             )
         return np.maximum(values, 0)

@@ -8,7 +8,6 @@ import numpy as np
 
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.encoding import saved
-from ordinate._core.errors import InputError
 from ordinate._core.progress import report
 from ordinate._core.threads import thread_map
 from ordinate._core.triangle import row_chunks
@@ -80,7 +79,7 @@ class Landmarks:
         def work(run: slice) -> None:
             at = run if rows is None else rows[run]
             new = batch.objects.take(at)
-            values = _measure(new, batch.landmarks)
+            values = batch.landmarks.dissimilarities(new)
             nearest = values.min(axis=1)  # It is NaN where a pair is missing.
             if np.isnan(nearest).any():
                 known[at] = (values == values).sum(axis=1)
@@ -127,16 +126,3 @@ class Landmarks:
             is_copy = gaps.min(axis=1) <= self.placer.same
             originals[group[is_copy]] = candidates[gaps.argmin(axis=1)[is_copy]]
         return originals
-
-
-def _measure(new: Objects, landmarks: Reference) -> Floats:
-    landmarks.metric.check(new)
-    values = np.ascontiguousarray(landmarks.metric.between(new.items, landmarks.objects.items))
-    if values.min() >= 0 and values.max() < np.inf:
-        return values
-    if (lost := np.flatnonzero(np.isnan(values).all(axis=1))).size:
-        raise InputError(
-            f"Object {new.names(lost)} has no known dissimilarity to any of the "
-            f"{values.shape[1]:,} landmarks, so it cannot be placed."
-        )
-    return landmarks._mend_or_refuse(values, new)
