@@ -81,7 +81,9 @@ def test_weights_are_matched_by_id(run, sites):
     weights = pd.DataFrame(1 + matrix(sites), sites.index, sites.index)
     weights.iloc[::-1, ::-1].to_csv("weights.csv")
     expected = MDS().fit_transform(sites, weights=weights)
-    assert np.allclose(run("fit sites.csv --weights weights.csv").table, expected, atol=1e-6)
+    result = run("fit sites.csv --weights weights.csv --report map.html")
+    assert np.allclose(result.table, expected, atol=1e-6)
+    assert "Warning" not in result.err
 
 
 def test_strings_default_to_levenshtein(run):

@@ -242,3 +242,10 @@ def test_impossible_parameters_are_named(model):
         for value in impossible[name]:
             with pytest.raises(InputError, match=name):
                 clone(model).set_params(**{name: value}).fit(X)
+
+
+def test_an_ordinal_fit_that_creeps_towards_zero_stress_converges():
+    rng = np.random.default_rng(0)
+    near_plane = rng.normal(size=(20, 2)) @ rng.normal(size=(2, 5)) + 0.3 * rng.normal(size=(20, 5))
+    model = MDS(level="ordinal", metric="cityblock").fit(near_plane.round())
+    assert model.converged_

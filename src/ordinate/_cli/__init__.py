@@ -3,6 +3,8 @@
 A command's module declares its options and imports nothing heavy, so that `--help` is quick.
 """
 
+import atexit
+import gc
 import sys
 from typing import Annotated
 
@@ -43,6 +45,11 @@ def _ordinate(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if arguments is None:
+        # A process of our own. Its imports make a million objects that are never garbage, and
+        # searching them for cycles, again at exit, would take a fifth of a small job's time.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     try:
         app(arguments, prog_name="ordinate")
     except InputError as error:

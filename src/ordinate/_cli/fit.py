@@ -31,7 +31,9 @@ def fit(
     with console(outputs.quiet) as speaker:
         estimator = mapping.make_model(model, fitting)
         results.check_paths(outputs, inputs=[source, fitting.weights])
-        given = inputs.read_input(source, file, data, speaker, outputs.color, outputs.metadata)
+        given = inputs.read_input(
+            source, file, data, speaker, outputs.color, outputs.metadata, fitting.weights
+        )
         estimator.set_params(metric=given.metric, metric_params=given.metric_params)
         fitted = mapping.fit_map(estimator, given, fitting, large, EXACT_UP_TO["fit"], speaker)
         results.deliver(fitted, given, outputs, speaker)

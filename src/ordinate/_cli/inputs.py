@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from scipy.spatial.distance import squareform
 
@@ -12,6 +13,7 @@ from ordinate._cli.values import parse_settings
 from ordinate._core.errors import InputError, listing
 from ordinate._dissimilarity.catalogue import make_metric
 from ordinate.io import Dataset, read, read_metadata
+from ordinate.io._labels import are_placeholders
 from ordinate.prepare import _Preparation
 
 _PAIRWISE = ("dissimilarity", "similarity")
@@ -34,6 +36,7 @@ class Input:
     metric_params: dict[str, Any] | None
     preparation: dict[str, Any] | None
     metadata: Any
+    weights: Any
 
 
 def read_input(
@@ -43,6 +46,7 @@ def read_input(
     speaker: Console,
     color: str | None = None,
     metadata: str | None = None,
+    weights: str | None = None,
 ) -> Input:
     metric_params = parse_settings("--metric-param", data.metric_param) or None
     aside = [] if color is None else [color]
@@ -61,14 +65,9 @@ def read_input(
     elif dataset.kind == "strings" and dataset.ids != values:
         values = pd.Series(values, pd.Index(dataset.ids, dtype=object), dtype=object)
     columns = _metadata(dataset, metadata, color, speaker)
-    return Input(
-        dataset,
-        values,
-        metric,
-        metric_params,
-        None if preparation is None else preparation.to_dict(),
-        columns,
-    )
+    steps = None if preparation is None else preparation.to_dict()
+    pair_weights = None if weights is None else _weights(weights, dataset.ids, speaker)
+    return Input(dataset, values, metric, metric_params, steps, columns, pair_weights)
 
 
 def _kind(data: DataOptions) -> str | None:
@@ -123,9 +122,17 @@ def _metadata(dataset: Dataset, path: str | None, color: str | None, speaker: Co
     return columns if columns.shape[1] else None
 
 
-def read_weights(path: str, speaker: Console) -> Any:
-    """A labelled square table. A pair that a list leaves out has weight 0."""
+def _weights(path: str, ids: list[str], speaker: Console) -> Any:
+    """A square array in the order of the objects: by id, or else by place if the file has no ids.
+
+    A pair that a list leaves out has weight 0.
+    """
     dataset = read(path, kind="similarity", absent=0)
     speaker.note(f"Read the weights of the pairs of {len(dataset.ids):,} objects from {path}.")
     values = dataset.data if dataset.data.ndim == 2 else squareform(dataset.data)
-    return pd.DataFrame(values, dataset.ids, dataset.ids)
+    own = pd.Index(dataset.ids)
+    if own.is_unique and (order := own.get_indexer(ids)).min() >= 0:
+        return values[np.ix_(order, order)]
+    if dataset.ids != ids and not are_placeholders(dataset.ids):
+        raise InputError(f"{path} has no weights for {listing(pd.Index(ids).difference(own))}.")
+    return values

@@ -2,18 +2,15 @@
 
 from typing import Any
 
-import numpy as np
-
 from ordinate import _models
 from ordinate._cli.catalogue import PRESETS
 from ordinate._cli.console import Console
-from ordinate._cli.inputs import Input, read_weights
+from ordinate._cli.inputs import Input
 from ordinate._cli.options import LandmarkOptions, ModelOptions
 from ordinate._cli.values import parse_settings
 from ordinate._core.checks import check_choice, check_number
-from ordinate._core.errors import InputError, listing
+from ordinate._core.errors import InputError
 from ordinate._core.memory import TooManyObjectsError
-from ordinate.io._labels import are_placeholders
 
 _OWN_FLAGS = {"metric": "--metric", "metric_params": "--metric-param"}
 
@@ -60,7 +57,6 @@ def fit_map(
         raise InputError(
             "--exact cannot go with --landmarks, --reference, --method or --selection."
         )
-    weights = None if options.weights is None else _weights(options.weights, given, speaker)
     with speaker.progress():
         if settings:
             reason = "As asked"
@@ -68,7 +64,7 @@ def fit_map(
             reason = f"With over {exact_up_to:,} objects and no --exact"
         else:
             try:
-                return estimator.fit(given.X, weights=weights)
+                return estimator.fit(given.X, weights=given.weights)
             except TooManyObjectsError:
                 if large.exact:
                     raise
@@ -82,14 +78,4 @@ def fit_map(
             f"{reason}, {sample:,} objects are fitted exactly and the rest are placed from "
             f"{min(sample, mapper.n_landmarks):,} landmarks ({mapper.method})."
         )
-        return mapper.fit(given.X, weights=weights)
-
-
-def _weights(path: str, given: Input, speaker: Console) -> Any:
-    """The weights in the order of the objects: by id, or else by place if the file has no ids."""
-    table, ids = read_weights(path, speaker), given.dataset.ids
-    if table.index.is_unique and set(ids) <= set(table.index):
-        return table.loc[ids, ids].to_numpy()
-    if list(table.index) != ids and not are_placeholders(list(table.index)):
-        raise InputError(f"{path} has no weights for {listing(np.setdiff1d(ids, table.index))}.")
-    return table.to_numpy()
+        return mapper.fit(given.X, weights=given.weights)

@@ -82,6 +82,7 @@ def deliver(fitted: Any, given: Input, outputs: OutputOptions, speaker: Console)
             ids=dataset.ids,
             metadata=given.metadata,
             color=outputs.color,
+            weights=given.weights,
             notes=speaker.notes,
             warnings=speaker.warnings,
             command=shlex.join(["ordinate", *sys.argv[1:]]),

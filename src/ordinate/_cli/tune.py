@@ -136,7 +136,9 @@ def tune(
         if search.trials_output:
             check_output(search.trials_output, ordination=False)
 
-        given = inputs.read_input(source, file, data, speaker, outputs.color, outputs.metadata)
+        given = inputs.read_input(
+            source, file, data, speaker, outputs.color, outputs.metadata, fitting.weights
+        )
         estimator.set_params(metric=given.metric, metric_params=given.metric_params)
         fitted = mapping.fit_map(stops, given, fitting, large, EXACT_UP_TO["tune"], speaker)
         stops = getattr(fitted, "estimator_", fitted)

@@ -1,6 +1,7 @@
 """Condensed arrays: the upper triangle of an n × n matrix, row after row, as in SciPy."""
 
 import math
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -49,6 +50,7 @@ def row_chunks(n_rows: int, row_length: int, cells: int = 2**20) -> list[slice]:
     return [slice(first, min(first + step, n_rows)) for first in range(0, n_rows, step)]
 
 
+@lru_cache(maxsize=16)
 def row_blocks(n: int) -> Ints:
     """The bounds of runs of rows with equal numbers of pairs. There is a power of two of them."""
     wanted = max(1, n * (n - 1) // 2 // _PAIRS_PER_BLOCK)

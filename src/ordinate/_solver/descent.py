@@ -51,14 +51,16 @@ def descend(
     *,
     max_iter: int,
     tol: float,
+    floor: float = 0.0,
     done: int = 0,
 ) -> Descent:
     """Lower `objective` from `state`. `precondition` applies an estimate of the inverse Hessian.
 
-    `done` earlier steps count towards `max_iter`.
+    `tol` is relative to the loss, or to `floor` if that is larger. `done` earlier steps
+    count towards `max_iter`.
     """
     # Each step, its change in the gradient, and its change in the preconditioned gradient.
-    memory = np.empty((_MEMORY, 3, state.points.size))
+    memory = np.empty((_MEMORY + 1, 3, state.points.size))
     stored, losses = 0, [state.loss]
     scaled = precondition(state.gradient)
     for n_iter in range(done, max_iter):
@@ -70,15 +72,17 @@ def descend(
             return Descent(state, n_iter, Stop.PRECISION)
 
         new_scaled = precondition(new.gradient)
-        changes = [new.points - state.points, new.gradient - state.gradient, new_scaled - scaled]
-        if _dot(changes[0], changes[1]) > 0 and _dot(changes[1], changes[2]) > 0:
-            memory[stored % _MEMORY] = [change.ravel() for change in changes]
-            stored += 1
+        # One spare entry takes the new step, so that a step that is not kept displaces none.
+        step, change, scaled_change = memory[stored % len(memory)]
+        np.subtract(new.points.ravel(), state.points.ravel(), out=step)
+        np.subtract(new.gradient.ravel(), state.gradient.ravel(), out=change)
+        np.subtract(new_scaled.ravel(), scaled.ravel(), out=scaled_change)
+        stored += inner(step, change) > 0 and inner(change, scaled_change) > 0
         state, scaled = new, new_scaled
         losses.append(state.loss)
         report("Iteration", n_iter + 1, None, f"loss {state.loss:.7g}")
         fall = (losses[-1 - _WINDOW] - state.loss) / _WINDOW if len(losses) > _WINDOW else math.inf
-        if fall <= tol * abs(state.loss):
+        if fall <= tol * max(abs(state.loss), floor):
             return Descent(state, n_iter + 1, Stop.TOLERANCE)
     return Descent(state, max_iter, Stop.MAX_ITER)
 
@@ -124,7 +128,7 @@ def inner(a: Floats, b: Floats) -> float:
 @fast_kernel
 def _direction(gradient: Floats, scaled: Floats, memory: Floats, stored: int) -> Floats:
     """The two-loop recursion. `scaled` is the preconditioned gradient."""
-    size, count = len(gradient), min(stored, len(memory))
+    size, count = len(gradient), min(stored, len(memory) - 1)
     rest, direction = np.empty(size), np.empty(size)
     for at in range(size):
         rest[at], direction[at] = -gradient[at], -scaled[at]

@@ -183,7 +183,7 @@ def _mask(builder: Any, first: Any, stop: Any, count: int) -> Any:
 
 @intrinsic
 def prefetch(_: Any, array: Any, offset: Any) -> Any:
-    """Start to fetch what lies well past `array.flat[offset]`. Past the array's end it is harmless."""
+    """Start to fetch what lies well past `array.flat[offset]`, harmlessly if that is nothing."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         pointer, _ = _address(context, builder, signature, values, 1)

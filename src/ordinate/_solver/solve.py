@@ -102,13 +102,17 @@ def _descend_in_rounds(
     """Where stiffness depends on the map, renew the preconditioner after ever longer rounds."""
     fixed = isinstance(problem.loss, Stress | LocalEnergy)
     length = max_iter if fixed else _FIRST_ROUND
+    # A free level can creep towards a stress of 0 for ever, by a steady fraction of what is left.
+    floor = 0.0 if problem.level is None else 1e-4 * problem.sum_of_squares
     state = evaluate(objective, positions)
     while True:
         precondition, contrast = problem.preconditioner(state.points)
         if single and not (contrast <= _MOST_SINGLE_CONTRAST and math.isfinite(state.loss)):
             return Descent(state, done, Stop.PRECISION)
         until = min(max_iter, done + length)
-        result = descend(objective, state, precondition, max_iter=until, tol=tol, done=done)
+        result = descend(
+            objective, state, precondition, max_iter=until, tol=tol, floor=floor, done=done
+        )
         if result.stop != Stop.MAX_ITER or until == max_iter:
             return result
         state, done, length = result.state, until, 2 * length

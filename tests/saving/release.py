@@ -1,0 +1,82 @@
+"""Write one file of each kind in the current format, with what every later version must give.
+
+Run it once for a new format version: python tests/saving/release.py
+"""
+
+import json
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+import ordinate
+from ordinate import MDS, STOPS, ClassicalMDS, Isomap, LandmarkMDS, Sammon
+from ordinate._cli import app
+from ordinate._core.archive import FORMAT_VERSION
+
+TESTS = Path(__file__).resolve().parents[1]
+
+
+def cases(zoo):
+    """Each estimator, its training input, and new objects as JSON holds them."""
+    X, new = zoo.cloud(14), zoo.cloud(2, seed=1)
+    table, ids = pd.DataFrame(X, columns=list("abcd")), [f"s{i}" for i in range(len(X))]
+    words = ["ada", "adam", "grace", "graham", "edsger", "alan", "ada", "emmy"]
+    rows = np.linalg.norm(new[:, None] - X, axis=2)
+    search = STOPS(Sammon(), optimizer="random", n_trials=3, n_null=1, random_state=0)
+    small = {"n_reference": 10, "n_landmarks": 6, "random_state": 0}
+    return {name: (zoo.make(name), table, new) for name in zoo.MODELS} | {
+        "cailliez": (ClassicalMDS(metric="cityblock", additive_constant="cailliez"), X, new),
+        "radius": (Isomap(radius=9.0), X, new),
+        "matrix": (MDS(metric="precomputed"), pd.DataFrame(zoo.matrix(X), ids, ids), rows),
+        "sparse": (MDS(metric="cosine"), sparse.csr_array(X), new),
+        "strings": (MDS(metric="levenshtein"), words, ["allan"]),
+        "function": (MDS(metric=lambda a, b: abs(a - b) ** 0.5), [1, 4, 9, 16], [7]),
+        "search": (search, table, new),
+        "landmarks": (LandmarkMDS(MDS(), **small), table, new),
+        "landmarks-matrix": (LandmarkMDS(MDS(metric="precomputed"), **small), zoo.matrix(X), rows),
+        "landmarks-network": (LandmarkMDS(MDS(), method="neural", **small), table, new),
+        "landmarks-search": (LandmarkMDS(search, **small), table, new),
+    }
+
+
+def main():
+    sys.path.insert(0, str(TESTS))
+    import zoo
+
+    folder = TESTS / "saving" / "released" / str(FORMAT_VERSION)
+    folder.mkdir(parents=True)  # Released files are never rewritten.
+    expected = {}
+
+    def record(name, fitted, new):
+        expected[name] = {
+            "class": type(fitted).__name__,
+            "attributes": sorted(key for key in vars(fitted) if not key.startswith("_")),
+            "stress": fitted.stress_,
+            "new": np.asarray(new).tolist(),
+            "placed": fitted.transform(new).tolist(),
+        }
+
+    for name, (estimator, X, new) in cases(zoo).items():
+        estimator.fit(X).save(folder / f"{name}.ordinate")
+        record(name, estimator, new)
+
+    source, saved = folder / "sites.csv", folder / "command.ordinate"
+    pd.DataFrame(zoo.cloud(14), columns=list("abcd")).to_csv(source, index_label="id")
+    app(["fit", str(source), "--standardize", "--save", str(saved)], standalone_mode=False)
+    record("command", ordinate.load(saved), zoo.cloud(2, seed=1))
+
+    # Whole numbers, so that the data that identify the checkpoint are the same on any processor.
+    search = STOPS(Sammon(metric="precomputed"), optimizer="random", n_trials=3)
+    search.set_params(checkpoint=folder / "checkpoint").fit(np.arange(15.0) % 4 + 4)
+    checkpoint = {
+        "stress": search.trials_.stress.tolist(),
+        "seconds": search.trials_.seconds.tolist(),
+    }
+    (folder / "expected.json").write_text(json.dumps({"maps": expected, "checkpoint": checkpoint}))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,53 @@
+"""Files that earlier versions wrote. They must open, whole, for ever."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import ordinate
+from ordinate import STOPS, Sammon
+from ordinate._cli import app
+from ordinate._core.archive import FORMAT_VERSION
+
+RELEASED = Path(__file__).with_name("released")
+VERSIONS = [RELEASED / str(version) for version in range(1, FORMAT_VERSION + 1)]
+
+
+def expected(folder):
+    return json.loads((folder / "expected.json").read_text())
+
+
+@pytest.mark.parametrize(
+    ("folder", "name"),
+    [(folder, name) for folder in VERSIONS for name in expected(folder)["maps"]],
+    ids=lambda value: getattr(value, "name", value),
+)
+def test_a_released_map_opens_and_places_as_it_did(folder, name):
+    then = expected(folder)["maps"][name]
+    metric = (lambda a, b: abs(a - b) ** 0.5) if name == "function" else None
+    fitted = ordinate.load(folder / f"{name}.ordinate", metric=metric)
+    assert (type(fitted).__name__, fitted.stress_) == (then["class"], then["stress"])
+    assert set(then["attributes"]) <= set(vars(fitted))
+    assert np.allclose(fitted.transform(then["new"]), then["placed"], atol=1e-3)
+    model = getattr(fitted, "estimator_", fitted)
+    assert getattr(model, "best_estimator_", model)._shepard_sample().weights.any()
+
+
+@pytest.mark.parametrize("folder", VERSIONS, ids=lambda folder: folder.name)
+def test_a_released_map_of_the_command_line_places_its_own_file(folder, tmp_path):
+    saved, output = folder / "command.ordinate", tmp_path / "placed.csv"
+    app(["place", str(saved), str(folder / "sites.csv"), "-o", str(output)], standalone_mode=False)
+    assert np.allclose(ordinate.io.read(output).data, ordinate.load(saved).embedding_)
+
+
+@pytest.mark.parametrize("folder", VERSIONS, ids=lambda folder: folder.name)
+def test_a_released_checkpoint_resumes(folder, tmp_path):
+    path = shutil.copy(folder / "checkpoint", tmp_path)
+    search = STOPS(Sammon(metric="precomputed"), optimizer="random", n_trials=5, checkpoint=path)
+    trials = search.fit(np.arange(15.0) % 4 + 4).trials_
+    assert len(trials) == 5
+    for column, values in expected(folder)["checkpoint"].items():
+        assert set(values) <= set(trials[column])
