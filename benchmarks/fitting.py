@@ -21,7 +21,7 @@ RATIO = {
     "Breast cancer, 569": common.cancer,
     "Names, 1,000": partial(common.names, 1000),
     "Digits, 1,797": common.digits,
-    "Blobs, 4,000": lambda: squareform(pdist(common.blobs(4000))),
+    "Blobs, 3,000": lambda: squareform(pdist(common.blobs(3000))),
 }
 ORDINAL = {
     "Digits, 30": partial(common.digits, 30),
@@ -38,6 +38,10 @@ PAPER = [
 ]
 
 
+def ratio(value):
+    return f"{value:,.0f}" if value >= 10 else f"{value:.2g}"
+
+
 def compare(level, cases, others):
     """Print a table, and return each package's time on each case."""
     print_header(f"{level.capitalize()} MDS", "ordinate", *others)
@@ -50,7 +54,7 @@ def compare(level, cases, others):
         ours = timed(partial(MDS(metric="precomputed", level=level).fit_transform, matrix))
         results = {"ordinate": ours} | {name: fit(matrix) for name, fit in others.items()}
         cells = [
-            f"{seconds(time)}{f' (**{time / ours[0]:.3g}×**)' * (name != 'ordinate')}, "
+            f"{seconds(time)}{f' (**{ratio(time / ours[0])}×**)' * (name != 'ordinate')}, "
             f"{stress(points, matrix, level == 'ordinal'):.5f}"
             for name, (time, points) in results.items()
         ]
