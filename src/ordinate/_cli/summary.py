@@ -11,8 +11,7 @@ def summary(fitted: Any) -> Iterator[str]:
     if hasattr(inner, "trials_"):
         yield from _search(inner)
     yield from _model(getattr(inner, "best_estimator_", inner))
-    if inner is not fitted:
-        n = len(fitted.embedding_)
+    if (n := len(fitted.embedding_)) > len(inner.embedding_):
         yield f"Over all {n:,} objects, sampled pairs give a stress-1 of {fitted.stress_:.4g}."
 
 

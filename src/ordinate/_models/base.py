@@ -1,7 +1,8 @@
 """What all models share: reading the input, and placing new objects."""
 
 from abc import ABC, abstractmethod
-from typing import Any, Self
+from dataclasses import dataclass, field
+from typing import Any, Self, TypeVar, dataclass_transform
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
@@ -22,17 +23,28 @@ from ordinate._models.mapper import Mapper
 from ordinate._models.shepard import PairSample, Shepard
 from ordinate._solver.placement import Placer
 
+C = TypeVar("C", bound=type[Any])
 
+
+@dataclass_transform(kw_only_default=True, eq_default=False, field_specifiers=(field,))
+def parameters(cls: C) -> C:
+    """Write the `__init__` that scikit-learn asks for, from this class's fields and its bases'."""
+    dataclass(cls, kw_only=True, eq=False, repr=False)
+    return cls
+
+
+@parameters
 class Model(Mapper, ABC):
     """A model says how to map checked pairs (`_map`), and what its Shepard diagram shows."""
 
-    n_components: int
-    metric: Any
-    metric_params: dict[str, Any] | None
-    n_jobs: int | None
-    stress_: float
-    _reference_: Reference
-    _placer_: Placer
+    n_components: int = field(default=2, kw_only=False)
+    metric: Any = "euclidean"
+    metric_params: dict[str, Any] | None = None
+    n_jobs: int | None = None
+
+    _reference_: Reference = field(init=False)
+    _placer_: Placer = field(init=False)
+    _sample_: PairSample = field(init=False)
 
     def fit(self, X: Any, y: Any = None, *, weights: Any = None) -> Self:
         """Fit the map.
@@ -128,8 +140,6 @@ class Model(Mapper, ABC):
     @abstractmethod
     def _shepard_of(self, sample: PairSample, refit: bool) -> Shepard:
         """The Shepard diagram of these pairs, with the level fitted to them if `refit`."""
-
-    _sample_: PairSample
 
     def _shepard_sample(self) -> Shepard:
         """The Shepard diagram of the pairs that the model kept: all, or 10,000 to 20,000."""

@@ -13,6 +13,7 @@ from ordinate._core.checks import check_number
 from ordinate._core.encoding import saved
 from ordinate._core.triangle import row_chunks
 from ordinate._dissimilarity.pairs import Pairs
+from ordinate._models.base import parameters
 from ordinate._models.documentation import documented
 from ordinate._models.iterative import IterativeModel
 from ordinate._models.shepard import PairSample, Shepard
@@ -26,6 +27,7 @@ _COLLAPSED = 1e-4  # The distance of every pair in the worst map, as a fraction 
 
 @saved
 @documented
+@parameters
 class BoxCoxMDS(IterativeModel):
     """An energy of attraction and repulsion, each a power of the distance, that balance at d = δ.
 
@@ -42,36 +44,9 @@ class BoxCoxMDS(IterativeModel):
         ρ. Below 0 small dissimilarities count for more, and above 0 large ones do.
     """
 
-    def __init__(
-        self,
-        n_components: int = 2,
-        *,
-        repulsion_power: float = 1.0,
-        power: float = 1.0,
-        weight_power: float = 0.0,
-        metric: Any = "euclidean",
-        metric_params: dict[str, Any] | None = None,
-        init: Any = "classical",
-        n_init: int = 1,
-        max_iter: int = 1000,
-        tol: float | None = None,
-        random_state: Any = None,
-        n_jobs: int | None = None,
-        verbose: int = 0,
-    ) -> None:
-        self.n_components = n_components
-        self.repulsion_power = repulsion_power
-        self.power = power
-        self.weight_power = weight_power
-        self.metric = metric
-        self.metric_params = metric_params
-        self.init = init
-        self.n_init = n_init
-        self.max_iter = max_iter
-        self.tol = tol
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.verbose = verbose
+    repulsion_power: float = 1.0
+    power: float = 1.0
+    weight_power: float = 0.0
 
     def default_space(self) -> dict[str, Any]:
         return {"repulsion_power": (0.5, 6.0), "power": (0.5, 6.0), "weight_power": (-3.0, 3.0)}

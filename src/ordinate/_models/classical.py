@@ -4,15 +4,15 @@ Torgerson (1952), Multidimensional scaling: I. Theory and method. Gower (1966), 
 properties of latent root and vector methods used in multivariate analysis.
 """
 
-from typing import Any
-
 from ordinate._core.encoding import saved
+from ordinate._models.base import parameters
 from ordinate._models.documentation import documented
 from ordinate._models.strain import StrainModel
 
 
 @saved
 @documented
+@parameters
 class ClassicalMDS(StrainModel):
     """Classical scaling, also called PCoA. On Euclidean distances it is PCA.
 
@@ -27,19 +27,5 @@ class ClassicalMDS(StrainModel):
         Make the dissimilarities Euclidean first, as δ + c or as √(δ² + 2c).
     """
 
-    def __init__(
-        self,
-        n_components: int = 2,
-        *,
-        power: float = 1.0,
-        additive_constant: str | None = None,
-        metric: Any = "euclidean",
-        metric_params: dict[str, Any] | None = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.n_components = n_components
-        self.power = power
-        self.additive_constant = additive_constant
-        self.metric = metric
-        self.metric_params = metric_params
-        self.n_jobs = n_jobs
+    power: float = 1.0
+    additive_constant: str | None = None

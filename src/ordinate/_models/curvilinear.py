@@ -14,6 +14,7 @@ from ordinate._core.checks import check_number
 from ordinate._core.encoding import saved
 from ordinate._dissimilarity.graphs import TIED, check_neighborhood
 from ordinate._dissimilarity.pairs import Pairs
+from ordinate._models.base import parameters
 from ordinate._models.documentation import documented
 from ordinate._models.geodesic import geodesic_pairs, routes
 from ordinate._models.shepard import PairSample, Shepard, squared_residuals, stress_one
@@ -30,6 +31,7 @@ _STAGES = 5
 
 @saved
 @documented
+@parameters
 class CurvilinearMDS(StressModel):
     """Stress over the pairs that lie close in the map, which lets a curved surface tear and unroll.
 
@@ -47,40 +49,11 @@ class CurvilinearMDS(StressModel):
         If either is given, geodesics in that neighbourhood graph replace the dissimilarities.
     """
 
-    def __init__(
-        self,
-        n_components: int = 2,
-        *,
-        cutoff: float = 0.5,
-        distance_power: float = 1.0,
-        power: float = 1.0,
-        n_neighbors: int | None = None,
-        radius: float | None = None,
-        metric: Any = "euclidean",
-        metric_params: dict[str, Any] | None = None,
-        init: Any = "classical",
-        n_init: int = 1,
-        max_iter: int = 1000,
-        tol: float | None = None,
-        random_state: Any = None,
-        n_jobs: int | None = None,
-        verbose: int = 0,
-    ) -> None:
-        self.n_components = n_components
-        self.cutoff = cutoff
-        self.distance_power = distance_power
-        self.power = power
-        self.n_neighbors = n_neighbors
-        self.radius = radius
-        self.metric = metric
-        self.metric_params = metric_params
-        self.init = init
-        self.n_init = n_init
-        self.max_iter = max_iter
-        self.tol = tol
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.verbose = verbose
+    cutoff: float = 0.5
+    distance_power: float = 1.0
+    power: float = 1.0
+    n_neighbors: int | None = None
+    radius: float | None = None
 
     def default_space(self) -> dict[str, Any]:
         return {"cutoff": (0.05, 1.0), "power": (0.5, 4.0)}

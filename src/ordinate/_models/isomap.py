@@ -12,6 +12,7 @@ import numpy as np
 from ordinate._core.encoding import saved
 from ordinate._dissimilarity.graphs import check_neighborhood
 from ordinate._dissimilarity.pairs import Pairs
+from ordinate._models.base import parameters
 from ordinate._models.documentation import documented
 from ordinate._models.geodesic import geodesic_pairs, routes
 from ordinate._models.strain import StrainModel
@@ -22,6 +23,7 @@ _NEIGHBORS = 5
 
 @saved
 @documented
+@parameters
 class Isomap(StrainModel):
     """Classical scaling of geodesics. `stress_` compares the map with those geodesics.
 
@@ -40,26 +42,10 @@ class Isomap(StrainModel):
         Make the geodesics Euclidean first, as δ + c or as √(δ² + 2c).
     """
 
-    def __init__(
-        self,
-        n_components: int = 2,
-        *,
-        n_neighbors: int | None = None,
-        radius: float | None = None,
-        power: float = 1.0,
-        additive_constant: str | None = None,
-        metric: Any = "euclidean",
-        metric_params: dict[str, Any] | None = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.n_components = n_components
-        self.n_neighbors = n_neighbors
-        self.radius = radius
-        self.power = power
-        self.additive_constant = additive_constant
-        self.metric = metric
-        self.metric_params = metric_params
-        self.n_jobs = n_jobs
+    n_neighbors: int | None = None
+    radius: float | None = None
+    power: float = 1.0
+    additive_constant: str | None = None
 
     def default_space(self) -> dict[str, Any]:
         if self.radius is None:

@@ -16,7 +16,7 @@ from ordinate._core.triangle import objects_at
 from ordinate._dissimilarity.features import as_numbers
 from ordinate._dissimilarity.graphs import filled_values
 from ordinate._dissimilarity.pairs import Pairs
-from ordinate._models.base import Model, copy_test
+from ordinate._models.base import Model, copy_test, parameters
 from ordinate._models.shepard import PairSample
 from ordinate._solver.classical import classical_start
 from ordinate._solver.descent import Stop
@@ -30,15 +30,16 @@ from ordinate._solver.solve import Solution, Start, solve
 _SAME_MAP = 0.02
 
 
+@parameters
 class IterativeModel(Model):
     """A subclass gives its `_recipe`, and its `_stress` at a solution."""
 
-    init: Any
-    n_init: int
-    max_iter: int
-    tol: float | None
-    random_state: Any
-    verbose: int
+    init: Any = "classical"
+    n_init: int = 1
+    max_iter: int = 1000
+    tol: float | None = None
+    random_state: Any = None
+    verbose: int = 0
 
     @abstractmethod
     def _recipe(self, pairs: Pairs) -> Any:

@@ -13,6 +13,7 @@ from ordinate._core.checks import check_number
 from ordinate._core.encoding import saved
 from ordinate._dissimilarity.graphs import neighborhood_graph
 from ordinate._dissimilarity.pairs import Pairs
+from ordinate._models.base import parameters
 from ordinate._models.documentation import documented
 from ordinate._models.iterative import IterativeModel
 from ordinate._models.shepard import PairSample, Shepard
@@ -28,6 +29,7 @@ _TETHER = 0.1
 
 @saved
 @documented
+@parameters
 class LocalMDS(IterativeModel):
     """Springs between neighbours, and a weak repulsion between all other pairs.
 
@@ -44,34 +46,8 @@ class LocalMDS(IterativeModel):
         τ, from which t = τ × (2 |N| / n²) × the median dissimilarity of neighbours.
     """
 
-    def __init__(
-        self,
-        n_components: int = 2,
-        *,
-        n_neighbors: int = 10,
-        repulsion: float = 1.0,
-        metric: Any = "euclidean",
-        metric_params: dict[str, Any] | None = None,
-        init: Any = "classical",
-        n_init: int = 1,
-        max_iter: int = 1000,
-        tol: float | None = None,
-        random_state: Any = None,
-        n_jobs: int | None = None,
-        verbose: int = 0,
-    ) -> None:
-        self.n_components = n_components
-        self.n_neighbors = n_neighbors
-        self.repulsion = repulsion
-        self.metric = metric
-        self.metric_params = metric_params
-        self.init = init
-        self.n_init = n_init
-        self.max_iter = max_iter
-        self.tol = tol
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.verbose = verbose
+    n_neighbors: int = 10
+    repulsion: float = 1.0
 
     def default_space(self) -> dict[str, Any]:
         return {"n_neighbors": (3, 50), "repulsion": (0.1, 5.0)}

@@ -23,6 +23,7 @@ class Mapper(TransformerMixin, BaseEstimator):
     """
 
     embedding_: Floats
+    stress_: float
     ids_: Any
     _reference_: Any
 

@@ -15,6 +15,7 @@ from ordinate._core.checks import check_choice, check_number
 from ordinate._core.encoding import saved
 from ordinate._core.errors import CollapseWarning, warn
 from ordinate._dissimilarity.pairs import Pairs
+from ordinate._models.base import parameters
 from ordinate._models.documentation import documented
 from ordinate._models.iterative import without_twin_pairs
 from ordinate._models.shepard import PairSample, Shepard, squared_residuals
@@ -31,6 +32,7 @@ LEVELS = ("absolute", "ratio", "interval", "log", "exp", "spline", "ordinal")
 
 @saved
 @documented
+@parameters
 class MDS(StressModel):
     """Metric and non-metric MDS.
 
@@ -50,42 +52,12 @@ class MDS(StressModel):
         The spline's degree, and its number of inner knots.
     """
 
-    def __init__(
-        self,
-        n_components: int = 2,
-        *,
-        level: str = "ratio",
-        power: float = 1.0,
-        ties: str = "primary",
-        minkowski_p: float = 2.0,
-        spline_degree: int = 2,
-        spline_knots: int = 2,
-        metric: Any = "euclidean",
-        metric_params: dict[str, Any] | None = None,
-        init: Any = "classical",
-        n_init: int = 1,
-        max_iter: int = 1000,
-        tol: float | None = None,
-        random_state: Any = None,
-        n_jobs: int | None = None,
-        verbose: int = 0,
-    ) -> None:
-        self.n_components = n_components
-        self.level = level
-        self.power = power
-        self.ties = ties
-        self.minkowski_p = minkowski_p
-        self.spline_degree = spline_degree
-        self.spline_knots = spline_knots
-        self.metric = metric
-        self.metric_params = metric_params
-        self.init = init
-        self.n_init = n_init
-        self.max_iter = max_iter
-        self.tol = tol
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.verbose = verbose
+    level: str = "ratio"
+    power: float = 1.0
+    ties: str = "primary"
+    minkowski_p: float = 2.0
+    spline_degree: int = 2
+    spline_knots: int = 2
 
     def default_space(self) -> dict[str, Any]:
         if self.level in ("ordinal", "log"):  # These levels absorb any power.

@@ -10,6 +10,7 @@ from typing import Any
 from ordinate._core.checks import check_number
 from ordinate._core.encoding import saved
 from ordinate._dissimilarity.pairs import Pairs
+from ordinate._models.base import parameters
 from ordinate._models.documentation import documented
 from ordinate._models.stress import StressModel
 from ordinate._solver import losses
@@ -20,6 +21,7 @@ from ordinate._solver.solve import Solution
 
 @saved
 @documented
+@parameters
 class PowerStress(StressModel):
     """Stress with a power on each of the distances, the dissimilarities and the weights.
 
@@ -39,36 +41,9 @@ class PowerStress(StressModel):
         ρ. Below 0 small dissimilarities count for more, and above 0 large ones do.
     """
 
-    def __init__(
-        self,
-        n_components: int = 2,
-        *,
-        distance_power: float = 1.0,
-        power: float = 1.0,
-        weight_power: float = 0.0,
-        metric: Any = "euclidean",
-        metric_params: dict[str, Any] | None = None,
-        init: Any = "classical",
-        n_init: int = 1,
-        max_iter: int = 1000,
-        tol: float | None = None,
-        random_state: Any = None,
-        n_jobs: int | None = None,
-        verbose: int = 0,
-    ) -> None:
-        self.n_components = n_components
-        self.distance_power = distance_power
-        self.power = power
-        self.weight_power = weight_power
-        self.metric = metric
-        self.metric_params = metric_params
-        self.init = init
-        self.n_init = n_init
-        self.max_iter = max_iter
-        self.tol = tol
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.verbose = verbose
+    distance_power: float = 1.0
+    power: float = 1.0
+    weight_power: float = 0.0
 
     def default_space(self) -> dict[str, Any]:
         space = {"power": (0.5, 6.0), "weight_power": (-3.0, 3.0)}

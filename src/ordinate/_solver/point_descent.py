@@ -10,6 +10,7 @@ import numpy as np
 
 from ordinate._core.arrays import Floats
 from ordinate._core.jit import kernel
+from ordinate._solver.descent import inner
 from ordinate._solver.elementary import if_less
 from ordinate._solver.geometry import TINY, axis_term, direction, squared_distance
 from ordinate._solver.lanes import PADDING, add_product, filled, load, store, total, width
@@ -100,12 +101,12 @@ def _minimise(
     """
     axes = len(point)
     gradient, step, trial, hessian, factor = work[0], work[1], work[2], work[3:], work[3 + axes :]
-    value, reach = _evaluate(loss, p, terms, point), max(radius, math.sqrt(_inner(point, point)))
+    value, reach = _evaluate(loss, p, terms, point), max(radius, math.sqrt(inner(point, point)))
     in_bowl = p is None  # Minkowski's distances bend at each anchor's axes, unseen by the Hessian.
     for _ in range(_MOST_STEPS):
         _differentiate(p, terms, point, gradient, hessian)
         is_convex = _newton_step(gradient, hessian, reach, factor, step)
-        slope = 2 * _inner(step, gradient)
+        slope = 2 * inner(step, gradient)
         if is_convex and -slope <= _TOL * abs(value):
             for a in range(axes):
                 point[a] += step[a]
@@ -206,9 +207,9 @@ def _newton_step(
 
     Returns whether μ = 0 served.
     """
-    damping, enough = 0.0, math.sqrt(_inner(gradient, gradient)) / reach  # Enough if H were 0.
+    damping, enough = 0.0, math.sqrt(inner(gradient, gradient)) / reach  # Enough if H were 0.
     for _ in range(50):
-        if _solve(hessian, damping, gradient, factor, step) and _inner(step, step) <= reach**2:
+        if _solve(hessian, damping, gradient, factor, step) and inner(step, step) <= reach**2:
             return damping == 0
         damping = max(4 * damping, 0.5 * enough)
     for a in range(len(step)):
@@ -237,11 +238,3 @@ def _solve(matrix: Floats, added: float, right: Floats, factor: Floats, x: Float
             x[a] -= factor[c, a] * x[c]
         x[a] *= factor[a, a]
     return True
-
-
-@kernel
-def _inner(a: Floats, b: Floats) -> float:
-    result = 0.0
-    for at in range(len(a)):
-        result += a[at] * b[at]
-    return result
