@@ -68,6 +68,11 @@ def check_neighborhood(n_neighbors: Any, radius: Any) -> None:
         check_number("radius", radius, above=0)
 
 
+def neighbor_range(n: int) -> tuple[int, int]:
+    """The numbers of neighbours that a search tries among n objects."""
+    return min(3, n - 2), min(50, n - 1)
+
+
 def neighborhood_graph(
     pairs: Pairs, n_neighbors: int | None, radius: float | None, *, quiet: bool = False
 ) -> Graph:

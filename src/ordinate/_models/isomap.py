@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ordinate._core.encoding import saved
-from ordinate._dissimilarity.graphs import check_neighborhood
+from ordinate._dissimilarity.graphs import check_neighborhood, neighbor_range
 from ordinate._dissimilarity.pairs import Pairs
 from ordinate._models.base import parameters
 from ordinate._models.documentation import documented
@@ -54,7 +54,7 @@ class Isomap(StrainModel):
 
     def _default_space(self, pairs: Pairs) -> dict[str, Any]:
         if self.radius is None:
-            return {"n_neighbors": (min(3, pairs.n - 2), min(50, pairs.n - 1))}
+            return {"n_neighbors": neighbor_range(pairs.n)}
         low, high = np.nanquantile(pairs.values[pairs.values > 0], [0.02, 0.3]) * pairs.unit
         return {"radius": (min(float(low), self.radius), max(float(high), 1.5 * self.radius))}
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from ordinate._core.checks import check_number
 from ordinate._core.encoding import saved
-from ordinate._dissimilarity.graphs import neighborhood_graph
+from ordinate._dissimilarity.graphs import neighbor_range, neighborhood_graph
 from ordinate._dissimilarity.pairs import Pairs
 from ordinate._models.base import parameters
 from ordinate._models.documentation import documented
@@ -53,7 +53,7 @@ class LocalMDS(IterativeModel):
         return {"n_neighbors": (3, 50), "repulsion": (0.1, 5.0)}
 
     def _default_space(self, pairs: Pairs) -> dict[str, Any]:
-        return self.default_space() | {"n_neighbors": (min(3, pairs.n - 2), min(50, pairs.n - 1))}
+        return self.default_space() | {"n_neighbors": neighbor_range(pairs.n)}
 
     def _check_params(self) -> None:
         super()._check_params()

@@ -63,5 +63,5 @@ class PowerStress(StressModel):
     def _stress(self, pairs: Pairs, recipe: Any, problem: Problem, solution: Solution) -> float:
         if self.distance_power:
             return super()._stress(pairs, recipe, problem, solution)
-        mass = len(problem.targets) if problem.weights is None else problem.weights.sum(dtype=float)
+        mass = problem.total_weight
         return math.sqrt(max(0, solution.loss / mass - (solution.virial / (2 * mass)) ** 2))

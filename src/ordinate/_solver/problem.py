@@ -69,6 +69,10 @@ class Problem:
     def single_weights(self) -> Floats | None:
         return None if self.weights is None else self.weights.astype(np.float32, copy=False)
 
+    @property
+    def total_weight(self) -> float:
+        return len(self.targets) if self.weights is None else self.weights.sum(dtype=float)
+
     @cached_property
     def sum_of_squares(self) -> float:
         """Σ w t², in double precision and with no large temporary."""

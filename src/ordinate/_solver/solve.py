@@ -83,7 +83,7 @@ def _untangled(
     error = objective()(positions)[0]
     if error < 1e-4 * problem.sum_of_squares:
         return positions, 0
-    mass = len(problem.targets) if problem.weights is None else problem.weights.sum(dtype=float)
+    mass = problem.total_weight
     smooth = objective(smoothing=min(error, _MOST_SMOOTHING**2 * problem.sum_of_squares) / mass)
     state, precondition = evaluate(smooth, positions), problem.preconditioner(positions)[0]
     result = descend(smooth, state, precondition, max_iter=max_iter, tol=_UNTANGLED)
