@@ -1,9 +1,14 @@
-"""The one way in which the project compiles a function."""
+"""The one way in which the project compiles a function.
+
+Numba retires a cached kernel only when the kernel's own file changes. Here it is also retired by a
+change to any file that it imports, however indirectly. That needs Numba's cache classes, which are
+not public, so `pyproject.toml` bounds its version.
+"""
 
 import re
 import sys
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, suppress
 from functools import cache
 from pathlib import Path
@@ -16,7 +21,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # Lets sums be reordered into vector lanes. Unlike full fastmath, it keeps NaN and infinity.
 _REORDER = {"reassoc", "contract", "nsz", "arcp"}
-_USES_NUMBA = re.compile(rb"^(from|import) (numba|ordinate\._core\.jit)", re.MULTILINE)
+# Parsing each file would slow every start. This reads absolute imports, the only kind in use.
+_IMPORT = re.compile(r"\n *(?:import ([\w.]+)|from ([\w.]+) import (\([^)]*|.*))")
 
 if numba.config.DISABLE_JIT:
     raise ImportError(
@@ -63,6 +69,11 @@ class _Cache(caching.FunctionCache):
         with suppress(Exception):  # It reads the index first.
             super().save_overload(signature, compiled)
 
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        # A loss brings its own code with it, perhaps from a file that the kernel does not import.
+        checksums = tuple(_checksum(cls.__module__) for cls in _classes_in(signature))
+        return super()._index_key(signature, codegen), checksums
+
 
 def kernel(function: F) -> F:
     """Compile on first call, release the GIL, and keep the machine code on disk."""
@@ -79,10 +90,7 @@ def fast_kernel(function: F) -> F:
 
 
 def _compile(function: F, fastmath: bool | set[str]) -> F:
-    # Numba names a cache entry after the function and notices changes to its own file alone.
-    # The suffix also retires the entry when a helper in a neighbouring file changes.
-    folder = Path(sys.modules[function.__module__].__file__ or "").parent
-    function.__qualname__ += f"_{_checksum(folder):08x}"
+    function.__qualname__ += f"_{_checksum(function.__module__):08x}"  # It names the cache's files.
     compile_ = numba.njit(
         nogil=True, error_model="numpy", fastmath=fastmath, forceinline=bool(fastmath)
     )
@@ -107,7 +115,39 @@ def on_first_compilation(notify: Callable[[], None]) -> AbstractContextManager[A
     return cast(AbstractContextManager[Any], event.install_listener("numba:compile", Listener()))
 
 
+def _classes_in(arguments: Iterable[Any]) -> Iterator[type]:
+    """The named tuples among these Numba types."""
+    for each in arguments:
+        if isinstance(each, numba.types.BaseNamedTuple):
+            yield each.instance_class
+        if isinstance(each, numba.types.BaseTuple):
+            yield from _classes_in(each.types)
+
+
 @cache
-def _checksum(folder: Path) -> int:
-    sources = (path.read_bytes() for path in sorted(folder.glob("*.py")))
-    return zlib.crc32(b"".join(source for source in sources if _USES_NUMBA.search(source)))
+def _checksum(module: str) -> int:
+    """Of the text of a module and of all that it imports from its package, wherever that lies."""
+    package = module.partition(".")[0]
+    home = Path(getattr(sys.modules[package], "__file__", None) or "")
+    checksums, waiting = {}, [module]
+    while waiting:
+        if (name := waiting.pop()) not in checksums:
+            checksums[name], imported = _read_module(home, name)
+            waiting += [each for each in imported if each.partition(".")[0] == package]
+    return zlib.crc32(repr(sorted(checksums.items())).encode())
+
+
+@cache
+def _read_module(home: Path, module: str) -> tuple[int, list[str]]:
+    """The checksum of a module's text, and what it imports. `home` is its top package's file."""
+    path = home.parent.joinpath(*module.split(".")[1:])
+    files = (path.with_suffix(".py"), path / "__init__.py") if "." in module else (home,)
+    if (file := next(filter(Path.is_file, files), None)) is None:
+        return 0, []
+    text, imported = file.read_text("utf-8"), []
+    for whole, source, names in _IMPORT.findall("\n" + text):
+        imported.append(whole or source)
+        if source and home.parent.joinpath(*source.split(".")[1:]).is_dir():
+            # A name that is taken from a package may be one of its modules.
+            imported += [f"{source}.{name}" for name in re.findall(r"\w+", names)]
+    return zlib.crc32(text.encode()), imported
