@@ -71,7 +71,9 @@ def test_gower_of_mixed_columns_with_gaps_is_that_of_daisy(community):
         ("weighted_unifrac", "weighted_unifrac", {"normalized": True}),
     ],
 )
-def test_unifrac_is_that_of_scikit_bio(counts, tree, ours, theirs, settings):
+@pytest.mark.parametrize("top", ["{};", "{}:0;", "{}:5;", "({}:2,(x:1,y:1):3):5;", "({}:2):5;"])
+def test_unifrac_is_that_of_scikit_bio(counts, tree, ours, theirs, settings, top):
+    tree = top.format(tree.removesuffix(";"))
     parsed = skbio.TreeNode.read(StringIO(tree))
     options = {"taxa": list(counts), "tree": parsed, **settings}
     expected = skbio.diversity.beta_diversity(theirs, counts.to_numpy(), **options)
@@ -80,6 +82,15 @@ def test_unifrac_is_that_of_scikit_bio(counts, tree, ours, theirs, settings):
             counts.iloc[:, ::-1], metric=ours, metric_params={"tree": given} | settings
         )
         assert_allclose(found, expected.condensed_form(), atol=1e-12)
+
+
+def test_the_roots_branch_is_shared_by_all_samples():
+    samples = pd.DataFrame([[1, 0, 0, 0], [0, 0, 1, 1], [0, 1, 0, 0]], columns=list("abcd"))
+    newick = "((a:1,b:2):1,(c:1,d:3):2):5;"
+    clade = skbio.TreeNode.read([f"({newick[:-1]},e:1):7;"]).children[0]
+    for tree in newick, clade:
+        found = measured(samples, metric="unifrac", metric_params={"tree": tree})
+        assert_allclose(found, [8 / 13, 3 / 9, 9 / 14])
 
 
 @pytest.mark.parametrize("name", [*IN_VEGAN, "mixed", "gaps", "unifrac", "weighted_unifrac"])

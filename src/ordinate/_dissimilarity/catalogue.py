@@ -15,6 +15,7 @@ from ordinate._dissimilarity.features import (
 )
 from ordinate._dissimilarity.functions import FunctionMetric
 from ordinate._dissimilarity.gower import GowerMetric
+from ordinate._dissimilarity.haversine import Haversine
 from ordinate._dissimilarity.incomplete import PAIRWISE_METRICS, PairwiseMetric
 from ordinate._dissimilarity.metric import Metric
 from ordinate._dissimilarity.precomputed import Precomputed
@@ -49,6 +50,8 @@ def make_metric(metric: Any, params: Any = None) -> Metric:
         return CommunityMetric(metric, params)
     if metric in TREE_METRICS:
         return UniFrac(metric, params)
+    if metric == "haversine":
+        return Haversine(metric, params)
     if metric == "gower":
         check_metric_params(metric, params, ())
         return GowerMetric()

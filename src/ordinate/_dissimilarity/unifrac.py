@@ -115,7 +115,8 @@ def _paths(tree: Any, taxa: list[str]) -> Any:
     rows, columns, lengths = [], [], []
     for row, taxon in enumerate(taxa):
         node = tips[_plain(taxon)][0]
-        while node is not tree:
+        # The root's own branch, if it has one, lies under every sample.
+        while node is not tree.parent and not (node is tree and node.length is None):
             if node.length is None or not 0 <= node.length < np.inf:
                 raise InputError(f"A branch above {taxon!r} has no length, or a negative one.")
             if node.length:
