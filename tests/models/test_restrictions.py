@@ -144,6 +144,6 @@ def test_a_missing_date_is_refused():
 def test_shuffled_row_numbers_are_not_passed_over_in_silence():
     table = pd.DataFrame(X)
     for data, variables in (table, table[::-1]), (table[::-1], table):
-        with pytest.warns(OrdinateWarning, match="matched by position"):
+        with pytest.raises(InputError, match="by number or by position"):
             MDS(restriction="linear").fit(data, variables=variables)
     assert np.array_equal(MDS().fit(table, fixed=table.iloc[:3, :2]).embedding_[:3], X[:3, :2])

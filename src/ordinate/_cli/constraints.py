@@ -4,9 +4,9 @@ from typing import Any
 
 from ordinate._cli.console import Console
 from ordinate._cli.options import ModelOptions
-from ordinate._core.errors import InputError, listing
+from ordinate._core.errors import InputError
 from ordinate.io import read, read_metadata
-from ordinate.io._labels import are_placeholders
+from ordinate.io._labels import rows_in_file
 
 
 def read_constraints(options: ModelOptions, ids: list[str], speaker: Console) -> dict[str, Any]:
@@ -28,13 +28,5 @@ def read_constraints(options: ModelOptions, ids: list[str], speaker: Console) ->
 
 def read_start(path: str, ids: list[str]) -> Any:
     """Matched by id, or by position if the file has none."""
-    points = read(path, kind="features").data
-    if list(points.index) == ids:  # People and items may share numbers.
-        return points.to_numpy()
-    if points.index.is_unique and set(ids) <= set(points.index):
-        return points.loc[ids].to_numpy()
-    if len(points) != len(ids) or not are_placeholders(list(points.index)):
-        lacking = [name for name in ids if name not in points.index]
-        fault = f"lacks {listing(lacking)}" if lacking else "repeats ids"
-        raise InputError(f"--init needs one row for each object, and {path} {fault}.")
-    return points.to_numpy()
+    start = read(path, kind="features")
+    return start.data.to_numpy()[rows_in_file(ids, start.ids, f"--init {path}")]

@@ -13,6 +13,7 @@ from ordinate._core.encoding import saved
 from ordinate._core.errors import InputError, listing, warn
 from ordinate._dissimilarity.features import as_numbers, select_columns
 from ordinate._dissimilarity.objects import Objects, as_pandas, labels, name_objects, object_array
+from ordinate._inputs.ids import find_rows
 
 _COLLINEAR = 1e-7  # A term adds nothing if less than this share of it is left beside earlier ones.
 
@@ -71,7 +72,7 @@ class Variables:
             )
         if n is None:
             return self._coded(table, labels(table.index))
-        return self._coded(rows_by_id(table, ids, n, "variables"), ids)
+        return self._coded(_in_order(table, ids, n), ids)
 
     def _coded(self, table: pd.DataFrame, ids: Any) -> Floats:
         parts = []
@@ -101,7 +102,7 @@ class Variables:
 
     @classmethod
     def read(cls, variables: Any, ids: Any, n: int) -> "Variables":
-        table = rows_by_id(_as_table(variables), ids, n, "variables")
+        table = _in_order(_as_table(variables), ids, n)
         classes = [_classes(str(name), cells) for name, cells in table.items()]
         blank = cls(np.empty((n, 0)), list(map(str, table.columns)), classes)
         read = replace(blank, terms=blank._coded(table, ids))
@@ -151,7 +152,7 @@ def _read_fixed(fixed: Any, ids: Any, n: int) -> Floats:
     if isinstance(fixed, Mapping):
         fixed = pd.DataFrame(list(fixed.values()), list(fixed))
     if isinstance(fixed, pd.DataFrame):
-        fixed = rows_by_id(fixed, ids, n, "fixed", partly=True)
+        fixed = _with_free_rows(fixed, ids, n)
     points = as_numbers(fixed).astype(np.float64)
     if len(points) != n:
         raise InputError(
@@ -169,43 +170,19 @@ def _read_fixed(fixed: Any, ids: Any, n: int) -> Floats:
     return points
 
 
-def rows_by_id(table: Any, ids: Any, n: int, what: str, partly: bool = False) -> Any:
-    """A table's rows in the order of the objects: by label, or by place if either has none.
-
-    If it may cover the objects `partly`, the others get NaN and every label must be an object's.
-    """
-    own = labels(table.index)
-    if partly and ids is None and len(table) < n:
-        own = table.index
-    if own is None or (ids is None and (len(table) == n or not partly)):
-        if len(table) != n:
-            raise InputError(f"{what} has {len(table):,} rows, and there are {n:,} objects.")
-        if _is_shuffled_count(ids if own is None else own):
-            warn(
-                f"The rows of {what} were matched by position, although one side is numbered from "
-                "0 in another order. To match by label, give both an index of names."
-            )
-        return table
-    given, wanted = (pd.Index(list(map(str, each))) for each in (own, _or_numbers(ids, n)))
-    if given.equals(wanted):
-        return table
-    if given.has_duplicates:
-        raise InputError(f"{what} has two rows for {listing(given[given.duplicated()].unique())}.")
-    if partly and len(unknown := given.difference(wanted, sort=False)):
-        raise InputError(f"{what} has a row for {listing(unknown)}, which is no object's id.")
-    if not partly and len(lacking := wanted.difference(given, sort=False)):
-        raise InputError(f"{what} has no row for object {listing(lacking)}.")
-    return table.set_axis(given).reindex(wanted)
+def _in_order(variables: pd.DataFrame, ids: Any, n: int) -> pd.DataFrame:
+    return variables.iloc[find_rows(range(n) if ids is None else ids, variables.index, "variables")]
 
 
-def _is_shuffled_count(ids: Any) -> bool:
-    names = [] if ids is None else list(map(str, ids))
-    counted = list(map(str, range(len(names))))
-    return names != counted and set(names) == set(counted)
-
-
-def _or_numbers(ids: Any, n: int) -> Any:
-    return range(n) if ids is None else ids
+def _with_free_rows(fixed: pd.DataFrame, ids: Any, n: int) -> pd.DataFrame:
+    """A row for each object, which is NaN for those that `fixed` leaves out."""
+    own: Any = fixed.index
+    if ids is None and len(fixed) != n:  # Only their numbers can say which objects are meant.
+        ids, own = list(range(n)), list(own)
+    rows = find_rows(range(n) if ids is None else ids, own, "fixed", "allow")
+    if len(unknown := fixed.index.delete(rows[rows >= 0])):
+        raise InputError(f"fixed has a row for {listing(unknown)}, which is no object's id.")
+    return fixed.reset_index(drop=True).reindex(rows)
 
 
 def _as_table(variables: Any) -> pd.DataFrame:

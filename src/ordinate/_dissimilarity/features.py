@@ -18,6 +18,7 @@ from ordinate._core.memory import check_memory
 from ordinate._dissimilarity.metric import Metric
 from ordinate._dissimilarity.objects import Objects, as_pandas, labels, row_labels
 from ordinate._dissimilarity.sparse_rows import between_sparse
+from ordinate._inputs.ids import Matcher
 
 ALIASES = {"l2": "euclidean", "l1": "cityblock", "manhattan": "cityblock", "matching": "hamming"}
 _ON_PRESENCE = ("dice", "jaccard", "rogerstanimoto", "russellrao", "sokalsneath", "yule")
@@ -181,17 +182,17 @@ def select_columns(X: Any, like: Objects | None) -> Any:
     """The training objects' columns, by name, if both sides have names."""
     if like is None or like.columns is None or not isinstance(X, pd.DataFrame):
         return X
-    wanted, given = (pd.Index(list(map(str, names))) for names in (like.columns, X.columns))
-    if wanted.equals(given):
+    wanted, given = list(map(str, like.columns)), list(map(str, X.columns))
+    if wanted == given:
         return X
-    missing = wanted.difference(given, sort=False)
-    if len(missing) and labels(X.columns) is None:
+    positions = Matcher(given).positions(wanted)
+    missing = [name for name, at in zip(wanted, positions, strict=True) if at < 0]
+    if missing and labels(X.columns) is None:
         return X
-    if len(missing):
-        raise InputError(f"The map was fitted on columns that X lacks: {listing(missing)}.")
-    positions = given.get_indexer_for(wanted)
-    if wanted.has_duplicates or len(positions) != len(wanted):
+    if len(set(wanted)) < len(wanted) or set(missing) & set(given):
         raise InputError("Columns cannot be matched by name, because a name is used twice.")
+    if missing:
+        raise InputError(f"The map was fitted on columns that X lacks: {listing(missing)}.")
     return X.iloc[:, positions]
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from ordinate._core.encoding import saved
 from ordinate._core.errors import listing
+from ordinate._inputs.ids import only_counts
 
 
 @saved("objects_kept")
@@ -43,9 +44,7 @@ def name_objects(ids: Any, rows: Iterable[int]) -> str:
 
 def labels(index: Any) -> Any:
     """The labels of a pandas index as an array, or None if it only counts from 0."""
-    if index is None or (isinstance(index, pd.RangeIndex) and index.start == 0 and index.step == 1):
-        return None
-    return object_array(index)
+    return None if index is None or only_counts(index) else object_array(index)
 
 
 def as_pandas(X: Any) -> Any:

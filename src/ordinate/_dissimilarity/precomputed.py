@@ -18,6 +18,7 @@ from ordinate._dissimilarity.features import as_numbers, select_columns
 from ordinate._dissimilarity.metric import Metric, safe_unit, storage_type
 from ordinate._dissimilarity.objects import Objects, as_pandas, labels, object_array, row_labels
 from ordinate._dissimilarity.stacks import by_subject, united
+from ordinate._inputs.ids import Matcher
 
 # Round-off, in single precision too: relative to the pair's value, and to the largest value.
 PAIR_ROUND_OFF = 1e-5
@@ -149,13 +150,14 @@ def _stored(matrix: Any) -> Any:
 
 
 def _align(table: Any) -> Any:
-    rows, columns = (pd.Index(list(map(str, axis))) for axis in table.axes)
-    if len(rows) != len(columns) or rows.equals(columns):
+    rows, in_place = table.index, np.arange(len(table))
+    positions = Matcher(table.columns).positions(rows)
+    if len(rows) != table.shape[1] or (positions == in_place).all():
         return table
-    if rows.is_unique and set(rows) == set(columns):
-        return table.iloc[:, columns.get_indexer(rows)]
+    if (np.sort(positions) == in_place).all():
+        return table.iloc[:, positions]
     if all(labels(axis) is not None for axis in table.axes):
-        misplaced = rows[rows.isin(columns) & (rows != columns)]
+        misplaced = rows[(positions >= 0) & (positions != in_place)]
         if len(misplaced):
             raise InputError(
                 "The rows and columns of the matrix are not the same objects: "
@@ -167,7 +169,7 @@ def _align(table: Any) -> Any:
 def _read_rows(X: Any, like: Objects) -> Objects:
     if isinstance(X := as_pandas(X), pd.DataFrame):
         # Columns may be labelled like the training rows, or like the training columns.
-        by_id = like.ids is not None and set(map(str, like.ids)) <= set(map(str, X.columns))
+        by_id = like.ids is not None and Matcher(X.columns).positions(like.ids).min() >= 0
         names = like.ids if by_id else like.columns
         if names is None and set(map(str, X.columns)) == set(map(str, range(len(like)))):
             names = np.arange(len(like))

@@ -7,10 +7,11 @@ import pandas as pd
 from scipy import sparse
 
 from ordinate._core.arrays import Floats
-from ordinate._core.errors import InputError, listing
+from ordinate._core.errors import InputError
 from ordinate._core.triangle import objects_at
 from ordinate._dissimilarity.objects import Objects, name_objects
 from ordinate._dissimilarity.precomputed import Precomputed, condense, read_matrix, worst_asymmetry
+from ordinate._inputs.ids import find_rows
 
 
 def read_weights(weights: Any, n: int, ids: Any) -> Floats | None:
@@ -18,7 +19,8 @@ def read_weights(weights: Any, n: int, ids: Any) -> Floats | None:
     if weights is None:
         return None
     if isinstance(weights, pd.DataFrame):
-        weights = _in_order(weights, range(n) if ids is None else ids, strict=ids is not None)
+        rows = find_rows(range(n) if ids is None else ids, weights.index, "weights")
+        weights = read_matrix(weights, "weights").items[np.ix_(rows, rows)]
     given = read_matrix(weights.toarray() if sparse.issparse(weights) else weights, "weights")
     if (count := Precomputed().count(given)) != n:
         raise InputError(
@@ -40,18 +42,3 @@ def read_weights(weights: Any, n: int, ids: Any) -> Floats | None:
             f"and {name_objects(ids, [j])} has the weight {values[bad[0]]:g}."
         )
     return None if (values == 1).all() else values
-
-
-def _in_order(table: Any, ids: Any, strict: bool) -> Any:
-    """A labelled table of weights, in the order of the objects."""
-    rows, wanted = (pd.Index(list(map(str, names))) for names in (table.index, ids))
-    if rows.is_unique and wanted.is_unique and set(rows) == set(wanted):
-        matrix = read_matrix(table, "weights").items
-        order = rows.get_indexer(wanted)
-        return matrix[np.ix_(order, order)]
-    if strict and not rows.equals(wanted) and not isinstance(table.index, pd.RangeIndex):
-        unmatched = rows.symmetric_difference(wanted)
-        raise InputError(
-            f"The labels of weights are not those of the objects: {listing(unmatched)}."
-        )
-    return table

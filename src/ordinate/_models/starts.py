@@ -5,13 +5,13 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ordinate._core.arrays import Floats
-from ordinate._core.errors import InputError, listing
+from ordinate._core.errors import InputError
 from ordinate._dissimilarity.features import as_numbers
 from ordinate._dissimilarity.graphs import filled_values
 from ordinate._dissimilarity.listed import ListedPairs
-from ordinate._dissimilarity.objects import labels
 from ordinate._dissimilarity.pairs import Pairs
 from ordinate._dissimilarity.paths import pivot_paths
+from ordinate._inputs.ids import find_rows
 from ordinate._solver.classical import classical_start, pivot_scaling
 from ordinate._solver.losses import Stress
 from ordinate._solver.lowering import SPARE_AXES, lowered
@@ -81,7 +81,10 @@ def random(pairs: Pairs, recipe: AnyRecipe, axes: int, rng: np.random.Generator)
 
 
 def given(pairs: Pairs, recipe: AnyRecipe, axes: int, init: ArrayLike) -> Start:
-    points = as_numbers(_in_order(init, pairs)).astype(np.float64)
+    if isinstance(init, pd.DataFrame):
+        ids = range(pairs.n) if pairs.ids is None else pairs.ids
+        init = init.iloc[find_rows(ids, init.index, "init")].to_numpy()
+    points = as_numbers(init).astype(np.float64)
     if points.shape != (pairs.n, axes) or not np.isfinite(points).all():
         raise InputError(
             f"init must hold finite coordinates of shape ({pairs.n}, {axes}), and this one has "
@@ -94,19 +97,6 @@ def given(pairs: Pairs, recipe: AnyRecipe, axes: int, init: ArrayLike) -> Start:
     # A finished map is taken up as it is. A start in other units is brought to size.
     ratio = np.abs(as_given).max() / np.abs(sized).max()
     return Start(as_given if 0.5 < ratio < 2 else sized)
-
-
-def _in_order(init: ArrayLike, pairs: Pairs) -> ArrayLike:
-    """A labelled start in the order of the objects. Unrelated labels are taken by position."""
-    if not isinstance(init, pd.DataFrame) or labels(init.index) is None:
-        return init
-    ids = range(pairs.n) if pairs.ids is None else pairs.ids
-    rows, wanted = (pd.Index(list(map(str, names))) for names in (init.index, ids))
-    if rows.equals(wanted) or not (rows.is_unique and wanted.isin(rows).any()):
-        return init
-    if len(lacking := wanted.difference(rows)) and pairs.ids is not None:
-        raise InputError(f"init has no row for {listing(lacking)}.")
-    return init if len(lacking) else init.iloc[rows.get_indexer(wanted)].to_numpy()
 
 
 def _sized(points: Floats, pairs: Pairs, recipe: AnyRecipe) -> Floats:

@@ -13,9 +13,10 @@ import pandas as pd
 from ordinate._core.arrays import Floats
 from ordinate._core.checks import Seed, check_number, draw_seed
 from ordinate._core.errors import InputError
+from ordinate._inputs.ids import find_rows
 from ordinate.diagnostics._permutation import p_value
 from ordinate.diagnostics._shuffles import random_orders
-from ordinate.diagnostics._tables import axis_names, coordinates, matching_rows
+from ordinate.diagnostics._tables import axis_names, coordinates
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +75,7 @@ def procrustes(
     """
     check_number("n_permutations", n_permutations, at_least=0, whole=True)
     first, second = coordinates(reference), coordinates(other)
-    rows = matching_rows(first.index, second, "other")
+    rows = find_rows(first.index, second.index, "other", "warn")
     first, second = first[rows >= 0], second.iloc[rows[rows >= 0]]
     width = max(first.shape[1], second.shape[1])
     target, points = (

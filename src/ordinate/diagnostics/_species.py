@@ -9,7 +9,8 @@ from scipy import sparse
 from ordinate._core.arrays import Floats
 from ordinate._core.errors import InputError, listing, warn
 from ordinate._dissimilarity.features import as_numbers
-from ordinate.diagnostics._tables import coordinates, matching_rows
+from ordinate._inputs.ids import find_rows
+from ordinate.diagnostics._tables import coordinates
 
 
 def species_scores(map: Any, abundances: Any, *, expand: bool = False) -> pd.DataFrame:
@@ -33,9 +34,8 @@ def species_scores(map: Any, abundances: Any, *, expand: bool = False) -> pd.Dat
     amounts = as_numbers(abundances, accept_sparse="csr", dtype=np.float64)
     is_labelled = isinstance(abundances, pd.DataFrame)
     species = abundances.columns if is_labelled else pd.RangeIndex(amounts.shape[1])
-    rows = matching_rows(
-        frame.index, abundances if is_labelled else range(amounts.shape[0]), "abundances"
-    )
+    own = abundances.index if is_labelled else range(amounts.shape[0])
+    rows = find_rows(frame.index, own, "abundances", "warn")
     points, amounts = frame.to_numpy()[rows >= 0], sparse.csr_array(amounts)[rows[rows >= 0]]
     if (bad := ~(np.isfinite(amounts.data) & (amounts.data >= 0))).any():
         names = listing(species[np.unique(amounts.indices[bad])])

@@ -11,9 +11,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.checks import check_number
-from ordinate._core.errors import InputError, listing, warn
+from ordinate._core.errors import InputError, listing
 from ordinate._dissimilarity.features import as_numbers
 from ordinate._dissimilarity.objects import as_pandas, labels
+from ordinate._inputs.ids import find_rows
 from ordinate._models.mapper import Mapper
 from ordinate.diagnostics._fit import map_ids
 
@@ -52,56 +53,13 @@ def chosen_axes(frame: pd.DataFrame, dims: Sequence[int]) -> pd.DataFrame:
     return frame.iloc[:, [dim - 1 for dim in dims]]
 
 
-def matching_rows(ids: pd.Index, table: Any, name: str) -> Ints:
-    """For each id, its row in `table`, or −1: by label if both have labels, else by position."""
-    index = table.index if isinstance(table, pd.DataFrame | pd.Series) else None
-    same_length = len(table) == len(ids)
-    if index is not None:
-        if index.equals(ids):
-            return np.arange(len(ids))
-        wanted, given = (pd.Index([str(label) for label in each]) for each in (ids, index))
-        if wanted.equals(given):
-            return np.arange(len(ids))
-        if labels(ids) is not None and labels(index) is not None:
-            return _by_label(wanted, given, name)
-        found = wanted.isin(given).all() and given.is_unique
-        if found and same_length:
-            raise InputError(
-                f"The rows of {name} have the same numbers as the map's in another order, so they "
-                "could match by number or by position. Give both sides ids, or put the rows in "
-                "the map's order and pass .to_numpy()."
-            )
-        if found and labels(ids) is not None:
-            return given.get_indexer(wanted)
-    if not same_length:
-        raise InputError(f"{name} has {len(table):,} rows, and the map has {len(ids):,} objects.")
-    return np.arange(len(ids))
-
-
-def _by_label(wanted: pd.Index, given: pd.Index, name: str) -> Ints:
-    relevant = np.flatnonzero(given.isin(wanted))
-    if not len(relevant):
-        raise InputError(
-            f"None of the ids of {name} ({listing(given[:4], 3)}) is among the map's "
-            f"({listing(wanted[:4], 3)}). To match rows by position, pass .to_numpy()."
-        )
-    given = given[relevant]
-    if given.has_duplicates:
-        twice = given[given.duplicated()].unique()
-        raise InputError(f"{name} has more than one row for {listing(twice)}.")
-    found = given.get_indexer(wanted)
-    if (found < 0).any():
-        warn(f"{name} has no row for {listing(wanted[found < 0])}.")
-    return np.where(found < 0, -1, relevant[found])
-
-
 def aligned(ids: pd.Index, table: Any, name: str) -> pd.DataFrame:
     """A table or a column with one row for each id, which is empty where it had none."""
     if not types.is_list_like(table):
         raise InputError(f"{name} must have a value for each object, not be {table!r}.")
     frame = pd.DataFrame(as_pandas(table))
     has_index = isinstance(table, pd.DataFrame | pd.Series | dict)
-    rows = matching_rows(ids, frame if has_index else range(len(frame)), name)
+    rows = find_rows(ids, frame.index if has_index else range(len(frame)), name, "warn")
     return frame.reset_index(drop=True).reindex(rows).set_axis(ids).infer_objects()
 
 

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ordinate._inputs.ids import Matcher
 from ordinate.io._dataset import Request
 from ordinate.io._labels import (
-    Matcher,
     find_column,
     is_id_name,
     is_index_name,
@@ -32,7 +32,9 @@ class Columns(NamedTuple):
 
 def sort_columns(table: Table, request: Request, *, first_is_id: bool = False) -> Columns:
     ignored = ignored_columns(table, request)
-    set_aside = set(Matcher(table.names).positions(list(request.set_aside)).tolist()) - {-1}
+    set_aside = set(Matcher(table.names, any_case=True).positions(request.set_aside).tolist()) - {
+        -1
+    }
     set_aside -= ignored
     if first_is_id and request.id is None and 0 not in ignored:
         id_column: int | None = 0

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ordinate._core.errors import InputError
+from ordinate._inputs.ids import Matcher
 from ordinate.io._dataset import Request
-from ordinate.io._labels import Matcher, is_id_name, is_string_name, may_name_ids, unguard
+from ordinate.io._labels import is_id_name, is_string_name, may_name_ids, unguard
 from ordinate.io._numbers import EMPTY, NUMBER, TEXT, TRUTHS, contents_of
 from ordinate.io._table import Heading
 
@@ -212,7 +213,7 @@ def _with_corner(names: list[str], rows: list[list[str]]) -> list[str]:
         return names
     labels = [row[0] for row in rows]
     longer = [len(row) == len(names) + 1 and bool(row[-1]) for row in rows]
-    positions = Matcher(names).positions(labels, retyped=False)
+    positions = Matcher(names).positions(labels)
     is_short = (
         (np.mean(longer) > 0.5 and len(set(labels)) == len(labels) and not is_id_name(names[0]))
         or (any(longer) and (positions >= 0).mean() >= 0.5)

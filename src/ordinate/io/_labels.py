@@ -1,14 +1,14 @@
-"""Ids and column names: recognising them, and matching those that other tools have altered."""
+"""Ids and column names as files hold them."""
 
 import re
-import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from ordinate._core.arrays import Ints
 from ordinate._core.errors import InputError, listing
+from ordinate._inputs.ids import Matcher, find_rows
 
 _ID_NAME = re.compile(
     r"#? ?(ids?|(sample|site|plot|subject|object|specimen|otu|feature|row)[ _.-]?(id|name)s?)"
@@ -70,7 +70,7 @@ def repeated(names: Sequence[str]) -> list[str]:
 
 def near_twins(names: Sequence[str]) -> list[str]:
     """Different names that may be one name, typed in two ways."""
-    keys = list(map(_as_typed, names))
+    keys = [re.sub(r"^X?0*|[\W_]", "", name.removesuffix(".0")).casefold() for name in names]
     shared = set(repeated(keys))
     return [name for name, key in zip(names, keys, strict=True) if key in shared]
 
@@ -84,57 +84,23 @@ def unguard(text: str) -> str:
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
 
 
-def _as_r_writes(name: str) -> str:
-    """R's `make.names`: dots for other signs, and an X before anything but a letter."""
-    name = unicodedata.normalize("NFC", name)
-    prefix = "" if re.match(r"[^\W\d_]|\.(?![0-9])", name) else "X"
-    return prefix + re.sub(r"[^\w.]", ".", name)
+def is_unlabelled(labels: Sequence[str], ids: Sequence[str]) -> bool:
+    """Whether a file's labels only count its rows, and do not happen to be the `ids` too."""
+    if not are_placeholders(labels):
+        return False
+    counts = [int(label.lstrip("VXdim")) for label in labels]
+    is_count = counts in (list(range(len(labels))), list(range(1, len(labels) + 1)))
+    return is_count and len(labels) == len(ids) and (Matcher(labels).positions(ids) < 0).any()
 
 
-def _as_typed(name: str) -> str:
-    """Forgives letter case, spacing, and what a spreadsheet does to 007 and 12.0."""
-    if whole := re.fullmatch(r"X?0*([0-9]+)(?:\.0+)?", name):
-        return whole[1]
-    return re.sub(r"[._]", "", _as_r_writes(name)).casefold()
-
-
-class Matcher:
-    """Finds names among known ones: as they are, as R rewrites them, or as someone retyped them.
-
-    A looser spelling counts only where it points to a single known name.
-    """
-
-    def __init__(self, known: Sequence[str]) -> None:
-        self._known = known
-        self._tables: dict[Callable[[str], str], dict[str, int]] = {}
-
-    def find(self, name: str, spellings: Iterable[Callable[[str], str]]) -> int:
-        for spell in spellings:
-            if spell not in self._tables:
-                table = self._tables[spell] = {}
-                for position, key in enumerate(map(spell, self._known)):
-                    table[key] = -1 if key in table else position
-            if (found := self._tables[spell].get(spell(name), -1)) >= 0:
-                return found
-        return -1
-
-    def positions(self, names: Sequence[str], *, retyped: bool = True) -> Ints:
-        """Where each name is among the known ones, or −1. No two spellings share a position."""
-        if list(names) == list(self._known):
-            return np.arange(len(names))
-        found = {name: self.find(name, [str]) for name in dict.fromkeys(names)}
-        taken = set(found.values())
-        spellings = [_as_r_writes, _as_typed] if retyped else [_as_r_writes]
-        for name in [name for name, position in found.items() if position < 0]:
-            if (position := self.find(name, spellings)) not in taken:
-                found[name] = position
-                taken.add(position)
-        return np.array([found[name] for name in names], dtype=np.intp)
+def rows_in_file(ids: Sequence[str], labels: Sequence[str], what: str) -> Ints:
+    """The row of each object in a file that must have them all. One without ids is in order."""
+    return np.arange(len(ids)) if is_unlabelled(labels, ids) else find_rows(ids, labels, what)
 
 
 def find_column(names: Sequence[str], name: str, option: str) -> int:
     """The position of the column that an option names."""
-    position = int(Matcher(names).positions([name])[0])
+    position = int(Matcher(names, any_case=True).positions([name])[0])
     if position < 0:
         problem = "names two columns" if name in names else "names no column"
         raise InputError(f"{option} {name!r} {problem}. The columns are {listing(names, 12)}.")

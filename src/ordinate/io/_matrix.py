@@ -4,11 +4,12 @@ import numpy as np
 
 from ordinate._core.arrays import Floats
 from ordinate._core.errors import InputError, listing
+from ordinate._inputs.ids import Matcher
 from ordinate.io import _triangles as triangles
 from ordinate.io._annotations import annotations
 from ordinate.io._columns import Columns, sort_columns
 from ordinate.io._dataset import Dataset, Request, SeveralSubjectsError
-from ordinate.io._labels import Matcher, are_placeholders, numbered
+from ordinate.io._labels import are_placeholders, numbered
 from ordinate.io._limits import check_matrix
 from ordinate.io._numbers import EMPTY, NUMBER, TEXT
 from ordinate.io._table import Table
@@ -94,7 +95,7 @@ def _first_labels_rows(table: Table) -> bool:
     labels = table.labels(0)
     return (
         len(set(labels)) == len(labels)
-        and (Matcher(table.names[1:]).positions(labels, retyped=False) >= 0).mean() > 0.75
+        and (Matcher(table.names[1:]).positions(labels) >= 0).mean() > 0.75
         and not (are_placeholders(table.names) and table.width == len(table))
     )
 
@@ -132,7 +133,7 @@ def _by_labels(
     """A matrix whose rows and columns name the same objects."""
     if labels is None or names is None:
         return None
-    positions = Matcher(names).positions(labels)
+    positions = Matcher(names, any_case=True).positions(labels)
     positions[np.array(labels) == ""] = -1
     if len(labels) == len(names) and sorted(positions) == list(range(len(names))):
         if (positions == np.arange(len(names))).all():
@@ -158,7 +159,7 @@ def _by_labels(
             return max(labels, names, key=len), square
 
     # Rows a, b, c and columns A, B, C, D are more likely sites and species than a broken matrix.
-    positions[Matcher(names).positions(labels, retyped=False) < 0] = -1
+    positions[Matcher(names).positions(labels) < 0] = -1
     shared = np.flatnonzero(positions >= 0)
     if 2 * len(shared) < max(3, min(values.shape)):
         return None

@@ -8,10 +8,11 @@ import pandas as pd
 
 from ordinate._core.errors import InputError, listing
 from ordinate._core.files import PathLike
+from ordinate._inputs.ids import Matcher
 from ordinate.io._annotations import annotations
 from ordinate.io._dataset import Request, count, refuse
 from ordinate.io._formats import read_parts
-from ordinate.io._labels import Matcher, find_column, is_id_name, repeated
+from ordinate.io._labels import find_column, is_id_name, repeated
 from ordinate.io._numbers import EMPTY
 from ordinate.io._orientation import transposed
 from ordinate.io._source import name_of, opened
@@ -43,12 +44,14 @@ def read_metadata(
     dialect: dict[str, Any] = {"separator": separator, "decimal": decimal, "encoding": encoding}
     request = Request("strings", "table", id, sheet=sheet, header=True, **dialect)
     ids = list(map(str, ids))
-    wanted = set(ids)
+    wanted, matcher = set(ids), Matcher(dict.fromkeys(ids))
     with opened(source) as stream:
         table = joined(part for part in read_parts(stream, request) if isinstance(part, Table))
         refuse(table.overlong_rows())
-        key = _key_column(table, wanted) if id is None else find_column(table.names, id, "--id")
-        if wanted.isdisjoint(table.labels(key)) and 2 * len(wanted & set(table.names)) > len(ids):
+        key = _key_column(table, matcher) if id is None else find_column(table.names, id, "--id")
+        if 2 * _matches(table.names, matcher) > len(ids) and not _matches(
+            table.labels(key), matcher
+        ):
             request.note("Its columns are named by the ids, so it was turned.")
             table, key = transposed(table, 0, list(range(1, table.width))), 0
         is_remark = [label[:1] == "#" and label not in wanted for label in table.labels(key)]
@@ -57,7 +60,7 @@ def read_metadata(
         frame = annotations(table, others, request)
         if twice := repeated(list(frame.columns)):
             raise InputError(f"The header uses {listing(twice)} more than once.")
-        frame = _one_row_each(frame.set_axis(table.labels(key)), wanted)
+        frame = _one_row_each(frame.set_axis(table.labels(key)), matcher)
         keys = list(frame.index)
         positions = Matcher(keys).positions(ids)
         if (positions < 0).all():
@@ -76,9 +79,13 @@ def read_metadata(
     return frame.reset_index(drop=True).reindex(positions).set_axis(ids), notes
 
 
-def _key_column(table: Table, wanted: set[str]) -> int:
+def _matches(labels: Sequence[str], matcher: Matcher) -> int:
+    return int((matcher.positions(set(labels)) >= 0).sum())
+
+
+def _key_column(table: Table, matcher: Matcher) -> int:
     def merit(column: int) -> tuple[bool, bool, int]:
-        matches = len(wanted.intersection(table.labels(column)))
+        matches = _matches(table.labels(column), matcher)
         is_named = is_id_name(table.names[column])
         return is_named and matches > 0, matches > 0 and column == 0, matches or is_named
 
@@ -90,10 +97,11 @@ def _key_column(table: Table, wanted: set[str]) -> int:
     return max(plausible, key=merit)
 
 
-def _one_row_each(frame: pd.DataFrame, wanted: set[str]) -> pd.DataFrame:
+def _one_row_each(frame: pd.DataFrame, matcher: Matcher) -> pd.DataFrame:
     if frame.index.is_unique:
         return frame
     frame = frame[~frame.reset_index(allow_duplicates=True).duplicated().to_numpy()]
-    if clashing := [name for name in repeated(list(frame.index)) if name in wanted]:
+    is_wanted = matcher.positions(frame.index) >= 0
+    if len(clashing := frame.index[frame.index.duplicated() & is_wanted].unique()):
         raise InputError(f"It has rows that differ for the same id: {listing(clashing)}.")
     return frame[~frame.index.duplicated()]

@@ -12,12 +12,13 @@ from ordinate._core.arrays import Ints
 from ordinate._core.checks import check_number
 from ordinate._core.errors import InputError, listing
 from ordinate._core.files import PathLike
+from ordinate._inputs.ids import Matcher
 from ordinate.io._annotations import words
 from ordinate.io._columns import find_id_column, ignored_columns, sort_columns
 from ordinate.io._dataset import PAIRWISE, Dataset, Request, Run, count
 from ordinate.io._features import row_ids
 from ordinate.io._ids import read_ids
-from ordinate.io._labels import Matcher, are_placeholders, repeated
+from ordinate.io._labels import are_placeholders, repeated
 from ordinate.io._lists import with_lists_spread
 from ordinate.io._margins import without_footer, without_totals
 from ordinate.io._new_pairs import is_pair_list, rows_from_pairs
@@ -102,7 +103,7 @@ def _runs(
         yield from chain([first] if first else [], rest)
         return
     for option, name in ("id", expected.id_column), ("column", expected.column):
-        if name and Matcher(first.names).positions([name])[0] >= 0:
+        if name and Matcher(first.names, any_case=True).positions([name])[0] >= 0:
             setattr(request, option, getattr(request, option) or name)
     tables = chain([first], rest)
     if expected.kind == "strings":
@@ -153,11 +154,14 @@ def _number_runs(
 
 def _with_absent_taxa(table: Table, request: Request) -> Table:
     """A table of abundances lists only the taxa that were found in it."""
-    present, known = set(table.names), set(request.known)
-    if not (request.fills_zeros and present & known):
+    if not request.fills_zeros:
         return table
-    absent = [name for name in request.known if name not in present]
-    novel = [j for j in sort_columns(table, request).numeric if table.names[j] not in known]
+    found = Matcher(table.names).positions(request.known)
+    taken, present = set(found.tolist()), set(table.names)
+    absent = [n for n, at in zip(request.known, found, strict=True) if at < 0 and n not in present]
+    if len(absent) == len(request.known):
+        return table
+    novel = [j for j in sort_columns(table, request).numeric if j not in taken]
     if absent or novel:
         request.note(
             f"It lacks {count(len(absent), 'feature')} of the map, taken to be 0. "
@@ -175,7 +179,7 @@ def _pick_columns(
     wanted = expected.ids if is_pairwise else expected.columns
     noun = "training object" if is_pairwise else "feature"
     if wanted is not None and table.has_header:
-        positions = Matcher(table.names).positions(wanted)
+        positions = Matcher(table.names, any_case=not is_pairwise).positions(wanted)
         if (positions >= 0).all():
             chosen = positions.tolist()
             excluded = {*chosen, *ignored_columns(table, request)}

@@ -8,8 +8,8 @@ import numpy as np
 from ordinate._core.arrays import Floats
 from ordinate._core.errors import InputError, listing
 from ordinate._core.memory import check_memory
+from ordinate._inputs.ids import Matcher
 from ordinate.io._dataset import Request, Run
-from ordinate.io._labels import Matcher
 from ordinate.io._pairs import absent_value, is_mash, pair_columns, pair_faults
 from ordinate.io._table import Table
 
@@ -44,7 +44,7 @@ def rows_from_pairs(
     side = None
     for table in tables:
         ends = [table.labels(column) for column in columns[:2]]
-        positions = [pending.matcher.positions(names, retyped=False) for names in ends]
+        positions = [pending.matcher.positions(names) for names in ends]
         if side is None:  # Mash puts the reference first. Others may put the query there.
             side = int((positions[1] >= 0).sum() > (positions[0] >= 0).sum())
         faults = pair_faults(table, columns)

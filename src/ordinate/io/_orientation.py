@@ -6,10 +6,10 @@ import numpy as np
 import pyarrow as pa
 
 from ordinate._core.errors import InputError, listing
+from ordinate._inputs.ids import Matcher
 from ordinate.io._columns import sort_columns
 from ordinate.io._dataset import Request
 from ordinate.io._formats.communities import finest_rank, holds_taxa_in_rows
-from ordinate.io._labels import Matcher
 from ordinate.io._numbers import NUMBER, TEXT
 from ordinate.io._table import Table
 
@@ -18,7 +18,8 @@ def should_turn(table: Table, request: Request) -> bool:
     """As asked, or else as the format demands, or as the map's own data were."""
     if request.transpose is not None or not request.allows_features:
         return bool(request.transpose)
-    if table.has_header and (Matcher(table.names).positions(request.known) >= 0).any():
+    known = Matcher(table.names, any_case=True).positions(request.known)
+    if table.has_header and (known >= 0).any():
         return False
     if found := holds_taxa_in_rows(table):
         request.kind, request.fills_zeros = "features", True

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from ordinate._core.errors import InputError, listing
+from ordinate._inputs.ids import Matcher
 from ordinate.io._annotations import annotations
 from ordinate.io._columns import ignored_columns
 from ordinate.io._dataset import Dataset, Request, Run, refuse
-from ordinate.io._labels import Matcher, find_column, is_id_name
+from ordinate.io._labels import find_column, is_id_name
 from ordinate.io._limits import check_objects, check_string
 from ordinate.io._table import Table
 from ordinate.io._text import Lines
@@ -83,7 +84,7 @@ def string_columns(table: Table, request: Request) -> tuple[int | None, int]:
         id_column = named[0] if named and len(filled) > 1 else None
     if request.column is not None:
         return id_column, find_column(table.names, request.column, "--column")
-    set_aside = set(Matcher(table.names).positions(list(request.set_aside)).tolist())
+    set_aside = set(Matcher(table.names, any_case=True).positions(request.set_aside).tolist())
     others = [j for j in filled if j != id_column and j not in set_aside]
     choices = [j for j in others if is_text[j]] or others
     if len(choices) != 1:

@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.errors import InputError, listing
 from ordinate._dissimilarity.objects import labels as own_labels
+from ordinate._inputs.ids import Matcher
 from ordinate._models import ClassicalMDS
 from ordinate._models.mapper import Mapper
 from ordinate.diagnostics._fit import Fit
@@ -80,10 +81,11 @@ def named_rows(ids: pd.Index, labels: Any) -> Ints:
         rows = np.arange(len(ids) if labels else 0)
     else:
         wanted = [labels] if isinstance(labels, str) or not np.iterable(labels) else labels
-        names, given = (pd.Index([str(name) for name in each]) for each in (wanted, ids))
-        if len(unknown := names.difference(given, sort=False)):
+        names, (codes, distinct) = pd.Index(list(wanted), dtype=object), pd.factorize(ids.map(str))
+        found = Matcher(distinct).positions(names)  # An id that is repeated names all its rows.
+        if len(unknown := names[found < 0]):
             raise InputError(f"labels must be ids of the map, which has no {listing(unknown)}.")
-        rows = np.flatnonzero(given.isin(names))
+        rows = np.flatnonzero(np.isin(codes, found))
     if len(rows) > _MOST_NAMED:
         raise InputError(
             f"No figure has room for {len(rows):,} labels. Give labels a list of at most "

@@ -1,0 +1,1 @@
+"""What users pass in, taken apart: ids and columns."""
