@@ -52,8 +52,8 @@ def test_every_model_has_something_to_tune(run, sites, name):
 @pytest.mark.parametrize(
     ("flags", "space"),
     [
-        ("--set power=2 --set weight_power=0", {"distance_power": (0.5, 3.0)}),
-        ("--range power=1:9:log", {"power": (1.0, 9.0, "log")}),
+        ("--model power --set power=2 --set weight_power=0", {"distance_power": (0.5, 3.0)}),
+        ("--model power --range power=1:9:log", {"power": (1.0, 9.0, "log")}),
         ("--model local --range n-neighbors=8:12", {"n_neighbors": (8, 12)}),
         ("--model mds --range level=ratio,interval", {"level": ["ratio", "interval"]}),
     ],
@@ -88,7 +88,8 @@ def test_ctrl_c_writes_the_best_so_far(run, sites, monkeypatch):
         ("--structure-param min_points=3", "INDEX.NAME"),
         ("--range power=low:high", "two numbers"),
         ("--range power=3:1", "power"),
-        ("--range size=1:3", "no parameter 'size'"),
+        ("--range size=1:3", "a parameter 'size'"),
+        ("--set power=1 --range power=1:2", "both --set and --range"),
         ("--model local --range n_neighbors=1.5:4", "whole number"),
         ("--model sammon --set power=2", "Nothing is left"),
         ("--trials-output trials.doc", "must end in"),
@@ -104,6 +105,8 @@ def test_bad_flags(run, sites, flags, cause):
     ("flags", "models"),
     [
         ("", {"MDS", "RankMDS"}),
+        ("--set blend=0.5", {"MDS", "RankMDS(blend=0.5)"}),
+        ("--structure hierarchy", {"MDS", "RankMDS"}),
         ("--model auto --structure fidelity", {"MDS", "RankMDS"}),
         ("--model sammon --model rank --set blend=0.1", {"MDS", "Sammon", "RankMDS(blend=0.1)"}),
     ],
@@ -113,6 +116,14 @@ def test_without_a_model_or_with_several_it_searches_across_them(run, sites, fla
     assert set(pd.read_csv("trials.csv").model) == models
 
 
-@pytest.mark.parametrize("flag", ["--range power=1:2", "--set power=2", "--structure hierarchy"])
-def test_flags_for_one_model_still_mean_power_stress(run, sites, flag):
-    assert "PowerStress of 30 objects" in run(f"{QUICK} {flag}").err
+def test_a_range_and_a_setting_reach_the_default_search(run, sites):
+    run(f"{QUICK} --range power=0.6:0.9 --set blend=0.5 --save map")
+    assert ordinate.load("map").space_ == {
+        "model": ["MDS", "RankMDS(blend=0.5)"],
+        "power": (0.6, 0.9),
+    }
+
+
+def test_forty_trials_are_forty(run, sites):
+    run("tune sites.csv --optimizer random --trials 40 --trials-output trials.csv")
+    assert len(pd.read_csv("trials.csv")) == 40

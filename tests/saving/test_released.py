@@ -10,11 +10,10 @@ import pytest
 import ordinate
 from ordinate import STOPS, Sammon
 from ordinate._cli import app
-from ordinate._core.archive import FORMAT_VERSION
 from ordinate._models.mapper import parts_of
 
 RELEASED = Path(__file__).with_name("released")
-VERSIONS = [RELEASED / str(version) for version in range(1, FORMAT_VERSION + 1)]
+VERSIONS = sorted(RELEASED.glob("[0-9]*"))
 
 
 def expected(folder):
@@ -53,6 +52,19 @@ def test_a_released_checkpoint_resumes(folder, tmp_path):
     assert len(trials) == 5
     for column, values in expected(folder)["checkpoint"].items():
         assert set(values) <= set(trials[column])
+
+
+def test_a_checkpoint_is_refused_if_a_newer_parameter_changes_the_model(tmp_path):
+    path = shutil.copy(RELEASED / "1" / "checkpoint", tmp_path)
+    search = STOPS(Sammon(metric="precomputed", restriction="sphere"), checkpoint=path)
+    with pytest.raises(ordinate.InputError, match="differs in 'estimator'"):
+        search.fit(np.arange(15.0) % 4 + 4)
+
+
+def test_a_released_search_across_models_keeps_its_criterion():
+    search = ordinate.load(RELEASED / "2" / "across-models.ordinate")
+    assert search.combine_ == "multiplicative"
+    assert search.reweighted(search.structures).best_params_ == search.best_params_
 
 
 def test_a_search_around_landmarks_of_version_1_places_as_it_did():

@@ -76,6 +76,38 @@ def test_a_list_is_searched_with_plain_mds_beside_it():
     assert found.trials_.power.dropna().between(0.5, 1).all()
 
 
+@pytest.mark.parametrize("n_trials", [39, 40])
+def test_the_number_of_trials_is_obeyed(n_trials):
+    assert len(STOPS(**QUICK | {"n_trials": n_trials}).fit(X[:12]).trials_) == n_trials
+
+
+def test_a_tuple_of_structures_means_what_the_list_does():
+    names = ["clusteredness", "faithfulness"]
+    listed, paired = (STOPS(structures=kind(names), **QUICK).fit(X[:40]) for kind in (list, tuple))
+    assert paired.weights_ == listed.weights_
+    assert paired.weights_["clusteredness"] < 0
+
+
+def test_the_default_search_can_be_a_sum():
+    found = STOPS(combine="additive", **QUICK).fit(X[:60])
+    trials = found.trials_
+    assert found.combine_ == "additive"
+    assert np.allclose(trials.stoploss, 0.025 * trials.misfit**2 - trials.fidelity)
+
+
+@pytest.mark.filterwarnings("ignore:Tuning changed nothing")
+@pytest.mark.parametrize("solver", ["exact", None])
+@pytest.mark.parametrize("winner", [MDS, Sammon])
+def test_a_solver_that_is_set_also_fits_all_the_objects(monkeypatch, solver, winner):
+    monkeypatch.setattr("ordinate._search.subset._MOST_IN_FULL", 50)
+    monkeypatch.setattr("ordinate._search.subset._SIZE", 40)
+    structures = {"faithfulness": -1e9 if winner is MDS else 1e9}
+    found = STOPS([Sammon(solver=solver)], [{}], structures=structures, **QUICK).fit(X[:60])
+    assert len(found.tuned_rows_) == 40
+    assert type(found.best_estimator_) is winner
+    assert found.best_estimator_.solver == (solver or "auto")
+
+
 def test_shared_parameters_reach_every_model():
     by_matrix = STOPS(metric="precomputed", n_components=3, **QUICK).fit(matrix(X))
     assert by_matrix.embeddings_.shape == (5, 120, 3)

@@ -118,7 +118,7 @@ def _models_in(estimator: "Model | STOPS") -> list[Model]:
 
 def _never_sample(estimator: "Model | STOPS") -> None:
     for model in _models_in(estimator):
-        if getattr(model, "solver", None) == "auto":
+        if getattr(model, "solver", "") in (None, "auto"):
             model.set_params(solver="exact")
 
 

@@ -1,22 +1,21 @@
 """What `fit` and `tune` say of their result."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ordinate._models import RankMDS
 from ordinate._models.individual import SubjectWeights
 from ordinate._models.mapper import Mapper, parts_of
-
-if TYPE_CHECKING:
-    from ordinate._search import STOPS
+from ordinate._search.families import is_across
+from ordinate._search.stops import STOPS, search_of
 
 _NUMBER = "{:.4g}".format
 
 
 def summary(fitted: Mapper) -> Iterator[str]:
     parts = parts_of(fitted)
-    if parts.search is not None:
-        yield from _search(parts.search)
+    if (search := search_of(fitted)) is not None:
+        yield from _search(search)
     yield from _model(parts.estimator)
     if parts.map and (axes := parts.map.layout.axes):
         shares = ", ".join(f"{share:.1%}" for share in axes.shares)
@@ -53,9 +52,7 @@ def _model(model: Any) -> Iterator[str]:
         yield f"{model.n_same_map_} of {model.n_init} starts found this map."
 
 
-def _search(search: "STOPS") -> Iterator[str]:
-    from ordinate._search.families import is_across
-
+def _search(search: STOPS) -> Iterator[str]:
     failures = search.trials_["failure"][search.trials_["failure"] != ""]
     chosen = search.best_params_.items()
     values = ", ".join(f"{name}={_NUMBER(v) if isinstance(v, float) else v}" for name, v in chosen)

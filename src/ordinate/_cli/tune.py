@@ -49,7 +49,7 @@ ModelNames = Annotated[
         "--model -m",
         "NAME",
         f"auto, or one of {', '.join(PRESETS)}. Repeat it to search across models. By default "
-        "auto, or power if --range, --set or --structure is given.",
+        "auto, which compares rank with plain mds.",
     ),
 ]
 
@@ -69,9 +69,7 @@ class SearchOptions:
     stress_weight: Annotated[float, _structure("--stress-weight", "W", "The weight of stress.")] = (
         1.0
     )
-    combine: Annotated[str, _structure("--combine", "HOW", "additive or multiplicative.")] = (
-        "additive"
-    )
+    combine: Annotated[Text, _structure("--combine", "HOW", "additive or multiplicative.")] = None
     rescale: Annotated[
         bool, _structure("--rescale/--no-rescale", None, "Bring maps to one size to score them.")
     ] = True
@@ -85,8 +83,9 @@ class SearchOptions:
         ),
     ] = None
     trials: Annotated[
-        int, _search("--trials", "N", "The number of fits. Across models, by default 15 for each.")
-    ] = 40
+        int | None,
+        _search("--trials", "N", "The number of fits: 40, or 15 for each of several models."),
+    ] = None
     optimizer: Annotated[
         str,
         _search(
@@ -110,8 +109,8 @@ class SearchOptions:
     def keywords(self) -> dict[str, Any]:
         """The keyword arguments of `STOPS`."""
         batch = _CLUSTER_BATCH if self.scheduler else 1
-        structures = {"structures": parse_structures(self.structure)} if self.structure else {}
-        return structures | {
+        return {
+            "structures": parse_structures(self.structure) if self.structure else None,
             "space": parse_ranges(self.ranges, _WHOLE) or None,
             "structure_params": parse_structure_params(self.structure_param) or None,
             "stress_weight": self.stress_weight,
@@ -141,20 +140,22 @@ def tune(
 ) -> None:
     """Search models and their parameters for the best map (STOPS).
 
-    With none of --model, --range, --set and --structure, it finds the map that best shows
-    neighbourhoods of every size, or plain MDS if the data are flat.
+    By default it finds the map that best shows neighbourhoods of every size, or plain MDS if the
+    data are flat.
 
     It tunes large data on a subset, and then maps all objects. Ctrl-C ends the search and writes
     the best map so far.
     """
     from ordinate._cli import mapping, results
-    from ordinate._models.mapper import parts_of
-    from ordinate._search import STOPS
+    from ordinate._search.stops import STOPS, search_of
     from ordinate.io._writing import check_output, write_table
 
     with console(outputs.quiet) as speaker:
-        names = names or [_implied_model(fitting, search)]
+        # A restricted map cannot be compared with plain MDS, as the default search would do.
+        names = names or ["mds" if fitting.restriction or fitting.variables else AUTO]
         keywords = search.keywords()
+        if both := parse_settings("--set", fitting.settings).keys() & (keywords["space"] or ()):
+            raise InputError(f"{listing(sorted(both))} is given to both --set and --range.")
         estimator: Any
         if len(names) == 1 and names != [AUTO]:
             models = [estimator := mapping.make_model(names[0], fitting)]
@@ -170,27 +171,12 @@ def tune(
 
         given, tested = results.read_for(asked, models, speaker)
         fitted = mapping.fit_map(stops, given, fitting, large, EXACT_UP_TO["tune"], speaker)
-        stops = parts_of(fitted).search or stops
+        stops = search_of(fitted) or stops
         if search.trials_output:
             write_table(search.trials_output, stops.trials_, raw_ids=outputs.raw_ids)
         results.deliver(fitted, given, tested, asked, speaker)
         if stops.interrupted_:
             raise typer.Exit(_INTERRUPTED)
-
-
-def _implied_model(fitting: ModelOptions, search: SearchOptions) -> str:
-    """Flags that speak of one model's parameters, or a checkpoint of its search, mean that one."""
-    from ordinate._search.checkpoint import searched_model
-
-    if search.ranges or fitting.settings or search.structure:
-        return "power"
-    if fitting.restriction or fitting.variables:  # Plain MDS would be no candidate.
-        return "mds"
-    return (
-        "power"
-        if search.checkpoint and searched_model(search.checkpoint) == "PowerStress"
-        else AUTO
-    )
 
 
 def _families(names: list[str], fitting: ModelOptions) -> tuple[list[Any], list[Any] | None]:

@@ -17,7 +17,7 @@ from ordinate._core.limits import MAX_UNPACKED_BYTES
 from ordinate._core.migration import migrated
 from ordinate._core.version import __version__
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _FORMAT = "ordinate"
 _MANIFEST = "manifest.json"
 

@@ -37,7 +37,44 @@ _RECORD_OF_CLASS = {
 
 
 def migrated(content: Node, version: int) -> Node:
-    return _from_version_1(content, _steps_in(content)) if version == 1 else content
+    if version < 2:
+        content = _from_version_1(content, _steps_in(content))
+    if version < 3:
+        content = _from_version_2(content)
+    return content
+
+
+def _from_version_2(node: Node) -> Node:
+    """Each record is rewritten after those inside it."""
+    if isinstance(node, list):
+        return [_from_version_2(item) for item in node]
+    if not isinstance(node, dict):
+        return node
+    kind, content = node["type"], node["value"]
+    if not isinstance(content, dict):
+        return _node(kind, _from_version_2(content))
+    fields = {name: _from_version_2(field) for name, field in content.items()}
+    if kind == "axes":
+        fields = {"spectrum": None, **fields, "negative": fields.get("negative") or 0.0}
+    if kind == "STOPS":
+        _unset_search_defaults(fields["params"]["value"])
+        if attributes := fields["attributes"]["value"]:
+            attributes.setdefault("remarks_", [])
+            attributes.setdefault("tuned_rows_", None)
+    is_estimator = kind[0].isupper()
+    if is_estimator and kind != "RankMDS" and fields["params"]["value"].get("solver") == "exact":
+        fields["params"]["value"]["solver"] = None
+    return _node(kind, fields)
+
+
+def _unset_search_defaults(params: dict[str, Node]) -> None:
+    """Across models, version 2 took these values to mean that the parameter was not set."""
+    models = params["estimator"]
+    if models is None or isinstance(models, list) or models["type"] == "tuple":
+        if params["n_trials"] == 40:
+            params["n_trials"] = None
+        if params["structures"] == _node("tuple", ["clusteredness", "faithfulness"]):
+            params["structures"] = params["combine"] = None
 
 
 def _from_version_1(node: Node, steps: list[tuple[str, dict[str, Node]]]) -> Node:

@@ -21,10 +21,11 @@ n_jobs : int, optional
     The number of threads: by default, all cores. It never changes the result."""
 
 _OF_ONE_SET = """
-solver : {"exact", "sampled", "auto"}
+solver : {"exact", "sampled", "auto"}, optional
     Fit all pairs, or a sample of one or two hundred for each object, in time and memory that
-    grow about linearly. "auto" samples large data. The default is "exact", but "auto" in `RankMDS`.
-    `solver_` says which ran, and `stress_` is that of the pairs that it fitted.
+    grow about linearly. "auto" samples large data. It is the default of `RankMDS`, and of the
+    winner of a search across models. Others fit all pairs by default. `solver_` says which ran,
+    and `stress_` is that of the pairs that it fitted.
 restriction : {"sphere", "linear"}, optional
     Keep all objects equally far from the origin, by `sphere_radius_`. Or keep the map linear in the
     `variables` of `fit`, as `variables @ coefficients_ + intercept_`."""

@@ -36,7 +36,7 @@ _NEARLY_EXACT = 0.005
 class IterativeModel(DescendingModel):
     """A subclass gives its `_recipe`. If its loss is no stress, it says how to judge it too."""
 
-    solver: str = "exact"
+    solver: str | None = None
     restriction: str | None = None
     sphere_radius_: float = field(init=False)
 
@@ -51,7 +51,8 @@ class IterativeModel(DescendingModel):
 
     def _check_params(self) -> None:
         super()._check_params()
-        check_choice("solver", self.solver, SOLVERS)
+        if self.solver is not None:
+            check_choice("solver", self.solver, SOLVERS)
         if self.restriction is not None:
             check_choice("restriction", self.restriction, ("sphere", "linear"))
         if self.restriction == "sphere" and self.n_components < 2:
@@ -59,7 +60,7 @@ class IterativeModel(DescendingModel):
 
     def _sampling(self, n: int) -> Sampling | None:
         is_large = n > self._most_for_exact() and self._needs_all_pairs() is None
-        if self.solver == "exact" or (self.solver == "auto" and not is_large):
+        if self.solver in (None, "exact") or (self.solver == "auto" and not is_large):
             return None
         # Like an exact fit from its classical start, a sampled one repeats unless it is reseeded.
         seed = 0 if self.random_state is None else draw_seed(self.random_state)

@@ -35,23 +35,23 @@ class Axes:
     """The eigenvalues of a strain model's axes, in the input's units.
 
     `negative` is the size of all negative eigenvalues as a share of the trace. It is an estimate
-    if it is not 0 and the whole `spectrum` was too costly, and None in a file that lacks it.
+    if it is not 0 and the whole `spectrum` was too costly.
     """
 
     eigenvalues: Floats
     explained_variance_ratio: Floats
     additive_constant: float
-    negative: float | None = None
-    spectrum: Floats | None = None
+    negative: float
+    spectrum: Floats | None
 
     @property
     def shares(self) -> Floats:
         """Each axis's share of the positive eigenvalues."""
-        return self.explained_variance_ratio / (1 + (self.negative or 0))
+        return self.explained_variance_ratio / (1 + self.negative)
 
     def remark(self) -> str:
         """How large the negative eigenvalues are. Empty if they are negligible."""
-        if not self.negative or self.negative < 5e-4:
+        if self.negative < 5e-4:
             return ""
         size = self.negative / (1 + self.negative)
         how = "an estimated " if self.spectrum is None else ""

@@ -4,7 +4,7 @@ import copy
 import inspect
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -24,10 +24,6 @@ from ordinate._models.fitted import FittedMap
 from ordinate._models.kneighbors import nearest_objects
 from ordinate._solver.shepard import Shepard, kept_shepard
 
-if TYPE_CHECKING:
-    from ordinate._search import STOPS
-    from ordinate._search.study import History
-
 M = TypeVar("M", bound="type[Mapper]")
 
 
@@ -41,9 +37,8 @@ class Parts(NamedTuple):
     estimator: Any
     map: FittedMap | None
     reference: Reference | None
-    search: "STOPS | None" = None
+    search: "Mapper | None" = None
     rows: Ints | None = None
-    history: "History | None" = None  # That of the search.
 
 
 class Mapper(TransformerMixin, BaseEstimator):

@@ -11,7 +11,6 @@ from ordinate._report.findings import Finding
 from ordinate._report.words import joined, plural
 from ordinate._search.families import MODEL
 from ordinate._search.remarks import UNCHANGED
-from ordinate._search.stoploss import USUAL
 from ordinate.diagnostics._fit import Fit
 from ordinate.plot._search import badness, choice_name, direction, is_across, passed_over
 from ordinate.plot._titles import model_name
@@ -68,7 +67,7 @@ def _aims(search: Any) -> Iterator[str]:
 
     weighted = [name for name, weight in search.weights_.items() if weight]
     aims = [f"{'low' if direction(search, n) > 0 else 'high'} {term(n)}" for n in weighted]
-    if is_across(search) and weighted == ["misfit", "fidelity"] and search.structures == USUAL:
+    if weighted == ["misfit", "fidelity"] and search.structures is None:
         yield f"The highest {term('fidelity')}, unless a map has nearly the true distances."
     else:
         yield from _balance(search, aims, weighted)

@@ -11,7 +11,6 @@ import pandas as pd
 from ordinate._core.arrays import Floats, Ints
 from ordinate._landmarks import LandmarkMDS
 from ordinate._models.base import unfitted
-from ordinate._models.mapper import parts_of
 from ordinate._report.blocks import Table, cell, rounded, text
 from ordinate._report.evidence import Evidence
 from ordinate._report.explorer import MOST_AXES
@@ -20,7 +19,7 @@ from ordinate._report.sampling import sample_rows
 from ordinate._report.source import Origin
 from ordinate._report.words import plural
 from ordinate._search.families import for_all_objects
-from ordinate._search.stops import reading_model
+from ordinate._search.stops import history_of, reading_model
 from ordinate._search.study import History
 from ordinate._search.trial import Trial
 from ordinate.diagnostics._fit import Fit
@@ -41,8 +40,7 @@ def build(fit: Fit, evidence: Evidence, origin: Origin, shown_rows: Ints) -> Tri
     """`shown_rows` are the objects of the interactive map, whose ids and colours the trials use."""
     search = fit.search
     assert search is not None
-    history = parts_of(fit.mapper).history
-    assert history is not None
+    history = history_of(search)
     table, runs, untuned = _with_untuned(search, history)
     own_rows = pd.RangeIndex(len(fit.ids)) if fit.rows is None else pd.Index(fit.rows)
     own_rows = own_rows if history.rows is None else own_rows[history.rows]

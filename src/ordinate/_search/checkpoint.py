@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,10 @@ from ordinate._core.archive import read_archive, write_archive
 from ordinate._core.encoding import saved
 from ordinate._core.errors import InputError, listing
 from ordinate._core.files import PathLike
+from ordinate._models.base import Model
 from ordinate._search.trial import Trial
+
+_CHANGED = "changed parameters"
 
 
 @saved("checkpoint")
@@ -52,17 +56,12 @@ def open_checkpoint(path: PathLike, identity: dict[str, Any], seed: int) -> Chec
     return found
 
 
-def searched_model(path: PathLike) -> str | None:
-    """The class of the one model whose search a file holds. None if it holds no such thing."""
-    found = read_archive(path)[0] if Path(path).exists() else None
-    model = found.identity.get("estimator") if isinstance(found, Checkpoint) else None
-    return model.get("estimator") if isinstance(model, dict) else None
-
-
 def _differs(old: Any, new: Any) -> bool:
-    """An estimator may gain parameters in a later release, which does not make it another."""
     if isinstance(old, dict) and isinstance(new, dict) and "estimator" in old:
-        return any(_differs(value, new.get(key)) for key, value in old.items())
+        # A parameter that is newer than the file makes another estimator only if it is used.
+        # What `prepare` does is part of the data, which are compared too.
+        is_used = any(name not in (*old, "prepare") for name in new.get(_CHANGED, ()))
+        return is_used or any(_differs(old[key], new.get(key)) for key in old.keys() - {_CHANGED})
     if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         return any(map(_differs, old, new))
     return json.dumps(old, sort_keys=True) != json.dumps(new, sort_keys=True)  # NaN equals NaN.
@@ -75,7 +74,11 @@ def _describe(value: Any) -> Any:
     if hasattr(value, "get_params") and not isinstance(value, type):
         params = value.get_params(deep=False).items()
         kept = {name: each for name, each in params if name not in ("n_jobs", "verbose")}
-        return {"estimator": type(value).__name__, **kept}
+        usual = {name: each.default for name, each in signature(type(value)).parameters.items()}
+        changed = [name for name, each in kept.items() if repr(each) != repr(usual.get(name))]
+        if kept.get("solver", "") is None and isinstance(value, Model):
+            kept["solver"] = "exact"  # Its trials are the same either way.
+        return {"estimator": type(value).__name__, **kept, _CHANGED: changed}
     if hasattr(value, "toarray"):
         return [value.tocsr().data, value.tocsr().indices, value.tocsr().indptr]
     if hasattr(value, "__array__"):

@@ -63,24 +63,22 @@ def read_families(models: Sequence[Any]) -> Families:
                 f"The models differ in {name}, so their maps cannot be compared. Give it once for "
                 f"all, as in STOPS(models, {name}=...)."
             )
-    if len({getattr(model, "solver", "") == "sampled" for model in models}) > 1:
+    solvers = {getattr(model, "solver", "exact") for model in models}
+    if "sampled" in solvers and len(solvers) > 1:
         raise InputError("The trials share their pairs, so all models or none must be sampled.")
     names = [family_name(model) for model in models]
     if repeated := [name for at, name in enumerate(names) if name in names[:at]]:
         raise InputError(f"The model {repeated[0]} is given twice.")
-    solver = "sampled" if getattr(models[0], "solver", "") == "sampled" else "exact"
+    given = {model.solver for model in models if hasattr(model, "solver")}
+    solver = given.pop() if given in ({"exact"}, {"sampled"}) else None
     plain = MDS(**shared, solver=solver, n_jobs=models[0].n_jobs)
     return {PLAIN: plain} | dict(zip(names, models, strict=True))
 
 
 def for_all_objects(model: Model) -> Model:
-    """The winner on a subset, free to sample the pairs of a large input."""
-    is_unset = "solver" in model.get_params() and not _has_own_solver(model)
+    """The winner on a subset. Unless its solver is set, it may sample the pairs of all objects."""
+    is_unset = getattr(model, "solver", "") is None
     return clone(model).set_params(**{"solver": "auto"} if is_unset else {})
-
-
-def _has_own_solver(model: Model) -> bool:
-    return model.get_params()["solver"] != type(model)().get_params()["solver"]
 
 
 def family_name(model: Model) -> str:

@@ -27,7 +27,7 @@ Structures = Structure | Sequence[Structure] | Mapping[Any, float]
 # In a product, a term below this counts as this, so that a 0 neither divides nor ties all trials.
 _FLOOR = 1e-12
 _TAKEN_LABELS = ("stoploss", "stress", "failure", "note", "seconds", "misfit", "flaw")
-USUAL = ("clusteredness", "faithfulness")
+_USUAL = ("clusteredness", "faithfulness")
 # The default across models is misfit^0.05 / fidelity: half the misfit is worth 3.5% of fidelity.
 # That hardly sways the choice until a map is nearly exact, and then that map wins.
 _MISFIT_WEIGHT = 0.025
@@ -99,9 +99,9 @@ def _spread(terms: list[float]) -> float:
 
 
 def read_structures(
-    structures: Structures,
+    structures: Structures | None,
     stress_weight: float,
-    combine: str,
+    combine: str | None,
     taken: Sequence[str] = (),
     *,
     n_across: int | None = None,
@@ -111,14 +111,18 @@ def read_structures(
     `n_across` is the number of objects in a search across models, and None in any other.
     """
     check_number("stress_weight", stress_weight, at_least=0)
-    check_choice("combine", combine, ("additive", "multiplicative"))
-    if n_across and isinstance(structures, tuple) and structures == USUAL:
+    if combine is not None:
+        check_choice("combine", combine, ("additive", "multiplicative"))
+    if structures is None and n_across:
         # The usual indices are recorded too, to be read, tested and reweighted.
         weight = _MISFIT_WEIGHT * max(1, _FEW_OBJECTS / n_across)
         weights = {"misfit": weight * stress_weight, "fidelity": -1.0}
-        stoploss = Stoploss(weights | dict.fromkeys(USUAL, 0.0), True, is_guarded=True)
-        return {name: name for name in ("fidelity", *USUAL)}, stoploss
-    if isinstance(structures, str) or callable(structures):
+        weights |= dict.fromkeys(_USUAL, 0.0)
+        stoploss = Stoploss(weights, combine != "additive", is_guarded=True)
+        return {name: name for name in ("fidelity", *_USUAL)}, stoploss
+    if structures is None:
+        structures = _USUAL
+    elif isinstance(structures, str) or callable(structures):
         structures = [structures]
     if not isinstance(structures, Mapping | list | tuple):
         raise InputError(f"structures must be a list, or a dict of weights, not {structures!r}.")

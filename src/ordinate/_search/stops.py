@@ -2,9 +2,8 @@
 
 import copy
 import os
-from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import pandas as pd
 from sklearn.base import clone
@@ -26,8 +25,8 @@ from ordinate._search import tables
 from ordinate._search.families import MODEL, SHARED, for_all_objects, is_across, with_shared
 from ordinate._search.guard import Guard
 from ordinate._search.remarks import cautions, failed_families, remarks
-from ordinate._search.stoploss import USUAL, Stoploss, Structures, read_structures
-from ordinate._search.study import TRIALS, History, Settings, plan_study
+from ordinate._search.stoploss import Stoploss, Structures, read_structures
+from ordinate._search.study import History, Settings, plan_study
 from ordinate._search.subset import Subset, tuning_subset
 from ordinate.prepare._preparation import Steps
 
@@ -49,27 +48,28 @@ class STOPS(Mapper):
         Maps a parameter to `(low, high)`, to `(low, high, "log")` or to a list of choices. A range
         between two whole numbers holds whole numbers. By default, the model's `default_space()`.
         Across models, a dict applies to each that has the parameter, and a list has one for each.
-    structures : list or dict, default=("clusteredness", "faithfulness")
+    structures : list or dict, optional
         Names from `ordinate.indices`, or functions of the coordinates. In a list, each is to be
         raised, and all terms are balanced by their spread over the initial design. Such a search
         passes over maps that are flawed, or less faithful than the untuned one. A dict gives exact
-        weights, of which a negative one favours a high index. Across models, the default
-        gives way to misfit^0.05 / fidelity, whatever `combine` is. Below 60 objects the exponent
-        is 3 / n.
+        weights, of which a negative one favours a high index. By default, clusteredness and
+        faithfulness for one model. Across models the default is misfit^0.05 / fidelity, and below
+        60 objects the exponent is 3 / n.
     structure_params : dict, optional
         Maps an index's name to its keyword arguments.
     stress_weight : float, default=1
         The weight of the square of stress-1.
-    combine : {"additive", "multiplicative"}, default="additive"
-        Whether weights are factors in a sum, or exponents in a product.
+    combine : {"additive", "multiplicative"}, optional
+        Whether weights are factors in a sum, or exponents in a product. By default a sum, except
+        for the default structures across models.
     rescale : bool, default=True
         Divide each map by its largest column standard deviation before scoring it.
     optimizer : str, default="treed-gp"
         Or "gp", "luus-jaakola", "pso", "annealing", "cmaes", "random" or "grid".
-    n_trials : int, default=40
+    n_trials : int, optional
         The number of fits, the initial design included. The untuned model is the first of them,
-        or one more if it lies outside the space. Across models, the default gives way to 15 for
-        each one that is tuned, or 11 above 1,000 objects.
+        or one more if it lies outside the space. By default 40 for one model. Across models, 15
+        for each one that is tuned, or 11 above 1,000 objects, and one for each other.
     batch_size : int, default=1
         How many trials are proposed at once, to run side by side, after the initial design.
     n_null : int, default=0
@@ -128,8 +128,8 @@ class STOPS(Mapper):
     weights_: dict[str, float]
     structure_params_: dict[str, dict[str, Any]]
     interrupted_: bool
-    remarks_: Sequence[str] = ()  # For files saved without it.
-    tuned_rows_: Ints | None = None
+    remarks_: list[str]
+    tuned_rows_: Ints | None
     _fitted_: History
 
     def __init__(
@@ -137,13 +137,13 @@ class STOPS(Mapper):
         estimator: Any = None,
         space: dict[str, Any] | list[dict[str, Any] | None] | None = None,
         *,
-        structures: Structures = USUAL,
+        structures: Structures | None = None,
         structure_params: dict[str, dict[str, Any]] | None = None,
         stress_weight: float = 1.0,
-        combine: str = "additive",
+        combine: str | None = None,
         rescale: bool = True,
         optimizer: str = "treed-gp",
-        n_trials: int = TRIALS,
+        n_trials: int | None = None,
         batch_size: int = 1,
         n_null: int = 0,
         n_components: int | None = None,
@@ -244,7 +244,11 @@ class STOPS(Mapper):
         )
 
     def reweighted(
-        self, structures: Structures, *, stress_weight: float = 1.0, combine: str = "additive"
+        self,
+        structures: Structures | None,
+        *,
+        stress_weight: float = 1.0,
+        combine: str | None = None,
     ) -> Self:
         """A copy that has chosen among the same trials by other weights, with no new search.
 
@@ -314,8 +318,8 @@ class STOPS(Mapper):
     def _parts(self) -> Parts:
         best = self.best_estimator_
         if isinstance(best, Model) and hasattr(best, "embedding_"):
-            return parts_of(best)._replace(search=self, history=self._fitted_)
-        return Parts(best, None, self._fitted_.reference, self, history=self._fitted_)
+            return parts_of(best)._replace(search=self)
+        return Parts(best, None, self._fitted_.reference, self)
 
     def _savable_params(self, params: dict[str, Any]) -> dict[str, Any]:
         """A live connection cannot be saved, and a path is saved as its text."""
@@ -328,6 +332,15 @@ class STOPS(Mapper):
         tags = super().__sklearn_tags__()
         tags.input_tags = get_tags(reading_model(self)).input_tags
         return tags
+
+
+def search_of(mapper: Mapper) -> STOPS | None:
+    """The search that chose a fitted map, if one did."""
+    return cast(STOPS | None, parts_of(mapper).search)
+
+
+def history_of(search: STOPS) -> History:
+    return search._fitted_
 
 
 def reading_model(search: STOPS) -> Any:

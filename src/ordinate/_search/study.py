@@ -39,7 +39,7 @@ from ordinate.indices._scoring import USE_DATA, Scorer
 
 # With more objects than this, one fit fills all cores, and several may not fit in memory.
 _MOST_SIDE_BY_SIDE = 2500
-TRIALS = 40
+_TRIALS_OF_ONE_MODEL = 40
 # Across models. The fidelity of the rank model has one broad peak, and less noise on large data.
 _TRIALS_A_FAMILY, _MOST_FOR_ALL_TRIALS = (15, 11), 1000
 
@@ -51,10 +51,10 @@ class Settings(NamedTuple):
     structures: Any
     structure_params: Any
     stress_weight: float
-    combine: str
+    combine: str | None
     rescale: bool
     optimizer: str
-    n_trials: int
+    n_trials: int | None
     batch_size: int
     checkpoint: Any
     scheduler: Any
@@ -100,8 +100,8 @@ class Study:
     def __init__(self, subject: Subject, settings: Settings, seed: int) -> None:
         """Check every setting before anything is fitted or written."""
         self.subject, self.settings, self.seed = subject, settings, seed
-        check_number("n_trials", settings.n_trials, at_least=1, whole=True)
-        self.n_trials = settings.n_trials
+        if settings.n_trials is not None:
+            check_number("n_trials", settings.n_trials, at_least=1, whole=True)
         self.space: Space | Branches
         if subject.families is None:
             self.space, self.ranges = Space(settings.space), dict(settings.space)
@@ -112,10 +112,7 @@ class Study:
                 joint_space(settings.space),
             )
             self.start = {MODEL: PLAIN, **self.space.starts[PLAIN]}
-            n_tuned = len(self.space.spaces)
-            if settings.n_trials == TRIALS:
-                each = _TRIALS_A_FAMILY[subject.training.pairs.n > _MOST_FOR_ALL_TRIALS]
-                self.n_trials = len(subject.families) + n_tuned * (each - 1)
+        self.n_trials = settings.n_trials or self._usual_trials()
         self.structures, self.stoploss = read_structures(
             settings.structures,
             settings.stress_weight,
@@ -128,6 +125,13 @@ class Study:
         self._optimizer()
         self.interrupted, self.stage = False, "Trial"
         self.cause: BaseException | None = None
+
+    def _usual_trials(self) -> int:
+        """Across models, each is fitted as it is given, and those with a space are also tuned."""
+        if isinstance(self.space, Space):
+            return _TRIALS_OF_ONE_MODEL
+        each = _TRIALS_A_FAMILY[self.subject.training.pairs.n > _MOST_FOR_ALL_TRIALS]
+        return len(self.space.starts) + len(self.space.spaces) * (each - 1)
 
     def run(self) -> History:
         checkpoint = self._open_checkpoint()

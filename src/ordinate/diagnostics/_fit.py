@@ -22,7 +22,7 @@ from ordinate._models.mapper import Mapper, parts_of
 from ordinate._models.restricted import constraints_of
 from ordinate._models.sample import PairSample
 from ordinate._models.unfolding import Items
-from ordinate._search import STOPS
+from ordinate._search.stops import STOPS, search_of
 
 _OTHER_DATA = (
     "X is not what the map was fitted on: its dissimilarities differ. Pass the same rows in the "
@@ -69,7 +69,7 @@ class Fit:
             mapper = copy.copy(mapper)  # Its items count as objects here.
             mapper.embedding_ = parts.map.coordinates
             mapper.ids_ = joint_ids(parts.map.reference.objects)
-        return cls(mapper, parts.estimator, parts.map, parts.search, parts.rows)
+        return cls(mapper, parts.estimator, parts.map, search_of(mapper), parts.rows)
 
     @property
     def map(self) -> FittedMap:

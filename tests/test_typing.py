@@ -1,26 +1,11 @@
-"""What a program written against a release relies on. Saved maps pin the fitted attributes."""
+"""A type checker sees the public names."""
 
-import json
 import re
 import subprocess
 import sys
 from pathlib import Path
 
-from interface import interface
-
 TESTS = Path(__file__).parent
-
-
-def test_every_released_name_parameter_and_flag_is_still_there():
-    released, now = json.loads((TESTS / "released_interface.json").read_text()), interface()
-    assert sorted(released.keys() - now.keys()) == []
-    for name, parameters in released.items():
-        for parameter, (place, default) in parameters.items():
-            new_place, new_default = now[name][parameter]
-            assert place in (None, new_place), (name, parameter)
-            assert default in ("required", new_default), (name, parameter)
-        added = {key: value[1] for key, value in now[name].items() if key not in parameters}
-        assert "required" not in added.values(), name
 
 
 PROGRAM = """
