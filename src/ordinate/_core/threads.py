@@ -7,16 +7,20 @@ over an ordinary pool. Callers cut work into pieces that do not depend on the nu
 import os
 from collections import deque
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextvars import ContextVar, copy_context
 from functools import cache
 from numbers import Integral
+from threading import Event, Thread
 from typing import TypeVar
 
 from ordinate._core.errors import InputError
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+# One for each `thread_map` that this thread works for. It is set when its caller has left.
+_abandoned: ContextVar[tuple[Event, ...]] = ContextVar("abandoned", default=())
 
 
 @cache
@@ -68,9 +72,42 @@ def thread_map(function: Callable[[T], R], items: Iterable[T], n_jobs: int | Non
         finally:
             queue.clear()  # After an error or Ctrl-C, the other threads take no more items.
 
-    futures = [_pool().submit(copy_context().run, work) for _ in range(helpers)]
-    work()
-    for future in futures:
-        if not future.cancel():
-            future.result()
+    def help_out() -> None:
+        _abandoned.set((*_abandoned.get(), has_left))
+        work()
+
+    has_left = Event()
+    try:
+        futures = [_pool().submit(copy_context().run, help_out) for _ in range(helpers)]
+        work()
+        for future in futures:
+            if not future.cancel():
+                future.result()
+    finally:
+        has_left.set()
     return [results[position] for position in range(len(items))]
+
+
+def stop_if_abandoned() -> None:
+    """Ctrl-C reaches only the main thread. Its helpers call this between long steps."""
+    if any(event.is_set() for event in _abandoned.get()):
+        raise KeyboardInterrupt
+
+
+def interruptibly(call: Callable[[], R]) -> R:
+    """Obey Ctrl-C during one long call of compiled code that releases the GIL.
+
+    The call cannot be stopped, so it runs on a thread that the process does not wait for.
+    """
+    future: Future[R] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(call())
+        except BaseException as error:
+            future.set_exception(error)
+
+    Thread(target=run, daemon=True).start()
+    while not wait([future], timeout=0.1).done:
+        stop_if_abandoned()
+    return future.result()

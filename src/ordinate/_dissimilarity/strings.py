@@ -1,6 +1,7 @@
 """Metrics on strings."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from ordinate._core.checks import check_number
 from ordinate._core.encoding import saved
 from ordinate._core.errors import InputError, listing
 from ordinate._core.limits import MAX_STRING_LENGTH
+from ordinate._core.threads import interruptibly, stop_if_abandoned
 from ordinate._dissimilarity.metric import Metric
 from ordinate._dissimilarity.objects import Objects, as_pandas, object_array, row_labels
 
@@ -23,6 +25,9 @@ _EDIT_DISTANCES: dict[str, Any] = {
 }
 STRING_METRICS = (*_EDIT_DISTANCES, "qgram")
 _PARAMS = {"levenshtein": {"weights"}, "jaro_winkler": {"prefix_weight"}, "qgram": {"q"}}
+# RapidFuzz is deaf to Ctrl-C, so one call compares at most so many pairs of characters. The slowest
+# distances take a few seconds for them.
+_MOST_AT_ONCE = 2**29
 
 
 @saved("string_metric")
@@ -76,7 +81,7 @@ class StringMetric(Metric):
 
     def between(self, a: Any, b: Any) -> Floats:
         if self.name != "qgram":
-            return process.cdist(a.tolist(), b.tolist(), **self._scoring())
+            return self._all_pairs(a.tolist(), b.tolist())
         from sklearn.metrics.pairwise import manhattan_distances
 
         return manhattan_distances(*self._gram_counts(a, b))
@@ -84,10 +89,29 @@ class StringMetric(Metric):
     def paired(self, a: Any, b: Any, rows: Ints, columns: Ints) -> Floats:
         """The dissimilarity of each of `a[rows]` to the one of `b[columns]` in the same place."""
         if self.name != "qgram":
-            return process.cpdist(a[rows].tolist(), b[columns].tolist(), **self._scoring())
+            return self._in_step(a[rows].tolist(), b[columns].tolist())
         used, columns = np.unique(columns, return_inverse=True)
         ours, theirs = self._gram_counts(a, b[used])
         return np.asarray(abs(ours[rows] - theirs[columns]).sum(axis=1)).ravel()
+
+    def _all_pairs(self, a: list[str], b: list[str]) -> Floats:
+        stop_if_abandoned()
+        if sum(map(len, a)) * sum(map(len, b)) <= _MOST_AT_ONCE:
+            return process.cdist(a, b, **self._scoring())
+        if len(a) == len(b) == 1:
+            return self._in_step(a, b)[None]
+        if len(a) > len(b):
+            return np.vstack([self._all_pairs(half, b) for half in _halves(a)])
+        return np.hstack([self._all_pairs(a, half) for half in _halves(b)])
+
+    def _in_step(self, a: list[str], b: list[str]) -> Floats:
+        stop_if_abandoned()
+        measure = partial(process.cpdist, a, b, **self._scoring())
+        if sum(map(len, a)) * max(map(len, b), default=0) <= _MOST_AT_ONCE:
+            return measure()
+        if len(a) == 1:
+            return interruptibly(measure)
+        return np.concatenate(list(map(self._in_step, _halves(a), _halves(b))))
 
     def _scoring(self) -> dict[str, Any]:
         params = {name: tuple(v) if name == "weights" else v for name, v in self.params.items()}
@@ -105,3 +129,7 @@ class StringMetric(Metric):
 
         counts = CountVectorizer(analyzer=grams, dtype=np.float64).fit_transform([*a, *b])
         return counts[: len(a)], counts[len(a) :]
+
+
+def _halves(strings: list[str]) -> tuple[list[str], list[str]]:
+    return strings[: len(strings) // 2], strings[len(strings) // 2 :]
