@@ -54,10 +54,10 @@ def score(
         if axes and len(axes) < points.shape[1]:
             speaker.note(f"Only the columns {listing(axes)} are taken as coordinates.")
             points = points[axes]
-        pairs = None
+        mapped: dict[str, Any] = {}
         if original is not None:
-            points, pairs = _with_dissimilarities(points, original, file, data, speaker)
-        values = indices.score(points, structure or None, dissimilarities=pairs, params=params)
+            points, mapped = _with_data(points, original, file, data, speaker)
+        values = indices.score(points, structure or None, params=params, **mapped)
 
     if as_json:
         print(json.dumps(values, indent=2))
@@ -65,12 +65,11 @@ def score(
         print("\n".join(f"{name:<16}{value:>10.6f}" for name, value in values.items()))
 
 
-def _with_dissimilarities(
+def _with_data(
     points: Any, path: str, file: FileOptions, data: DataOptions, speaker: Console
-) -> tuple[Any, Any]:
-    """The coordinates in the order of the data's objects, and their dissimilarities."""
+) -> tuple[Any, dict[str, Any]]:
+    """The coordinates in the order of the data's objects, and the arguments that describe those."""
     from ordinate._cli.inputs import read_input
-    from ordinate._models import MDS, base
     from ordinate.io._labels import are_placeholders
 
     given = read_input(path, file, data, speaker)
@@ -83,5 +82,4 @@ def _with_dissimilarities(
             f"The {len(own):,} points and the {len(ids):,} objects of {path} cannot be matched by "
             f"id. Not in both: {listing(unmatched) or 'none, but some are repeated'}."
         )
-    model = MDS(1, **given.measuring)
-    return points, base.read_input(model, given.X).pairs
+    return points.to_numpy(), {"data": given.X, **given.measuring}

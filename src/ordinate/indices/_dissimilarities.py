@@ -1,15 +1,21 @@
 """The dissimilarities that a map is compared with."""
 
-from typing import TYPE_CHECKING, Any
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from ordinate._core.arrays import Floats
+from ordinate._core.arrays import Floats, Ints
 from ordinate._core.errors import InputError
+from ordinate._core.threads import thread_map
+from ordinate._core.triangle import row_chunks
 from ordinate.indices._configuration import Configuration, SharedWork
 
 if TYPE_CHECKING:
     from ordinate._dissimilarity.objects import Objects
+
+T = TypeVar("T")
 
 
 class Dissimilarities(SharedWork):
@@ -47,6 +53,28 @@ class Dissimilarities(SharedWork):
         if self.labels is not None and configuration.labels is not None:
             _check_order(self.labels, configuration.labels, "rows and the rows of X")
         return self
+
+
+class RowByRow(Dissimilarities, ABC):
+    """Too many to hold, so there are no `values`. An object is described by `width` numbers."""
+
+    def __init__(self, n: int, labels: Any, width: int, is_thread_safe: bool) -> None:
+        SharedWork.__init__(self)
+        self.n, self.labels, self.width = n, labels, width
+        self._n_jobs = None if is_thread_safe else 1
+
+    @abstractmethod
+    def rows(self, objects: Ints) -> Floats:
+        """Those from a few objects to all."""
+
+    @abstractmethod
+    def some_pairs(self, count: int) -> tuple[Floats, Ints, Ints]:
+        """The known ones in a fixed sample of pairs, and the two objects of each."""
+
+    def each_run(self, function: Callable[[Floats, Ints], T], objects: Ints) -> list[T]:
+        """Call `function` with the rows of a few of the objects at a time, and with those few."""
+        runs = [objects[run] for run in row_chunks(len(objects), self.n, 2**21)]
+        return thread_map(lambda run: function(self.rows(run), run), runs, self._n_jobs)
 
 
 def _check_order(labels: Any, others: Any, what: str) -> None:

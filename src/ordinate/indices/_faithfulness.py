@@ -11,11 +11,14 @@ import numpy as np
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.jit import kernel
 from ordinate.indices._configuration import Configuration, UndefinedIndexError
-from ordinate.indices._dissimilarities import Dissimilarities
+from ordinate.indices._dissimilarities import Dissimilarities, RowByRow
 from ordinate.indices._neighbors import replace_largest, search, sweep_order
 from ordinate.indices._options import choice, number, options
 
 DEFAULT_NEIGHBORS = 3
+_MOST_WORK = 2**34  # Pairs × numbers in an object: some seconds of measuring.
+_LEAST_WIDTH = 16  # Narrower objects are hardly quicker.
+_FEWEST_PROBES = 1000
 
 
 class Neighborhoods(NamedTuple):
@@ -50,22 +53,69 @@ def faithfulness(
     """
     configuration = Configuration.of(X)
     data = Dissimilarities.of(dissimilarities, configuration)
-    radii, sizes, known = data.shared(neighborhoods, n_neighbors)
-    points, keys, rows = configuration.shared(sweep_order)
-    kept = _count_kept(points, keys, rows, data.values, radii, sizes, known, variant == "stops")
+    swept, reverse = configuration.shared(sweep_order), variant == "stops"
+    if isinstance(data, RowByRow):
+        kept, sizes, known = _row_by_row(swept, data, n_neighbors, reverse)
+    else:
+        _, sizes, known = found = data.shared(neighborhoods, n_neighbors)
+        kept = np.zeros(data.n, np.int64)
+        _count_kept(*swept, np.arange(data.n), data.values, False, *found, reverse, kept)
     scored = sizes > 0
     return float(np.mean((kept[scored] - 1) / sizes[scored] - sizes[scored] / known[scored]))
 
 
 def neighborhoods(data: Dissimilarities, n_neighbors: int) -> Neighborhoods:
-    if n_neighbors >= data.n:
-        raise UndefinedIndexError(
-            f"{data.n} objects are too few to score {n_neighbors} neighbours of each (n_neighbors)."
-        )
-    n = data.n
-    found = Neighborhoods(np.full(n, np.inf), np.zeros(n, np.int64), np.ones(n, np.int64))
-    _scan(data.values, np.full((n, n_neighbors), np.inf), *found)
+    found = _empty(data.n, n_neighbors)
+    _scan(data.values, np.full((data.n, n_neighbors), np.inf), *found)
     return found
+
+
+def _empty(n: int, n_neighbors: int) -> Neighborhoods:
+    if n_neighbors >= n:
+        raise UndefinedIndexError(
+            f"{n} objects are too few to score {n_neighbors} neighbours of each (n_neighbors)."
+        )
+    return Neighborhoods(np.full(n, np.inf), np.zeros(n, np.int64), np.ones(n, np.int64))
+
+
+def _row_by_row(
+    swept: tuple[Floats, Floats, Ints], data: RowByRow, n_neighbors: int, reverse: bool
+) -> tuple[Ints, Ints, Ints]:
+    """The counts of as many objects as are affordable, each of them against all."""
+    n, found = data.n, _empty(data.n, n_neighbors)
+    count = max(_FEWEST_PROBES, _MOST_WORK // (n * max(_LEAST_WIDTH, data.width)))
+    probes = np.sort(np.random.default_rng(0).permutation(n)[:count])
+    kept, places = np.zeros(n, np.int64), np.argsort(swept[2])
+
+    def scan(rows: Floats, objects: Ints) -> None:
+        _scan_rows(rows, objects, np.full((len(rows), n_neighbors), np.inf), *found)
+
+    def count_kept(rows: Floats, objects: Ints) -> None:
+        if not reverse:
+            scan(rows, objects)
+        _count_kept(*swept, places[objects], rows.ravel(), True, *found, reverse, kept)
+
+    if reverse:  # It asks for the radii of the probes' neighbours, who may be anyone.
+        data.each_run(scan, np.arange(n))
+    data.each_run(count_kept, probes)
+    return kept[probes], found.sizes[probes], found.known[probes]
+
+
+@kernel
+def _scan_rows(
+    rows: Floats, objects: Ints, heaps: Floats, radii: Floats, sizes: Ints, known: Ints
+) -> None:
+    for at, i in enumerate(objects):
+        row, radius = rows[at], np.inf
+        for j in range(len(row)):
+            if row[j] < radius and j != i:
+                replace_largest(heaps, at, heaps.shape[1], row[j])
+                radius = heaps[at, 0]
+        within = present = 0
+        for value in row:
+            within += value <= radius
+            present += not np.isnan(value)
+        radii[i], sizes[i], known[i] = radius, within - 1, present
 
 
 @kernel
@@ -96,7 +146,10 @@ def _scan(values: Floats, heaps: Floats, radii: Floats, sizes: Ints, known: Ints
 
 
 @kernel
-def _between(values: Floats, n: int, i: int, j: int) -> float:
+def _between(values: Floats, n: int, i: int, j: int, row: int) -> float:
+    """`values` are condensed if `row` is negative, and else whole rows, of which that is i's."""
+    if row >= 0:
+        return values[row * n + j]
     if i == j:
         return 0.0
     low, high = (i, j) if i < j else (j, i)
@@ -108,29 +161,33 @@ def _count_kept(
     points: Floats,
     keys: Floats,
     rows: Ints,
+    centers: Ints,
     values: Floats,
+    are_rows: bool,
     radii: Floats,
     sizes: Ints,
     known: Ints,
     reverse: bool,
-) -> Ints:
-    """For each object, how many lie in both of its neighbourhoods, itself included."""
+    kept: Ints,
+) -> None:
+    """For each of the sorted points `centers`, count those in both its neighbourhoods, and it."""
     n = len(points)
-    kept, work = np.zeros(n, np.int64), np.empty((2, n))
+    work = np.empty((2, n))
     no_penalty, missing = np.zeros(n), np.empty(n)
-    for center in range(n):
-        i, penalty = rows[center], no_penalty
+    for at, center in enumerate(centers):
+        i, penalty, row = rows[center], no_penalty, at if are_rows else -1
         if known[i] < n:
             penalty = missing
             for other in range(n):
-                missing[other] = np.inf if np.isnan(_between(values, n, i, rows[other])) else 0.0
+                is_missing = np.isnan(_between(values, n, i, rows[other], row))
+                missing[other] = np.inf if is_missing else 0.0
         count = sizes[i] + 1
         radius, start, stop = search(points, keys, center, count, penalty, work)
         closer = tied = tied_kept = 0
         for other in range(start, stop):
             if work[1, other] <= radius:
                 j = rows[other]
-                is_neighbor = _between(values, n, i, j) <= radii[j if reverse else i]
+                is_neighbor = _between(values, n, i, j, row) <= radii[j if reverse else i]
                 if work[1, other] < radius:
                     closer += 1
                     kept[i] += is_neighbor
@@ -139,4 +196,3 @@ def _count_kept(
                     tied_kept += is_neighbor
         if closer + (tied + 1) / 2 <= count:  # Tied points share their mean rank.
             kept[i] += tied_kept
-    return kept

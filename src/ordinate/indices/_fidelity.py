@@ -15,7 +15,7 @@ from ordinate._core import triangle
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.jit import kernel
 from ordinate.indices._configuration import Configuration, UndefinedIndexError
-from ordinate.indices._dissimilarities import Dissimilarities
+from ordinate.indices._dissimilarities import Dissimilarities, RowByRow
 from ordinate.indices._options import options
 
 _BLUR = 1 / 300  # Of the map's longest side.
@@ -23,6 +23,7 @@ _SEED = 2015  # Not 0: a map drawn from the same seed would only be stretched by
 _MOST_IN_FULL = 2000
 _PROBES = 300
 _CELLS = 2**15  # A run of rows stays in the cache between its distances and its score.
+_NO_ORDER = "No object has two known dissimilarities to put in order."
 
 
 class ProbeRanks(NamedTuple):
@@ -62,7 +63,13 @@ def fidelity(X: Any, dissimilarities: Any) -> float:
     """
     configuration = Configuration.of(X)
     data = Dissimilarities.of(dissimilarities, configuration)
-    return area(blurred(configuration), data.shared(probe_ranks))
+    seen = blurred(configuration)
+    if not isinstance(data, RowByRow):
+        return area(seen, data.shared(probe_ranks))
+    runs = data.each_run(lambda *run: _areas(seen, _ranks(*run)), choose_probes(data.n))
+    if not len(areas := np.concatenate(runs)):
+        raise UndefinedIndexError(_NO_ORDER)
+    return float(areas.mean())
 
 
 def choose_probes(n: int) -> Ints:
@@ -79,15 +86,19 @@ def probe_ranks(data: Dissimilarities) -> ProbeRanks:
 
 def rank_rows(rows: Floats, probes: Ints) -> ProbeRanks:
     """Rank the dissimilarities of shape (probes, n) from each probe to every object."""
+    ranks = _ranks(rows, probes)
+    if ranks.known.max() < 2:
+        raise UndefinedIndexError(_NO_ORDER)
+    return ranks
+
+
+def _ranks(rows: Floats, probes: Ints) -> ProbeRanks:
     first, last = np.zeros((2, *rows.shape), np.min_scalar_type(rows.shape[1]))
     for run in triangle.row_chunks(*rows.shape):
         values = np.where(np.isnan(rows[run]), np.inf, rows[run])
         np.put_along_axis(values, probes[run, None], np.inf, axis=1)
         _fill_ranks(values, np.argsort(values), first[run], last[run])
-    known = np.count_nonzero(first, axis=1)
-    if known.max() < 2:
-        raise UndefinedIndexError("No object has two known dissimilarities to put in order.")
-    return ProbeRanks(probes, first, last, known)
+    return ProbeRanks(probes, first, last, np.count_nonzero(first, axis=1))
 
 
 def blurred(configuration: Configuration) -> Configuration:
@@ -98,13 +109,18 @@ def blurred(configuration: Configuration) -> Configuration:
 
 def area(configuration: Configuration, ranks: ProbeRanks) -> float:
     """The mean over the probes of the area under R_NX, for the map just as it is."""
+    return float(_areas(configuration, ranks).mean())
+
+
+def _areas(configuration: Configuration, ranks: ProbeRanks) -> Floats:
+    """Those of the probes that have neighbours to put in order."""
     n, areas = configuration.n, np.empty(len(ranks.probes))
     mask = (1 << n.bit_length()) - 1
     for run in triangle.row_chunks(len(areas), n, _CELLS):
         keys = _sort_keys(configuration.columns, ranks.probes[run], mask)
         keys.sort()
         _fill_areas(keys, mask, ranks.first[run], ranks.last[run], ranks.known[run], areas[run])
-    return float(areas[ranks.known >= 2].mean())
+    return areas[ranks.known >= 2]
 
 
 @kernel

@@ -67,6 +67,10 @@ def score(
     dissimilarities: Any = None,
     model: Any = None,
     params: Params | None = None,
+    data: Any = None,
+    metric: str | Callable[..., float] = "euclidean",
+    metric_params: Mapping[str, Any] | None = None,
+    prepare: Any = None,
 ) -> dict[str, float]:
     """Compute several indices of one map, doing the work that they have in common once.
 
@@ -82,6 +86,11 @@ def score(
         For `shepardness`, which prefers it to `dissimilarities`.
     params : dict, optional
         Maps the name of an index to its keyword arguments.
+    data : what was mapped, optional
+        In place of `dissimilarities`, with its objects in the order of `X`. It may be of any size,
+        since its pairs are never all held.
+    metric, metric_params, prepare
+        How `data` is measured, as in a model.
 
     Returns
     -------
@@ -89,6 +98,13 @@ def score(
         For each name, the value that the function of that name gives.
     """
     configuration = Configuration(X)
+    if data is not None:
+        # The metrics bring pandas and scikit-learn, which the other indices do without.
+        from ordinate.indices._row_by_row import dissimilarities_of
+
+        if dissimilarities is not None:
+            raise InputError("Give either data or dissimilarities, not both.")
+        dissimilarities = dissimilarities_of(data, metric, metric_params, prepare)
     data = None if dissimilarities is None else Dissimilarities.of(dissimilarities, configuration)
     if names is None:
         lacking = () if data is not None else USE_DATA if model is None else _NEED_DATA

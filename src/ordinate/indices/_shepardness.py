@@ -9,7 +9,7 @@ from ordinate._core.arrays import Floats, Ints
 from ordinate._core.errors import InputError
 from ordinate._solver.shepard import Shepard, kept_shepard
 from ordinate.indices._configuration import Configuration, UndefinedIndexError
-from ordinate.indices._dissimilarities import Dissimilarities
+from ordinate.indices._dissimilarities import Dissimilarities, RowByRow
 from ordinate.indices._loess import loess
 from ordinate.indices._options import options
 
@@ -68,6 +68,8 @@ def _diagram_of(model: object) -> Shepard:
 
 def _sample_pairs(data: Dissimilarities) -> tuple[Floats, Ints, Ints]:
     """Known dissimilarities, and the two objects of each."""
+    if isinstance(data, RowByRow):
+        return data.some_pairs(_MOST_PAIRS)
     rng = np.random.default_rng(0)
     chunks = triangle.row_chunks(len(data.values), 1)
     counts = [np.count_nonzero(~np.isnan(data.values[chunk])) for chunk in chunks]
