@@ -90,7 +90,7 @@ def test_a_sheet_of_whole_numbers_that_come_as_integers(tmp_path, monkeypatch):
     sheets = {"counts": [["id", "x"], ["a", 1], ["b", 2], ["c", 5]], "later": [[0.5], [1.5], [2.5]]}
 
     class Workbook:
-        sheet_names = tuple(sheets)
+        sheet_names, sheets_metadata = tuple(sheets), ()
         from_filelike = __enter__ = staticmethod(lambda *_: Workbook())
         __exit__ = staticmethod(lambda *_: None)
 

@@ -138,7 +138,7 @@ def test_what_is_or_claims_to_be_huge_is_refused(saved, make, message):
 
 def test_the_limits_on_unpacking(saved, monkeypatch):
     content = b"1,2\n" * 500_000
-    monkeypatch.setattr("ordinate.io._source._ANY_EXPANSION_BYTES", 1000)
+    monkeypatch.setattr("ordinate._core.limits.ANY_EXPANSION_BYTES", 1000)
     with pytest.raises(InputError, match="over 500 times its size"):
         read(saved(gzip.compress(content)))
     monkeypatch.setattr("ordinate._core.limits.MAX_UNPACKED_BYTES", 1000)

@@ -225,9 +225,9 @@ def test_arrow_splits_as_the_csv_module_does(saved, monkeypatch, separator, odd)
     rows = [f"r{i},{i},{i % 7 if i < 60 else i / 8},{'uv'[i % 2]}" for i in range(90)]
     content = "\n".join(["id,x,y,g", *rows[:70], odd, *rows[70:]]).replace(",", separator)
     path = saved(content.replace(".", ",") if separator == ";" else content)
-    slow = read(path)
-    monkeypatch.setattr("ordinate.io._delimited._WORTH_ARROW", 0)
     quick = read(path)
+    monkeypatch.setattr("ordinate.io._delimited._by_arrow", lambda *_: None)
+    slow = read(path)
     pd.testing.assert_frame_equal(quick.data, slow.data)
     pd.testing.assert_frame_equal(quick.metadata, slow.metadata)
     assert quick.notes == slow.notes

@@ -123,7 +123,7 @@ def test_other_encodings_are_named(saved):
     path = saved(text(cells(names=names)).encode("cp1251"))
     check(read(path, encoding="cp1251"), names)
     guessed = read(path)
-    assert_array_equal(guessed.data, MATRIX)
+    check(guessed, names)
     assert "--encoding" in " ".join(guessed.notes)
 
     path = saved(text(cells()).encode("utf-16-le"))

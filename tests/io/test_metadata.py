@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from ordinate import InputError
-from ordinate.io import read_metadata
+from ordinate.io import read, read_metadata
 
 
 @pytest.mark.parametrize(
@@ -86,3 +86,22 @@ def test_ids_along_the_top(saved):
     frame, notes = read_metadata(saved("about,a,b\nsoil,clay,sand\nph,5.5,7\n"), ["b", "a"])
     assert frame.to_dict("list") == {"soil": ["sand", "clay"], "ph": [7, 5.5]}
     assert "turned" in notes[1]
+
+
+@pytest.mark.parametrize("n", [3, 200])
+@pytest.mark.parametrize("first", ["NA", "null", "NaN", "n/a", ""])
+def test_only_an_empty_cell_is_missing_among_declared_groups(saved, n, first):
+    groups = [first] * n + ["NA", ""]
+    rows = "".join(f"s{i}\t{group}\t{group}\t{i % 5}.5\n" for i, group in enumerate(groups))
+    path = saved("id\tcontinent\tph\tx\n#q2:types\tcategorical\tnumeric\tnumeric\n" + rows)
+    dataset = read(path)
+    frame, _ = read_metadata(path, dataset.ids)
+    for found in frame, dataset.metadata:
+        assert list(found["continent"].fillna("")) == groups
+        assert found["continent"].isna().sum() == groups.count("")
+    assert "ph" not in frame or frame["ph"].isna().all()
+
+
+def test_rows_that_differ_for_a_respelled_id(saved):
+    with pytest.raises(InputError, match=r"differ for the same id: 'a\.1'"):
+        read_metadata(saved("id,n\na.1,1\na.1,2\nb,3"), ["a-1", "b"])

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ordinate._core.arrays import Bools
 from ordinate._core.errors import listing
 from ordinate.io._dataset import Request
 from ordinate.io._numbers import MISSING_WORDS, NUMBER, TEXT
@@ -28,10 +29,18 @@ def annotations(table: Table, columns: Sequence[Any], request: Request) -> pd.Da
     return frame.set_axis(unique, axis="columns")
 
 
+def categorical(table: Table) -> Bools:
+    """The columns that QIIME's row of types declares to hold groups."""
+    types = [table.heading.declares("types", column) for column in range(table.width)]
+    return np.array(types, str) == "categorical"
+
+
 def words(table: Table, column: int) -> pd.Series:
     """A column as text, with its gaps as missing values."""
     text = pd.Series(table.strings(column))
-    blanks = _BLANKS | (_INSDC if "insdc" in table.heading.declares("missing", column) else set())
+    # In a column that is declared to hold groups, NA is one: North America, or sodium.
+    blanks = {""} if table.heading.declares("types", column) == "categorical" else _BLANKS
+    blanks = blanks | (_INSDC if "insdc" in table.heading.declares("missing", column) else set())
     return text.mask(text.str.lower().isin(blanks))
 
 

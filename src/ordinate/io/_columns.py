@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ordinate._inputs.ids import Matcher
+from ordinate.io._annotations import categorical
 from ordinate.io._dataset import Request
 from ordinate.io._labels import (
     find_column,
@@ -32,15 +33,14 @@ class Columns(NamedTuple):
 
 def sort_columns(table: Table, request: Request, *, first_is_id: bool = False) -> Columns:
     ignored = ignored_columns(table, request)
-    set_aside = set(Matcher(table.names, any_case=True).positions(request.set_aside).tolist()) - {
-        -1
-    }
-    set_aside -= ignored
+    named = Matcher(table.names, any_case=True).positions(request.set_aside)
+    set_aside = set(named.tolist()) - {-1} - ignored
     if first_is_id and request.id is None and 0 not in ignored:
         id_column: int | None = 0
     else:
         id_column = find_id_column(table, request, ignored, set_aside)
     is_text, has_numbers = table.text_columns(), table.tally(NUMBER) > 0
+    is_text |= categorical(table) & ~has_numbers & table.filled_columns()
     rest = sorted(set(range(table.width)) - ignored - set_aside - {id_column})
     numeric = [j for j in rest if has_numbers[j] and not is_text[j]]
     set_aside |= (labels := _numeric_labels(table, numeric))
@@ -73,7 +73,7 @@ def _numeric_labels(table: Table, numeric: list[int]) -> set[int]:
     keys = {j for j in numeric if is_key_name(names[j]) and is_whole(j)}
     found = keys if 2 * len(keys) <= len(numeric) + 1 else set()  # Else they name samples.
     found |= {j for j in numeric[:8] if is_index(j)}
-    found |= {j for j in numeric if table.heading.declares("types", j) == "categorical"}
+    found |= set(np.flatnonzero(categorical(table)).tolist()).intersection(numeric)
     for total in (j for j in numeric[:1] + numeric[-1:] if TOTAL.fullmatch(names[j])):
         parts = [j for j in numeric if j != total and j not in found]
         if len(parts) > 1 and sums_up(values[:, total], values[:, parts].T):

@@ -13,6 +13,7 @@ import pyarrow.csv
 from ordinate._core import limits
 from ordinate._core.arrays import Ints
 from ordinate._core.errors import InputError
+from ordinate.io._annotations import categorical
 from ordinate.io._cells import from_rows, holds_something, without_remarks
 from ordinate.io._dataset import Request
 from ordinate.io._heading import FEWEST_ROWS, HEAD_ROWS, Start, find_start
@@ -24,7 +25,6 @@ from ordinate.io._text import Lines
 _UNDIVIDED = "\x1f"  # The unit separator, which no text holds: each line is one cell.
 _LONG_LINE = 4000  # Characters. A few such lines show as much as many short ones.
 _COLUMN_BYTES = 2**13  # Arrow has a cost for each column of each block, which so many outweigh.
-_WORTH_ARROW = 2**14  # Characters.
 
 
 def head_of(lines: Lines) -> list[str]:
@@ -118,9 +118,9 @@ def _swallows_rows(row: list[str], separator: str) -> bool:
 def _by_arrow(
     text: str, separator: str, start: Start, parser: NumberParser, like: Table, first: int
 ) -> Table | None:
-    """The rows of a long run of lines, or None unless each line is plainly one row."""
+    """The rows of a run of lines, or None unless each line is plainly one row."""
     is_quoted = '"' in text
-    if len(text) < _WORTH_ARROW or ("`" in text and "```" in text) or not separator.isascii():
+    if ("`" in text and "```" in text) or not separator.isascii():
         return None
     if is_quoted and (
         ("\\" in text and '\\"' in text)
@@ -148,7 +148,7 @@ def _by_arrow(
 
     # The columns that have held only numbers so far are converted as they are split. The first
     # is not, since it may be wanted as ids.
-    is_plain = (like.tally(TEXT) == 0) & (np.arange(like.width) > 0)
+    is_plain = (like.tally(TEXT) == 0) & (np.arange(like.width) > 0) & ~categorical(like)
     typed = split(data, is_plain, parser.decimal)
     if (batch := as_text() if typed is None else typed) is None:
         return None
@@ -172,7 +172,7 @@ def _from_batch(batch: Any, words: Ints, lines: Ints, parser: NumberParser, as_t
     columns = [blank if j in cells else column for j, column in enumerate(batch.columns)]
     tensor = pa.record_batch(columns, batch.schema.names).to_tensor(True, row_major=False)
     values = np.asarray(tensor)
-    table = from_numbers(values, lines, lambda j: cells.get(j) or as_text()[j], gap=EMPTY)
+    table = from_numbers(values, lines, lambda j: cells.get(j) or as_text()[int(j)], gap=EMPTY)
     parsed = from_text(list(cells.values()), lines, parser)
     table.values[:, words], table.contents[:, words] = parsed.values, parsed.contents
     return table

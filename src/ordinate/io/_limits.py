@@ -29,3 +29,12 @@ def check_unpacked(size: int) -> None:
             f"It unpacks to {size:,} bytes or more. "
             f"The limit is {limits.MAX_UNPACKED_BYTES / 2**30:g} GiB."
         )
+
+
+def check_repeated_text(length: int, file_size: int) -> None:
+    """Workbooks and Parquet store a string once, however many cells hold it."""
+    if length > limits.most_unpacked(file_size):
+        raise InputError(
+            f"Its cells hold {length:,} characters or more, which is over the limit of "
+            f"{limits.MAX_EXPANSION} times its size. Leave out the long text that they repeat."
+        )

@@ -49,9 +49,8 @@ def read_metadata(
         table = joined(part for part in read_parts(stream, request) if isinstance(part, Table))
         refuse(table.overlong_rows())
         key = _key_column(table, matcher) if id is None else find_column(table.names, id, "--id")
-        if 2 * _matches(table.names, matcher) > len(ids) and not _matches(
-            table.labels(key), matcher
-        ):
+        is_turned = 2 * _matches(table.names, matcher) > len(ids)
+        if is_turned and not _matches(table.labels(key), matcher):
             request.note("Its columns are named by the ids, so it was turned.")
             table, key = transposed(table, 0, list(range(1, table.width))), 0
         is_remark = [label[:1] == "#" and label not in wanted for label in table.labels(key)]

@@ -18,6 +18,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from ordinate._core import limits
 from ordinate._core.errors import InputError, listing
 from ordinate._core.files import PathLike
 from ordinate._core.memory import check_memory
@@ -25,9 +26,6 @@ from ordinate.io._limits import check_unpacked
 from ordinate.io._unread import refuse_unread
 
 BLOCK_BYTES = 2**24
-# Real tables shrink by a factor of 3 to 100. Far beyond that, a small file can fill the memory.
-_MOST_EXPANSION = 500
-_ANY_EXPANSION_BYTES = 2**27
 
 _DECOMPRESSORS: dict[bytes, Callable[[Any], Any]] = {
     b"\x1f\x8b": gzip.open,
@@ -198,12 +196,12 @@ def _data_member(members: list[str]) -> str:
 def _swells(size: int, packed_size: int) -> bool:
     """Whether so few bytes should not unpack to so many. If those are large too, it is an error."""
     check_unpacked(size)
-    if size > max(_ANY_EXPANSION_BYTES, _MOST_EXPANSION * packed_size):
+    if size > limits.most_unpacked(packed_size):
         raise InputError(
-            f"It unpacks to over {_MOST_EXPANSION} times its size, which is the limit. "
+            f"It unpacks to over {limits.MAX_EXPANSION} times its size, which is the limit. "
             "If it is what you expect, unpack it first."
         )
-    return size > _MOST_EXPANSION * packed_size
+    return size > limits.MAX_EXPANSION * packed_size
 
 
 @contextmanager

@@ -6,15 +6,11 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-import chardet
-
 from ordinate._core.errors import InputError
+from ordinate._core.text import encoding_of
 from ordinate.io._dataset import Request
 from ordinate.io._source import Source
 
-# A table has too few words to tell one legacy code page from the next, so others must be named.
-_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 latin-1"
-_UTF8_LETTER = re.compile(rb"[\xc2-\xc5\xce-\xd1][\x80-\xbf]|[\xe1-\xef][\x80-\xbf]{2}")
 _LONGEST_LINE = 2**26
 _NOT_TEXT = "It is not text in a known encoding. If it is text, name the encoding with --encoding."
 
@@ -88,7 +84,7 @@ class Lines:
 
     def _decoded(self, blocks: Iterator[bytes], request: Request) -> Iterator[str]:
         first = next(blocks, b"")
-        encoding = request.encoding or _encoding(first, request)
+        encoding = _encoding(first, request)
         decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), True)
         for block in map(io.BytesIO, chain([first], blocks)):
             while run := block.read(self.run_bytes):
@@ -98,12 +94,16 @@ class Lines:
 
 
 def _encoding(start: bytes, request: Request) -> str:
-    found = chardet.detect(start, include_encodings=_ENCODINGS.split(), max_bytes=len(start) + 1)
-    if found["encoding"] is None:
+    if (encoding := encoding_of(start, request.encoding)) is None:
         raise InputError(_NOT_TEXT)
-    encoding = found["encoding"].replace("ascii", "utf-8")  # Of which it may be only the start.
-    if not encoding.lower().startswith("utf"):
-        if _UTF8_LETTER.search(start):
-            start.decode()  # This names the stray byte that would garble every other letter.
+    if request.encoding is None and not encoding.lower().startswith("utf"):
+        _refuse_damaged_utf8(start)
         request.note(f"Read the text as {encoding}. If names look wrong, pass --encoding.")
     return encoding
+
+
+def _refuse_damaged_utf8(start: bytes) -> None:
+    """A few stray bytes must not make a code page of UTF-8, and so garble all its other letters."""
+    lines = [line for line in start.splitlines() if not line.isascii()]
+    if 2 * sum("\ufffd" in line.decode(errors="replace") for line in lines) <= len(lines):
+        start.decode()  # Its error names the first of them.

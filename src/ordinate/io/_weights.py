@@ -12,12 +12,12 @@ from ordinate.io._reading import read
 from ordinate.io._source import name_of
 
 
-def read_weights(source: PathLike, ids: Sequence[str]) -> Floats:
+def read_weights(source: PathLike, ids: Sequence[str], *, encoding: str | None = None) -> Floats:
     """Read a matrix or a list of pairs as a square array of weights, in the order of `ids`.
 
     A file without ids is taken in its own order. A pair that a list leaves out has weight 0.
     """
-    dataset = read(source, kind="similarity", absent=0)
+    dataset = read(source, kind="similarity", absent=0, encoding=encoding)
     values: Floats = dataset.data if dataset.data.ndim == 2 else squareform(dataset.data)
     rows = rows_in_file(ids, dataset.ids, name_of(source))
     return values[np.ix_(rows, rows)]

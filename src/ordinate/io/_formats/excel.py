@@ -1,26 +1,21 @@
 """Workbooks: .xlsx, .xlsb, .xls and .ods."""
 
 import datetime
-import re
-import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
-from python_calamine import CalamineWorkbook
+from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
 from ordinate._core.errors import InputError, listing
-from ordinate._core.memory import check_memory
 from ordinate.io._cells import from_rows, holds_something, without_remarks
 from ordinate.io._dataset import Request
+from ordinate.io._formats._extent import check_extent
 from ordinate.io._heading import HEAD_ROWS, find_start
 from ordinate.io._numbers import NumberParser
-from ordinate.io._source import BLOCK_BYTES, Source
+from ordinate.io._source import Source
 from ordinate.io._table import Table
-
-_ADDRESS = re.compile(rb"""\br=["']([A-Za-z]{1,7})([0-9]{1,10})["']""")
-_BYTES_PER_CELL = 100
 
 
 def read_workbook(source: Source, request: Request) -> Iterator[Table]:
@@ -41,15 +36,15 @@ def read_workbook(source: Source, request: Request) -> Iterator[Table]:
 
 
 def sheet_names(source: Source) -> list[str]:
-    """Those of the sheets that hold numbers."""
+    """Those of the visible sheets that hold numbers."""
     with _opened(source) as workbook:
-        return [name for name in workbook.sheet_names if _has_numbers(_sheet(workbook, name))]
+        return [name for name in _visible(workbook) if _has_numbers(_sheet(workbook, name))]
 
 
 @contextmanager
 def _opened(source: Source) -> Iterator[CalamineWorkbook]:
     try:
-        _check_extent(stream := source.seekable())
+        check_extent(stream := source.seekable())
         stream.seek(0)
         with CalamineWorkbook.from_filelike(stream) as workbook:
             yield workbook
@@ -57,6 +52,12 @@ def _opened(source: Source) -> Iterator[CalamineWorkbook]:
         raise
     except BaseException as error:  # A panic in the reader's Rust code is no `Exception`.
         raise InputError(f"The workbook is damaged or protected ({error}).") from None
+
+
+def _visible(workbook: CalamineWorkbook) -> list[str]:
+    sheets = workbook.sheets_metadata
+    shown = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
+    return shown or workbook.sheet_names
 
 
 def _sheet(workbook: CalamineWorkbook, name: str) -> list[list[Any]]:
@@ -69,9 +70,11 @@ def _has_numbers(cells: list[list[Any]]) -> bool:
 
 
 def _cells(workbook: CalamineWorkbook, request: Request) -> list[list[Any]]:
-    names = workbook.sheet_names
+    names = _visible(workbook)
     if request.sheet is not None:
-        names = [_sheet_name(names, str(request.sheet))]
+        names = [_sheet_name(workbook, str(request.sheet))]
+    elif hidden := [name for name in workbook.sheet_names if name not in names]:
+        request.note(f"Skipped what is hidden: sheet {listing(hidden)}. --sheet NAME reads it.")
     best: tuple[str, list[list[Any]]] = ("", [])
     for name in names:
         # A cover sheet may come first. The data are the first numbers, or the longest text.
@@ -85,34 +88,15 @@ def _cells(workbook: CalamineWorkbook, request: Request) -> list[list[Any]]:
     return best[1]
 
 
-def _sheet_name(names: list[str], wanted: str) -> str:
+def _sheet_name(workbook: CalamineWorkbook, wanted: str) -> str:
+    """Any sheet by its name, or a visible one by its place among the tabs."""
+    names, tabs = workbook.sheet_names, _visible(workbook)
     for name in [wanted] if wanted in names else names:
         if name.strip().casefold() == wanted.strip().casefold():
             return name
-    if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
-        return names[int(wanted) - 1]
+    if wanted.isdecimal() and 1 <= int(wanted) <= len(tabs):
+        return tabs[int(wanted) - 1]
     raise InputError(f"--sheet {wanted!r} names no sheet. The sheets are {listing(names, 30)}.")
-
-
-def _check_extent(stream: Any) -> None:
-    """The reader fills the rectangle around a sheet's cells, and aborts if it cannot."""
-    if not zipfile.is_zipfile(stream):
-        return
-    with zipfile.ZipFile(stream) as archive:
-        for name in filter(lambda name: name.startswith("xl/worksheets/"), archive.namelist()):
-            height = width = 0
-            with archive.open(name) as member:
-                while block := member.read(BLOCK_BYTES):
-                    if addresses := _ADDRESS.findall(block):
-                        columns, rows = map(set, zip(*addresses, strict=True))
-                        height = max(height, *map(int, rows))
-                        width = max(width, *map(_column_number, columns))
-            size = _BYTES_PER_CELL * height * width
-            check_memory(size, f"A sheet that reaches row {height:,} and column {width:,}")
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**place for place, letter in enumerate(letters.upper()[::-1]))
 
 
 def _as_text(cell: Any, decimal: str) -> str:

@@ -1,17 +1,19 @@
 """Parquet, whose columns have types: text stays text even where it looks like a number."""
 
+import os
 import re
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet
 
 from ordinate._core.errors import InputError
 from ordinate._core.memory import check_memory
 from ordinate.io._dataset import Request
-from ordinate.io._limits import check_objects
+from ordinate.io._limits import check_objects, check_repeated_text
 from ordinate.io._lists import is_numeric, spread
 from ordinate.io._source import Source
 from ordinate.io._table import Heading, Table, from_numbers, from_text, side_by_side
@@ -21,11 +23,12 @@ _BATCH_CELLS = 2**23
 
 def read_parquet(source: Source, request: Request) -> Iterator[Table]:
     try:
-        file = pyarrow.parquet.ParquetFile(source.seekable())
+        file = pyarrow.parquet.ParquetFile(stream := source.seekable())
         schema, size = file.schema_arrow, file.metadata
         if not request.streaming:
             check_objects(size.num_rows)
-            check_memory(18 * size.num_rows * len(schema), "The table")
+            check_memory(18 * sum(chunk.num_values for chunk in _chunks(size)), "The table")
+        _check_text(stream, size, request)
         index, done = (schema.pandas_metadata or {}).get("index_columns", []), 0
         for batch in file.iter_batches(min(2**16, max(1, _BATCH_CELLS // max(1, len(schema))))):
             batch.validate(full=True)
@@ -37,6 +40,46 @@ def read_parquet(source: Source, request: Request) -> Iterator[Table]:
         raise
     except (pa.ArrowException, OSError, ValueError, LookupError, AttributeError) as error:
         raise InputError(f"It cannot be read as Parquet ({error}).") from None
+
+
+def _chunks(metadata: Any) -> Iterator[Any]:
+    for group in map(metadata.row_group, range(metadata.num_row_groups)):
+        yield from map(group.column, range(group.num_columns))
+
+
+def _check_text(stream: Any, metadata: Any, request: Request) -> None:
+    """Measure the text of the cells while each string that they repeat is still held once."""
+    file_size, length = stream.seek(0, os.SEEK_END), 0
+    widths = {column.path: column.length for column in metadata.schema}
+    coded, by_prefix = set(), set()
+    for chunk in _chunks(metadata):
+        path = chunk.path_in_schema
+        if chunk.physical_type == "FIXED_LEN_BYTE_ARRAY":
+            length += chunk.num_values * widths[path]
+        elif chunk.physical_type == "BYTE_ARRAY":
+            length += chunk.total_uncompressed_size
+            if "DELTA_BYTE_ARRAY" in chunk.encodings:
+                by_prefix.add(path)
+            elif chunk.has_dictionary_page:
+                coded.add(path)
+    check_repeated_text(length, file_size)
+    coded -= by_prefix
+    file = pyarrow.parquet.ParquetFile(stream, metadata=metadata, read_dictionary=list(coded))
+    # A string that is stored as its difference from the last must be spelled out: a few at a time.
+    for paths, n_rows in (coded, 2**16), (by_prefix, 64):
+        for batch in file.iter_batches(n_rows, columns=list(paths)) if paths else ():
+            check_repeated_text(length := length + sum(map(_length, batch.columns)), file_size)
+    if not request.streaming:
+        check_memory(length, "Its text")
+
+
+def _length(cells: Any) -> int:
+    """The bytes of an array, with a dictionary's strings counted wherever they are used."""
+    if isinstance(cells, pa.DictionaryArray):
+        return pc.sum(pc.binary_length(cells.dictionary).take(cells.indices)).as_py() or 0
+    if isinstance(cells, pa.StructArray):
+        return sum(map(_length, cells.flatten()))
+    return _length(cells.values) if pa.types.is_nested(cells.type) else cells.nbytes
 
 
 def _with_index(batch: Any, index: list[Any], rows: Any, request: Request) -> list[tuple[str, Any]]:
