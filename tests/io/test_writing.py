@@ -1,4 +1,5 @@
 import csv
+import gzip
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,8 @@ NAMES = ["o.csv", "o.TSV", "o.csv.gz", "o.parquet", "o.txt", "o.ordination"]
 @pytest.mark.parametrize("name", NAMES)
 def test_every_output_reads_back_exactly(tmp_path, name):
     path = tmp_path / name
-    write(path, IDS, POINTS, extra={"stress": np.arange(len(IDS)), "group": IDS})
+    extra = {"stress": np.arange(len(IDS)), "group": IDS}
+    write(path, IDS, POINTS, extra=None if name in ("o.txt", "o.ordination") else extra)
     dataset = read(path)
     assert (dataset.kind, dataset.ids) == ("features", IDS)
     assert_array_equal(dataset.data, POINTS)
@@ -39,6 +41,49 @@ def test_formulas_stay_text_unless_raw(tmp_path):
     guarded = [f"'{name}" if name in FORMULAS else name for name in IDS]
     assert rows() == [("id", "'=group"), *zip(guarded, guarded, strict=True)]
     assert rows(raw_ids=True) == [("id", "=group"), *zip(IDS, IDS, strict=True)]
+
+
+@pytest.mark.parametrize("name", ["o.txt", "o.ordination.gz"])
+def test_formulas_stay_text_in_an_ordination(tmp_path, name):
+    def first_cells(**options):
+        write(path := tmp_path / name, IDS, POINTS, **options)
+        text = gzip.decompress(path.read_bytes()) if name.endswith(".gz") else path.read_bytes()
+        return [line.split("\t")[0] for line in text.decode().splitlines()[9 : 9 + len(IDS)]]
+
+    assert first_cells() == [f"'{name}" if name in FORMULAS else name for name in IDS]
+    assert first_cells(raw_ids=True) == IDS
+    with pytest.raises(InputError, match="as a formula"):
+        write(tmp_path / name, ['"=1+1"'], [[1]])
+    with pytest.raises(InputError, match="blank id"):
+        write(tmp_path / name, [" "], [[1]])
+
+
+@pytest.mark.parametrize(("name", "separator"), [("o.csv", ","), ("o.tsv", "\t")])
+def test_line_ends_in_any_cell_are_quoted(tmp_path, name, separator):
+    ids = ["a\rb", "c\r=1+1", "d\ne", "f\r\ng", "h\ti", "j\r"]
+    write(path := tmp_path / name, ids, POINTS[:6], extra={"near\rest": ids})
+    with path.open(newline="") as file:
+        rows = [(row[0], row[-1]) for row in csv.reader(file, delimiter=separator)]
+    assert rows == [("id", "near\rest"), *zip(ids, ids, strict=True)]
+    assert_array_equal(read(path).data, POINTS[:6])
+
+    write_table(path, pd.DataFrame({"subject": ids, "n": 1}))
+    assert list(pd.read_csv(path, sep=separator)["subject"]) == ids
+
+
+def test_an_ordination_refuses_the_columns_that_it_would_drop(tmp_path):
+    with pytest.raises(InputError, match="no place for 'group'"):
+        write(tmp_path / "o.txt", IDS, POINTS, extra={"group": IDS})
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_items_of_an_unfolding_are_the_species_of_an_ordination(tmp_path):
+    skbio = pytest.importorskip("skbio")
+    items = pd.DataFrame(POINTS[3:5], ["tea", "=jam"])
+    write(tmp_path / "o.txt", "abc", POINTS[:3], items=items)
+    result = skbio.OrdinationResults.read(str(tmp_path / "o.txt"))
+    assert (list(result.samples.index), list(result.features.index)) == ([*"abc"], ["tea", "'=jam"])
+    assert_array_equal(result.features, items)
 
 
 def test_standard_output_gets_each_chunk_at_once(capfd):
@@ -71,7 +116,7 @@ def test_a_failed_run_leaves_the_old_file(tmp_path, name):
 def test_scikit_bio_reads_the_ordination(tmp_path):
     skbio = pytest.importorskip("skbio")
     path = tmp_path / "o.txt"
-    write(path, IDS, POINTS, eigenvalues=[6, 3, 1, -2])
+    write(path, IDS, POINTS, eigenvalues=[6, 3, 1, -2], raw_ids=True)
     result = skbio.OrdinationResults.read(str(path))
     assert list(result.samples.index) == IDS
     assert_array_equal(result.samples, POINTS)

@@ -17,6 +17,7 @@ from ordinate._cli.place import place
 from ordinate._cli.score import score
 from ordinate._cli.tune import tune
 from ordinate._core.errors import InputError
+from ordinate._core.streams import until_closed
 from ordinate._core.version import __version__
 
 app = typer.Typer(
@@ -62,8 +63,13 @@ def main(arguments: list[str] | None = None) -> None:
                 signal.signal(getattr(signal, name), _terminate)
     typed.set(sys.argv[1:] if arguments is None else arguments)
     try:
-        # `place` expands its own patterns, also on a cluster's workers.
-        app(arguments, prog_name="ordinate", windows_expand_args=False)
+        try:
+            # `place` expands its own patterns, also on a cluster's workers.
+            app(arguments, prog_name="ordinate", windows_expand_args=False)
+        finally:
+            if sys.stdout is not None:
+                with until_closed(sys.stdout):  # At exit, Python would name no file.
+                    sys.stdout.flush()
     except InputError as error:
         sys.exit(f"Error: {error}")
     except OSError as error:

@@ -43,10 +43,12 @@ def place(
     new object to its own. Files are read in chunks, and each line of a pipe is answered at once.
     """
     from ordinate._cli import streaming
-    from ordinate._cli.results import check_distinct
+    from ordinate._cli.overwriting import check_overwriting
+    from ordinate.io._writing import check_output
 
     with console(quiet) as speaker:
-        check_distinct([output], [saved, source, file.ids])
+        check_output(output, extra=["--neighbors"] * bool(neighbors) + ["--misfit"] * misfit)
+        check_overwriting({"--output": output}, [saved, source, file.ids])
         fitted, expected = streaming.open_map(saved, jobs)
         if scheduler is None:
             job = streaming.Placement(fitted, misfit, neighbors, skip_bad, speaker)

@@ -1,22 +1,24 @@
 """The files that `fit` and `tune` write."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ordinate._cli.console import Console
 from ordinate._cli.constraints import read_constraints, read_start
 from ordinate._cli.groups import flags, typed
 from ordinate._cli.inputs import Input, read_input, sources_of
 from ordinate._cli.options import Invocation, TestOptions
+from ordinate._cli.overwriting import check_overwriting
 from ordinate._cli.summary import summary
+from ordinate._cli.values import parse_settings
 from ordinate._core.archive import write_archive
 from ordinate._core.errors import InputError
-from ordinate._core.files import check_writable, real_path
+from ordinate._core.files import check_writable, together
 from ordinate._core.streams import until_closed
 from ordinate._models import IndividualMDS, Unfolding
 from ordinate._models.base import Model
@@ -29,15 +31,22 @@ from ordinate.io._writing import check_output, write_table
 Tests = dict[str, Any]  # The arguments of `write_report` that hold their tables.
 
 
-def check_paths(asked: Invocation, extra: Sequence[str | None] = ()) -> None:
+def check_paths(asked: Invocation, extra: Mapping[str, str | None] = {}) -> None:
     """Refuse, before any work, an output that cannot be written or that would destroy a file."""
     outputs = asked.outputs
     check_output(outputs.output)
-    files = [outputs.save, outputs.plot, outputs.scree, outputs.report, *extra]
-    files += [outputs.subjects_output, outputs.subjects_plot]
+    files = {
+        "--save": outputs.save,
+        "--plot": outputs.plot,
+        "--scree": outputs.scree,
+        "--report": outputs.report,
+        "--subjects-output": outputs.subjects_output,
+        "--subjects-plot": outputs.subjects_plot,
+        **extra,
+    }
     if outputs.subjects_output:
         check_output(outputs.subjects_output, ordination=False)
-    for path in filter(None, files):
+    for path in filter(None, files.values()):
         if path == "-":
             raise InputError("Only the coordinates can go to standard output. Name a file.")
         check_writable(path)
@@ -52,9 +61,10 @@ def check_paths(asked: Invocation, extra: Sequence[str | None] = ()) -> None:
         asked.fitting.weights,
         asked.file.ids,
         asked.data.tree,
+        str(parse_settings("--metric-param", asked.data.metric_param).get("tree", "")),
     ]
     inputs += [asked.fitting.variables, asked.fitting.fixed, asked.fitting.init]
-    check_distinct([outputs.output, *files], [*inputs, outputs.metadata])
+    check_overwriting({"--output": outputs.output, **files}, [*inputs, outputs.metadata])
 
 
 def read_for(asked: Invocation, models: Sequence[Model], speaker: Console) -> tuple[Input, Tests]:
@@ -118,39 +128,33 @@ def _preferences(asked: Invocation, model: Unfolding, speaker: Console) -> Input
     return given
 
 
-def check_distinct(outputs: Sequence[str | None], inputs: Sequence[str | None]) -> None:
-    taken = {real_path(path): "an input" for path in inputs if path and path != "-"}
-    for path in outputs:
-        if path and path != "-" and not Path(path).is_char_device():
-            if real_path(path) in taken:
-                raise InputError(f"{path} is also {taken[real_path(path)]}. Name another file.")
-            taken[real_path(path)] = "another output"
-
-
 def deliver(
     fitted: Mapper, given: Input, tests: Tests, asked: Invocation, speaker: Console
 ) -> None:
-    """Write what is hardest to make again first, so that a later failure loses least."""
-    dataset, outputs = given.dataset, asked.outputs
+    """Write every output, or none if one fails."""
     for line in summary(fitted):
         speaker.say(line)
+    with together():
+        _write(fitted, given, tests, asked, speaker)
+
+
+def _write(fitted: Mapper, given: Input, tests: Tests, asked: Invocation, speaker: Console) -> None:
+    dataset, outputs = given.dataset, asked.outputs
     if outputs.save:
         _save(outputs.save, fitted, given)
 
     parts = parts_of(fitted)
     # The eigenvalues of a landmark map's sample are not those of the whole.
     axes = parts.map.layout.axes if parts.map and parts.rows is None else None
-    ids, points, extra = dataset.ids, fitted.embedding_, None
+    items = None
     if isinstance(parts.estimator, Unfolding):
-        items = parts.estimator.item_embedding_
-        extra = {"role": ["person"] * len(ids) + ["item"] * len(items)}
-        ids, points = [*ids, *dataset.data], np.vstack([points, items])
+        items = pd.DataFrame(np.asarray(parts.estimator.item_embedding_), list(dataset.data))
     with until_closed(sys.stdout):
         write(
             outputs.output,
-            ids,
-            points,
-            extra=extra,
+            dataset.ids,
+            fitted.embedding_,
+            items=items,
             eigenvalues=axes and axes.eigenvalues,
             proportion_explained=axes and axes.shares,
             raw_ids=outputs.raw_ids,

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TextIO
 
+from ordinate._core.files import NO_ROOM
+
 
 @contextmanager
 def until_closed(stream: TextIO) -> Iterator[None]:
@@ -17,10 +19,15 @@ def until_closed(stream: TextIO) -> Iterator[None]:
     except OSError as error:
         # On Windows, writing to a closed pipe is an invalid argument.
         is_invalid = sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename
-        if not (isinstance(error, BrokenPipeError) or is_invalid):
+        is_closed = isinstance(error, BrokenPipeError) or is_invalid
+        is_full = error.errno in NO_ROOM and not error.filename  # `replacing` names its files.
+        if is_closed or is_full:
+            with suppress(OSError):  # Python would complain at exit of what is still buffered.
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        if is_full:
+            error.filename = "standard output" if stream is sys.stdout else "standard error"
+        if not is_closed:
             raise
-        with suppress(OSError):  # Python would complain at exit of what is still buffered.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def tell(text: str) -> None:

@@ -2,12 +2,12 @@
 
 import csv
 import gzip
-import io
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyarrow.parquet
 
 from ordinate._core.arrays import Floats
-from ordinate._core.errors import InputError
+from ordinate._core.errors import InputError, listing
 from ordinate._core.files import PathLike, check_writable, replacing
 from ordinate._core.triangle import row_chunks
 from ordinate.io._formats.ordination import axis_names, ordination_lines
@@ -42,6 +42,7 @@ def write(
     eigenvalues: Any = None,
     proportion_explained: Any = None,
     extra: Mapping[str, Any] | pd.DataFrame | None = None,
+    items: pd.DataFrame | None = None,
     raw_ids: bool = False,
 ) -> None:
     """Write coordinates under the header `id,dim1,dim2,…`, in the format that `path` names.
@@ -56,19 +57,29 @@ def write(
     eigenvalues, proportion_explained : arrays of length k or more, optional
         For the ordination format only. By default, each axis's sum of squares and its share.
     extra : mapping or DataFrame, optional
-        Named columns to follow the coordinates. The ordination format has no place for them.
+        Named columns to follow the coordinates. The ordination format refuses them.
+    items : DataFrame, optional
+        The coordinates of an unfolding's items, indexed by name. In a table they follow the people,
+        with a column `role`. In the ordination format they are the species.
     raw_ids : bool
-        In CSV and TSV, text that a spreadsheet would run as a formula gets a leading apostrophe,
+        Except in Parquet, text that a spreadsheet would run as a formula gets a leading apostrophe,
         which `read` removes. True writes it as it is.
     """
-    with coordinate_writer(
-        path, eigenvalues=eigenvalues, proportion_explained=proportion_explained, raw_ids=raw_ids
-    ) as add:
+    spectrum = {"eigenvalues": eigenvalues, "proportion_explained": proportion_explained}
+    if items is not None and check_output(path) != "ordination":
+        ids = list(ids)
+        roles = {"role": ["person"] * len(ids) + ["item"] * len(items)}
+        extra = roles | ({} if extra is None else dict(extra))
+        ids, coordinates = [*ids, *items.index], np.vstack([coordinates, items])
+    with coordinate_writer(path, **spectrum, species=items, raw_ids=raw_ids) as add:
         add(ids, coordinates, extra)
 
 
-def check_output(path: PathLike, *, ordination: bool = True) -> str:
-    """Refuse a path that cannot be written, before any work is done, and return its format."""
+def check_output(path: PathLike, *, ordination: bool = True, extra: Sequence[Any] = ()) -> str:
+    """Refuse a path that cannot be written, before any work is done, and return its format.
+
+    `extra` names what is to be written beside the coordinates.
+    """
     target = Path(path)
     if os.fspath(path) == "-":
         return "csv"
@@ -79,6 +90,11 @@ def check_output(path: PathLike, *, ordination: bool = True) -> str:
     found = known.get(Path(name.removesuffix(".gz")).suffix, "csv" if is_device else None)
     if found is None or (found == "parquet" and name.endswith(".gz")):
         raise InputError(f"{path} must end in one of {', '.join(known)}, which sets its format.")
+    if found == "ordination" and extra:
+        raise InputError(
+            f"{path} would be in the ordination format, which has no place for {listing(extra)}. "
+            "Write .csv, .tsv or .parquet."
+        )
     return found
 
 
@@ -89,6 +105,7 @@ def coordinate_writer(
     n_components: int | None = None,
     eigenvalues: Any = None,
     proportion_explained: Any = None,
+    species: pd.DataFrame | None = None,
     raw_ids: bool = False,
 ) -> Iterator[Callable[..., None]]:
     """Give a function `add(ids, coordinates, extra=None)`, to call with each run of rows.
@@ -105,6 +122,7 @@ def coordinate_writer(
             names, points = list(map(str, ids)), _points(coordinates)
             columns = _coordinate_columns(names, points, {} if extra is None else dict(extra))
             if output_format == "ordination":
+                check_output(path, extra=list(columns)[1 + points.shape[1] :])
                 held.append((names, points))
             else:
                 add_columns(columns)
@@ -117,7 +135,8 @@ def coordinate_writer(
             ids = [name for names, _ in held for name in names]
             given = (eigenvalues, proportion_explained)
             spectrum = [None if each is None else np.asarray(each, float) for each in given]
-            for line in ordination_lines(ids, np.vstack([rows for _, rows in held]), *spectrum):
+            sites = np.vstack([rows for _, rows in held])
+            for line in ordination_lines(ids, sites, *spectrum, species=species, raw=raw_ids):
                 stream.write(f"{line}\n".encode())
 
 
@@ -221,6 +240,8 @@ def _cells(column: pa.Array, raw: bool) -> list[Any]:
 
 
 def _as_text(rows: Iterable[Sequence[Any]], separator: str) -> bytes:
-    text = io.StringIO()
-    csv.writer(text, delimiter=separator, lineterminator="\n").writerows(rows)
-    return text.getvalue().encode()
+    # Before Python 3.13, csv quotes a carriage return only if its own lines end with one.
+    lines: list[str] = []
+    sink = SimpleNamespace(write=lines.append)
+    csv.writer(sink, delimiter=separator, lineterminator="\r\n").writerows(rows)
+    return "".join([f"{line[:-2]}\n" for line in lines]).encode()
