@@ -12,7 +12,9 @@ from ordinate._cli.options import FigureOptions, Invocation
 from ordinate._core.checks import check_choice
 from ordinate._core.errors import InputError, listing
 from ordinate._models.mapper import Mapper
+from ordinate.diagnostics._circular import made_from
 from ordinate.diagnostics._tables import axis_names, measurements
+from ordinate.diagnostics._variables import untested
 from ordinate.plot._colors import Grouping, coloring
 from ordinate.plot._saving import save_drawn, save_figure
 
@@ -57,10 +59,17 @@ def draw(path: str, fitted: Mapper, given: Input, asked: Invocation, speaker: Co
         assert metadata is not None
         seed = asked.fitting.seed
         found = diagnostics.fit_variables(points, metadata[columns], dims=dims, random_state=seed)
+        found = untested(found, made_from(fitted, metadata[columns]))
         overlays |= {"variables": found, "max_p": None if figure.arrow else _LEVEL}
         drawn = "All are drawn" if figure.arrow else f"Those with p ≤ {_LEVEL} are drawn"
         speaker.say(f"Arrows point the way in which a column rises fastest. {drawn}:")
-        speaker.say(found.arrows[["r2", "p_value", "n"]].to_string(float_format="{:.3g}".format))
+        table = found.arrows[["r2", "p_value", "n"]]
+        speaker.say(table.to_string(float_format="{:.3g}".format, na_rep="-"))
+        if found.made_from:
+            speaker.say(
+                f"The map was made from {listing(found.made_from)}, and follows any such column by "
+                "construction. So these are drawn without a test."
+            )
     if figure.surface is not None:
         assert metadata is not None
         overlays["surface"] = surface = diagnostics.fit_surface(

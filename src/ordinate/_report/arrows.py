@@ -12,6 +12,7 @@ from ordinate._report.blocks import rounded
 from ordinate._report.evidence import MOST_FOR_VARIABLES
 from ordinate._report.sampling import sample_rows
 from ordinate.diagnostics import FittedVariables, fit_variables
+from ordinate.diagnostics._variables import untested, worth_drawing
 from ordinate.plot._overlays import arrow_tips
 from ordinate.plot._text import shortened_apart
 
@@ -34,21 +35,22 @@ def arrow_data(points: Floats, metadata: pd.DataFrame, variables: FittedVariable
 
     def arrows(plane: list[int]) -> list[dict[str, Any]]:
         if plane == [0, 1]:
-            return _arrows(points[:, plane], variables.arrows)
+            return _arrows(points[:, plane], variables)
         with collected_warnings():  # An axis may be all zeros.
             fitted = fit_variables(points[rows][:, plane], numeric, random_state=0)
-        return _arrows(points[:, plane], fitted.arrows)
+        return _arrows(points[:, plane], untested(fitted, variables.made_from))
 
     return {
         "tested": numeric.shape[1],
+        "madeFrom": int(numeric.columns.isin(variables.made_from).sum()),
         "axes": axes,
         "centre": rounded(points[:, :axes].mean(axis=0), 6),
         "planes": {f"{a},{b}": arrows([a, b]) for a, b in combinations(range(axes), 2)},
     }
 
 
-def _arrows(points: Floats, fitted: pd.DataFrame) -> list[dict[str, Any]]:
-    shown = fitted[fitted["p_value"] <= 0.05].sort_values("r2", ascending=False)
+def _arrows(points: Floats, fitted: FittedVariables) -> list[dict[str, Any]]:
+    shown = worth_drawing(fitted, fitted.arrows, 0.05).sort_values("r2", ascending=False)
     vectors = shown.iloc[:, :2].to_numpy(float) * np.sqrt(shown[["r2"]].to_numpy(float))
     tips = arrow_tips(points, vectors)
     labels = shortened_apart(shown.index)

@@ -22,11 +22,13 @@ from ordinate._report import agreement
 from ordinate._report.agreement import Agreement
 from ordinate._report.resampling import LEAST_REPEATS, LEVEL, Resampling
 from ordinate._report.sampling import sample_rows
+from ordinate.diagnostics._circular import made_from
 from ordinate.diagnostics._dimensions import dimension_table
 from ordinate.diagnostics._fit import Fit
 from ordinate.diagnostics._refits import pairs_among
 from ordinate.diagnostics._residuals import MAX_PAIRS, Residuals, sample_of
 from ordinate.diagnostics._tables import categories, coordinates
+from ordinate.diagnostics._variables import untested
 from ordinate.plot._colors import Grouping, coloring
 
 _MOST_FOR_DIMENSIONS = 300
@@ -177,7 +179,8 @@ def _add_variables(evidence: Evidence, fit: Fit, metadata: pd.DataFrame) -> None
     if not columns:
         return
     points = coordinates(fit.mapper).to_numpy()[rows, :2]
-    evidence.variables = diagnostics.fit_variables(points, pd.DataFrame(columns), random_state=0)
+    fitted = diagnostics.fit_variables(points, pd.DataFrame(columns), random_state=0)
+    evidence.variables = untested(fitted, made_from(fit.mapper, metadata[list(columns)]))
     if len(rows) < len(metadata):
         evidence.remarks.append(f"The metadata were fitted on {len(rows):,} random objects.")
     if metadata.shape[1] > _MOST_VARIABLES:

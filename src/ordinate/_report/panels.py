@@ -66,8 +66,8 @@ def diagnostic_panels(fit: Fit, evidence: Evidence) -> list[Panel]:
         caption = (
             "How closely a column follows the first two axes, and how often a shuffled column does "
             "as well (p). This r² is about the picture: it is not PERMANOVA's R², which is about "
-            "the dissimilarities. The p-values are not corrected for their number, and mean "
-            "nothing for a column that helped to make the map. A column of a few whole numbers is "
+            "the dissimilarities. The p-values are not corrected for their number. A column "
+            "that the map was made from has none. A column of a few whole numbers is "
             "taken as groups here, so its r² differs from that of its arrow in a figure."
         )
         panels.append(Panel("Metadata on the map", caption, table=table))

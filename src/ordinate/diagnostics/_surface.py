@@ -17,6 +17,7 @@ from ordinate._core.arrays import Floats
 from ordinate._core.checks import check_number
 from ordinate._core.errors import InputError, listing
 from ordinate._core.triangle import row_chunks
+from ordinate.diagnostics._circular import made_from
 from ordinate.diagnostics._tables import aligned, chosen_axes, coordinates, measurements
 
 _MOST_KNOTS = 500
@@ -36,7 +37,8 @@ class Surface:
     df : float
         The effective degrees of freedom. A plane, which an arrow describes as well, has 2.
     p_value : float
-        Of the F test of the unsmoothed spline against a constant.
+        Of the F test of the unsmoothed spline against a constant. NaN if the map is an estimator
+        that was made from the variable.
     fitted : Series
         The surface at each object that has a value.
     points : DataFrame
@@ -81,6 +83,7 @@ def fit_surface(
         raise InputError("A surface needs two axes of a map.")
     frame = chosen_axes(frame, dims)
     name, values = _read_variable(frame.index, variable)
+    is_circular = bool(made_from(map, pd.Series(values).to_frame(name)))
     frame, values = frame[~np.isnan(values)], values[~np.isnan(values)]
     points, label = frame.to_numpy(), "The variable" if name is None else listing([name])
     distinct = np.unique(points, axis=0)
@@ -99,7 +102,9 @@ def fit_surface(
     fitted = design @ coefficients
     r2 = 1 - np.sum(((values - fitted) / unit) ** 2) / np.sum(((values - mean) / unit) ** 2)
     series = pd.Series(fitted, frame.index, name=name)
-    return Surface(name, float(r2), df, p, series, frame, basis, coefficients)
+    return Surface(
+        name, float(r2), df, np.nan if is_circular else p, series, frame, basis, coefficients
+    )
 
 
 def _read_variable(ids: pd.Index, variable: Any) -> tuple[Any, Floats]:

@@ -1,7 +1,7 @@
 """Outside variables on a map: numbers as arrows, and categories as centroids."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ import pandas as pd
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.checks import Seed, check_number, draw_seed
 from ordinate._core.errors import InputError, listing, warn
+from ordinate.diagnostics._circular import made_from
 from ordinate.diagnostics._permutation import p_value
 from ordinate.diagnostics._shuffles import random_orders
 from ordinate.diagnostics._tables import aligned, categories, chosen_axes, coordinates, measurements
@@ -32,11 +33,28 @@ class FittedVariables:
         levels, `p_value` and `n`.
     centroids : DataFrame
         By variable and level: the mean position, and `n`.
+    made_from : list
+        The variables that the map was made from. Their `p_value` is NaN.
     """
 
     arrows: pd.DataFrame
     factors: pd.DataFrame
     centroids: pd.DataFrame = field(repr=False)
+    made_from: list[Any] = field(default_factory=list)
+
+
+def untested(fitted: FittedVariables, names: Sequence[Any]) -> FittedVariables:
+    """Without the p-values of the variables that the map was made from."""
+    arrows, factors = (
+        table.assign(p_value=table["p_value"].mask(table.index.isin(names)))
+        for table in (fitted.arrows, fitted.factors)
+    )
+    return replace(fitted, arrows=arrows, factors=factors, made_from=list(names))
+
+
+def worth_drawing(fitted: FittedVariables, table: pd.DataFrame, max_p: float) -> pd.DataFrame:
+    """The rows of `table` that pass their test, and those that need none, as in a biplot."""
+    return table[(table["p_value"] <= max_p) | table.index.isin(fitted.made_from)]
 
 
 def fit_variables(
@@ -53,6 +71,7 @@ def fit_variables(
     Parameters
     ----------
     map : fitted estimator, DataFrame or array
+        An estimator knows its features and the variables of its restriction, which get no p-value.
     variables : DataFrame, Series, dict or array
         Rows are matched by id if both sides have ids. Numbers and dates become arrows. Text,
         booleans and pandas categories become centroids. A gap leaves the object out of that
@@ -102,11 +121,12 @@ def fit_variables(
             "has coefficients (its levels, or the map's axes and a mean)."
         )
     index = pd.MultiIndex.from_tuples(list(centroids), names=["variable", "level"])
-    return FittedVariables(
+    fitted = FittedVariables(
         _by_variable(arrows, [*frame.columns, "r2", "p_value", "n"]),
         _by_variable(factors, ["r2", "p_value", "n"]),
         pd.DataFrame(list(centroids.values()), index, [*frame.columns, "n"]),
     )
+    return untested(fitted, made_from(map, table))
 
 
 def _by_variable(rows: dict[Any, list[Any]], columns: list[Any]) -> pd.DataFrame:

@@ -11,6 +11,7 @@ from matplotlib.path import Path
 from ordinate._core.arrays import Floats
 from ordinate._core.errors import InputError, listing
 from ordinate.diagnostics import FittedVariables, Surface
+from ordinate.diagnostics._variables import worth_drawing
 from ordinate.plot._axes import scatter
 from ordinate.plot._colors import INK, Grouping, level_name
 from ordinate.plot._labels import Labels
@@ -65,7 +66,7 @@ def draw_variables(
     if lacking := [axis for axis in axes if axis not in variables.centroids.columns]:
         raise InputError(f"The variables were not fitted on the axis {listing(lacking)}.")
     arrows, factors = (
-        table if max_p is None else table[table["p_value"] <= max_p]
+        table if max_p is None else worth_drawing(variables, table, max_p)
         for table in (variables.arrows, variables.factors)
     )
 

@@ -9,13 +9,15 @@ function arrowsOn(map, dims) {
 }
 
 function arrowNote(map, dims) {
-  const [arrows, { tested, axes }] = [arrowsOn(map, dims), map.arrows];
+  const [arrows, { tested, madeFrom, axes }] = [arrowsOn(map, dims), map.arrows];
   if (!arrows) return `Arrows need two different axes among the first ${axes}.`;
   const which = `of ${plural(tested, "numeric column")}`;
   if (!arrows.length) return `None ${which} follows these axes at p ≤ 0.05, so there is no arrow.`;
+  const untested = madeFrom ? ", or with no p because they went into the map" : "";
   return (
     "An arrow points the way in which a column rises fastest. The longer it is, the more closely " +
-    `the column follows these axes. Shown: the ${arrows.length} ${which} with p\u00a0≤\u00a00.05.`
+    `the column follows these axes. Shown: the ${arrows.length} ${which} with p\u00a0≤\u00a00.05` +
+    `${untested}.`
   );
 }
 
