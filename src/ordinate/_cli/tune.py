@@ -33,6 +33,7 @@ from ordinate._cli.values import (
     parse_structures,
 )
 from ordinate._core.errors import InputError, listing
+from ordinate._core.files import together
 
 _WHOLE = ("n_components", "n_neighbors", "n_init", "max_iter", "spline_degree", "spline_knots")
 AUTO = "auto"
@@ -165,16 +166,18 @@ def tune(
             estimator, keywords["space"] = models, keywords["space"] or spaces
         stops = STOPS(estimator, **keywords, n_jobs=fitting.jobs, random_state=fitting.seed)
         asked = Invocation(source, file, data, fitting, large, outputs, figure, tests, more or [])
-        results.check_paths(asked, extra=[search.trials_output, search.checkpoint])
+        extra = {"--trials-output": search.trials_output, "--checkpoint": search.checkpoint}
+        results.check_paths(asked, extra)
         if search.trials_output:
             check_output(search.trials_output, ordination=False)
 
         given, tested = results.read_for(asked, models, speaker)
         fitted = mapping.fit_map(stops, given, fitting, large, EXACT_UP_TO["tune"], speaker)
         stops = search_of(fitted) or stops
-        if search.trials_output:
-            write_table(search.trials_output, stops.trials_, raw_ids=outputs.raw_ids)
-        results.deliver(fitted, given, tested, asked, speaker)
+        with together():
+            if search.trials_output:
+                write_table(search.trials_output, stops.trials_, raw_ids=outputs.raw_ids)
+            results.deliver(fitted, given, tested, asked, speaker)
         if stops.interrupted_:
             raise typer.Exit(_INTERRUPTED)
 
