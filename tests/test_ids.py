@@ -7,7 +7,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import pdist, squareform
 
 from ordinate import MDS, ClassicalMDS, InputError, diagnostics, io
-from ordinate._cli.constraints import read_start
 from ordinate.io._new_objects import Expected, read_new
 
 IDS = ["a-1", "b-2", "c-3", "d-4", "e-5", "f-6"]
@@ -135,8 +134,16 @@ def test_a_file_is_taken_in_order_only_if_it_has_no_ids(tmp_path):
 
     start = START.set_axis(["dim1", "dim2"], axis=1)
     start.to_csv(path, index=False)
-    assert_allclose(read_start(str(path), IDS), START)
-    assert_allclose(read_start(str(path), list("654321")), START[::-1])
+    assert_allclose(io.read_start(path, IDS), START)
+    assert_allclose(io.read_start(path, list("654321")), START[::-1])
     start.set_axis(range(101, 107)).to_csv(path, index_label="id")
     with pytest.raises(InputError, match="None of the ids"):
-        read_start(str(path), IDS)
+        io.read_start(path, IDS)
+
+
+def test_subjects_whose_labels_r_rewrote(tmp_path):
+    WEIGHTS.to_csv(tmp_path / "ann.csv")
+    _named(WEIGHTS, AS_R_WRITES).iloc[:, ::-1].to_csv(tmp_path / "bo.csv")
+    found = io.read_subjects([tmp_path / "ann.csv", tmp_path / "bo.csv"])
+    assert found.ids == IDS
+    assert_array_equal(*found.data)

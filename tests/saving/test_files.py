@@ -135,3 +135,22 @@ def test_a_needless_metric_or_another_kind_of_file_is_refused(path):
     write_archive(path, [1, 2])
     with pytest.raises(InputError, match="does not hold a fitted map"):
         ordinate.load(path)
+
+
+@pytest.mark.parametrize(
+    ("filling", "message"),
+    [(b"[],", "manifest lists 8,000,0"), (b"{},", "manifest lists"), (b" " * 34, "500 times")],
+    ids=["lists", "dicts", "spaces"],
+)
+def test_a_manifest_that_would_fill_the_memory_is_refused(tmp_path, filling, message):
+    with zipfile.ZipFile(tmp_path / "map", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("manifest.json", b"[" + filling * 4_000_000 + b"0]")
+    with pytest.raises(InputError, match=message):
+        ordinate.load(tmp_path / "map")
+
+
+def test_a_manifest_may_grow_with_its_map(tmp_path, monkeypatch):
+    monkeypatch.setattr("ordinate._core.archive._ANY_VALUES", 0)
+    ids = [("plot", 1, "depth", 2)] * 5000
+    write_archive(tmp_path / "file", [ids, np.zeros((5000, 1))])
+    assert read_archive(tmp_path / "file")[0][0] == ids

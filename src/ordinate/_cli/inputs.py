@@ -15,7 +15,7 @@ from ordinate._cli.values import parse_settings
 from ordinate._core.checks import check_choice
 from ordinate._core.errors import InputError, listing
 from ordinate._dissimilarity.catalogue import make_metric
-from ordinate._dissimilarity.unifrac import TREE_METRICS
+from ordinate._dissimilarity.unifrac import TREE_METRICS, newick_in
 from ordinate.io import Dataset, read, read_metadata, read_subjects, read_weights
 from ordinate.io._dataset import SeveralSubjectsError
 from ordinate.io._subjects import ALL_SHEETS
@@ -70,7 +70,7 @@ def read_input(
     is_measured: bool = True,
 ) -> Input:
     """`columns` are to be metadata, each for a flag. `more` files are those of further subjects."""
-    metric_params = _metric_params(data)
+    metric_params = _metric_params(data, file.encoding)
     stated: dict[str, Any] = {"kind": _kind(data), "set_aside": list(columns)}
     stated["mixed"] = data.metric == "gower"
     reading = {name: value for name, value in stated.items() if value} | file.given()
@@ -97,10 +97,10 @@ def read_input(
         values = dataset  # It carries the ids, for messages.
     elif dataset.kind == "strings" and dataset.ids != values:
         values = pd.Series(values, pd.Index(dataset.ids, dtype=object), dtype=object)
-    table = _metadata(dataset, metadata, columns, speaker)
+    table = _metadata(dataset, metadata, file.encoding, columns, speaker)
     pair_weights = None
     if weights is not None:
-        pair_weights = read_weights(weights, dataset.ids)
+        pair_weights = read_weights(weights, dataset.ids, encoding=file.encoding)
         speaker.note(f"Read the weights of the pairs from {weights}.")
     return Input(
         dataset, values, metric, metric_params, steps, table, pair_weights, reading, sources
@@ -116,12 +116,19 @@ def _matching(name: str) -> list[str]:
     return [name] if Path(name).exists() else sorted(glob.glob(name)) or [name]
 
 
-def _metric_params(data: DataOptions) -> dict[str, Any] | None:
+def _metric_params(data: DataOptions, encoding: str | None) -> dict[str, Any] | None:
     params = parse_settings("--metric-param", data.metric_param)
     if data.tree is not None:
         check_choice("With --tree, --metric", data.metric, TREE_METRICS)
-        params["tree"] = data.tree
+        params["tree"] = data.tree if encoding is None else _decoded_tree(data.tree, encoding)
     return params | ({"pairwise": True} if data.pairwise else {}) or None
+
+
+def _decoded_tree(path: str, encoding: str) -> str:
+    try:
+        return newick_in(path, encoding)
+    except (OSError, UnicodeError, LookupError) as error:
+        raise InputError(f"{path} cannot be read as a Newick tree: {error}") from None
 
 
 def _kind(data: DataOptions) -> str | None:
@@ -164,11 +171,15 @@ def _steps(data: DataOptions, kind: str, speaker: Console) -> Steps:
 
 
 def _metadata(
-    dataset: Dataset, path: str | None, named: Mapping[str, str], speaker: Console
+    dataset: Dataset,
+    path: str | None,
+    encoding: str | None,
+    named: Mapping[str, str],
+    speaker: Console,
 ) -> Any:
     columns = dataset.metadata
     if path is not None:
-        joined, notes = _joined(dataset, path)
+        joined, notes = _joined(dataset, path, encoding)
         for note in notes:
             speaker.note(note)
         if both := [name for name in joined if name in columns]:
@@ -181,11 +192,11 @@ def _metadata(
     return columns if columns.shape[1] else None
 
 
-def _joined(dataset: Dataset, path: str) -> tuple[Any, list[str]]:
+def _joined(dataset: Dataset, path: str, encoding: str | None) -> tuple[Any, list[str]]:
     try:
-        return read_metadata(path, dataset.ids)
+        return read_metadata(path, dataset.ids, encoding=encoding)
     except InputError as error:
-        if dataset.kind != "features" or not _describes(path, list(dataset.data.columns)):
+        if dataset.kind != "features" or not _describes(path, list(dataset.data), encoding):
             raise
         flag = "--no-transpose" if dataset.transposed else "--transpose"
         raise InputError(
@@ -193,8 +204,8 @@ def _joined(dataset: Dataset, path: str) -> tuple[Any, list[str]]:
         ) from None
 
 
-def _describes(path: str, names: list[str]) -> bool:
+def _describes(path: str, names: list[str], encoding: str | None) -> bool:
     try:
-        return bool(read_metadata(path, names))
+        return bool(read_metadata(path, names, encoding=encoding))
     except InputError:
         return False

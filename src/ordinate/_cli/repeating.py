@@ -12,6 +12,7 @@ from ordinate._cli.options import Invocation, LandmarkOptions
 from ordinate._landmarks import LandmarkMDS
 from ordinate._models.base import Model
 from ordinate._models.mapper import Mapper
+from ordinate._models.unfolding import Unfolding
 from ordinate._report.source import Origin, Script
 
 
@@ -26,15 +27,21 @@ def origin(fitted: Mapper, given: Input, asked: Invocation, words: list[str]) ->
     if given.dataset.kind == "strings" and given.X is not given.dataset.data:
         script.imports.add("import pandas as pd")
         arguments = "pd.Series(data.data, data.ids)"
+    coded = f", encoding={asked.file.encoding!r}" if asked.file.encoding else ""
     if path := asked.fitting.weights:
-        script.statements.append(f"weights = ordinate.io.read_weights({path!r}, data.ids)")
+        script.statements.append(f"weights = ordinate.io.read_weights({path!r}, data.ids{coded})")
         arguments += ", weights=weights"
     if path := asked.fitting.variables:
-        script.statements.append(f"variables, _ = ordinate.io.read_metadata({path!r}, data.ids)")
+        script.statements.append(
+            f"variables, _ = ordinate.io.read_metadata({path!r}, data.ids{coded})"
+        )
     if path := asked.fitting.fixed:
-        script.statements.append(f"fixed = ordinate.io.read({path!r}, kind='features').data")
+        values = "data" if hasattr(given.constraints["fixed"], "index") else "data.to_numpy()"
+        table = f"ordinate.io.read({path!r}, kind='features'{coded})"
+        script.statements.append(f"fixed = {table}.{values}")
     if path := asked.fitting.init:
-        script.statements.append(f"init = ordinate.io.read({path!r}, kind='features').data")
+        ids = "[*data.ids, *data.data]" if isinstance(fitted, Unfolding) else "data.ids"
+        script.statements.append(f"init = ordinate.io.read_start({path!r}, {ids}{coded})")
         script.defined.add("init")
     arguments += "".join(f", {name}={name}" for name in given.constraints)
 

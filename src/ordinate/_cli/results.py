@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ordinate._cli.console import Console
-from ordinate._cli.constraints import read_constraints, read_start
+from ordinate._cli.constraints import read_constraints
 from ordinate._cli.groups import flags, typed
 from ordinate._cli.inputs import Input, read_input, sources_of
 from ordinate._cli.options import Invocation, TestOptions
@@ -25,7 +25,7 @@ from ordinate._models.base import Model
 from ordinate._models.individual import SubjectWeights
 from ordinate._models.mapper import Mapper, parts_of
 from ordinate._models.strain import StrainModel
-from ordinate.io import write
+from ordinate.io import read_start, write
 from ordinate.io._writing import check_output, write_table
 
 Tests = dict[str, Any]  # The arguments of `write_report` that hold their tables.
@@ -82,12 +82,13 @@ def read_for(asked: Invocation, models: Sequence[Model], speaker: Console) -> tu
     else:
         reading = asked.source, asked.file, data, speaker, asked.named_columns(), outputs.metadata
         given = read_input(*reading, asked.fitting.weights, more=asked.more, by_subject=by_subject)
-    given = replace(given, constraints=read_constraints(asked.fitting, given.dataset.ids, speaker))
+    ids, encoding = given.dataset.ids, asked.file.encoding
+    given = replace(given, constraints=read_constraints(asked.fitting, ids, speaker, encoding))
     for model in models:
         model.set_params(**given.measuring)
         if asked.fitting.init is not None:
             items = list(given.dataset.data) if isinstance(model, Unfolding) else []
-            model.set_params(init=read_start(asked.fitting.init, [*given.dataset.ids, *items]))
+            model.set_params(init=read_start(asked.fitting.init, [*ids, *items], encoding=encoding))
     if outputs.plot:
         from ordinate._cli.figures import check_figure
 

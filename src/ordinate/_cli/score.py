@@ -36,6 +36,7 @@ def score(
     """Print the structure indices of a map.
 
     The options for reading a file apply to --data if it is given, and otherwise to COORDINATES.
+    --encoding applies to both.
     """
     from ordinate import indices, io
     from ordinate.indices._scoring import USE_DATA
@@ -46,7 +47,8 @@ def score(
             raise InputError("--kind, --metric and the like describe --data, which is not given.")
         if original is None and (needy := USE_DATA & set(structure or ())):
             raise InputError(f"{listing(sorted(needy))} needs what was mapped. Give it as --data.")
-        dataset = io.read(source, kind="features", **({} if original else file.given()))
+        reading = {"encoding": file.encoding} if original else file.given()
+        dataset = io.read(source, kind="features", **reading)
         for note in dataset.notes:
             speaker.note(note)
         points = dataset.data
@@ -70,16 +72,15 @@ def _with_data(
 ) -> tuple[Any, dict[str, Any]]:
     """The coordinates in the order of the data's objects, and the arguments that describe those."""
     from ordinate._cli.inputs import read_input
-    from ordinate.io._labels import are_placeholders
+    from ordinate.io._labels import is_unlabelled, rows_in_file
 
     given = read_input(path, file, data, speaker)
     ids, own = given.dataset.ids, list(points.index)
-    if ids != own and points.index.is_unique and sorted(ids) == sorted(own):
-        points = points.loc[ids]
-    elif len(ids) != len(own) or not (ids == own or are_placeholders(ids) or are_placeholders(own)):
-        unmatched = sorted(set(ids) ^ set(own))
+    if len(ids) != len(own):
         raise InputError(
             f"The {len(own):,} points and the {len(ids):,} objects of {path} cannot be matched by "
-            f"id. Not in both: {listing(unmatched) or 'none, but some are repeated'}."
+            f"id. Not in both: {listing(sorted(set(ids) ^ set(own))) or 'none, but some repeat'}."
         )
+    if not is_unlabelled(ids, own):
+        points = points.iloc[rows_in_file(ids, own, "the map")]
     return points.to_numpy(), {"data": given.X, **given.measuring}

@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import zipfile
 import zlib
 from collections.abc import Callable
@@ -13,13 +14,15 @@ import numpy as np
 from ordinate._core.encoding import decode, encode
 from ordinate._core.errors import InputError
 from ordinate._core.files import PathLike, replacing
-from ordinate._core.limits import MAX_UNPACKED_BYTES
+from ordinate._core.limits import MAX_EXPANSION, MAX_UNPACKED_BYTES, most_unpacked
+from ordinate._core.memory import check_memory
 from ordinate._core.migration import migrated
 from ordinate._core.version import __version__
 
 FORMAT_VERSION = 3
 _FORMAT = "ordinate"
 _MANIFEST = "manifest.json"
+_ANY_VALUES, _VALUES_PER_BYTE, _BYTES_PER_VALUE = 2**21, 8, 50
 
 
 class Refusal(InputError):
@@ -67,7 +70,7 @@ def read_archive(path: PathLike, metric: Callable[..., float] | None = None) -> 
     with open(path, "rb") as stream:
         try:
             with zipfile.ZipFile(stream) as archive:
-                manifest = _read_manifest(archive)
+                manifest = _read_manifest(archive, os.fstat(stream.fileno()).st_size)
                 parts = migrated(
                     [manifest["content"], manifest["notes"]], manifest["format_version"]
                 )
@@ -83,10 +86,22 @@ def read_archive(path: PathLike, metric: Callable[..., float] | None = None) -> 
     return content, notes
 
 
-def _read_manifest(archive: zipfile.ZipFile) -> Any:
-    if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+def _read_manifest(archive: zipfile.ZipFile, file_size: int) -> Any:
+    unpacked = sum(member.file_size for member in archive.infolist())
+    if unpacked > MAX_UNPACKED_BYTES:
         raise Refusal(f"it claims to unpack to over the limit of {MAX_UNPACKED_BYTES >> 30} GiB.")
-    manifest = json.loads(archive.read(_MANIFEST))
+    if unpacked > most_unpacked(file_size):
+        raise Refusal(f"it claims to unpack to over the limit of {MAX_EXPANSION} times its size.")
+    text = archive.read(_MANIFEST)
+    # Parsed, `[],` takes 25 times its bytes. A real map stores coordinates for each id that it
+    # lists, so its values grow only with the size of its file.
+    n_values = sum(map(text.count, b",[{"))
+    if n_values > (most := _ANY_VALUES + _VALUES_PER_BYTE * file_size):
+        raise Refusal(
+            f"its manifest lists {n_values:,} values, and the limit for its size is {most:,}."
+        )
+    check_memory(_BYTES_PER_VALUE * n_values, "its manifest", error=Refusal)
+    manifest = json.loads(text)
     if manifest["format"] != _FORMAT or manifest["format_version"] < 1:
         raise ValueError("unknown format")
     if manifest["format_version"] > FORMAT_VERSION:

@@ -10,6 +10,7 @@ from scipy import sparse
 from ordinate._core.arrays import Ints
 from ordinate._core.errors import InputError, listing
 from ordinate._dissimilarity.objects import object_array
+from ordinate._inputs.ids import union_of
 
 
 def by_subject(X: Any) -> dict[Any, Any] | None:
@@ -46,6 +47,5 @@ def united(ids: Mapping[Any, Any], counts: Mapping[Any, int]) -> tuple[Any, list
     for name, own in zip(ids, labelled, strict=True):
         if own.has_duplicates:
             raise InputError(f"Subject {name} has {listing(own[own.duplicated()])} twice.")
-    everyone = {str(label): label for own in ids.values() for label in own}
-    places = pd.Index(list(everyone))
-    return object_array(everyone.values()), [places.get_indexer(own) for own in labelled]
+    everyone, places = union_of(ids.values())
+    return object_array(everyone), places

@@ -18,9 +18,11 @@ from scipy import sparse
 from ordinate._core.arrays import Floats
 from ordinate._core.encoding import saved
 from ordinate._core.errors import InputError, listing, warn
+from ordinate._core.text import encoding_of
 from ordinate._dissimilarity.communities import CommunityMetric, proportions, ruzicka
 from ordinate._dissimilarity.features import FeatureMetric
 from ordinate._dissimilarity.objects import Objects
+from ordinate._inputs.ids import Matcher
 
 TREE_METRICS = ("unifrac", "weighted_unifrac")
 
@@ -80,17 +82,18 @@ def _read_tree(tree: Any) -> Any:
         raise InputError(f"tree must be a Newick file or text, or a TreeNode, not {tree!r:.60}.")
     is_text = isinstance(tree, str) and tree.rstrip().endswith(";")
     try:
-        source = StringIO(str(tree)) if is_text else StringIO(_newick_in(os.fspath(tree)))
+        source = StringIO(str(tree)) if is_text else StringIO(newick_in(os.fspath(tree)))
         return TreeNode.read(source, "newick", verify=False, convert_underscores=False)
     except (FileFormatError, OSError, UnicodeError) as error:
         name = "The tree" if is_text else tree
         raise InputError(f"{name} cannot be read as a Newick tree: {error}") from None
 
 
-def _newick_in(path: str) -> str:
+def newick_in(path: str, encoding: str | None = None) -> str:
     """The text of a file, or of the tree in an artifact of QIIME 2."""
     if not is_zipfile(path):
-        return Path(path).read_text("utf-8-sig")
+        content = Path(path).read_bytes()
+        return content.decode(encoding_of(content, encoding) or "utf-8").lstrip("\ufeff")
     with ZipFile(path) as archive:
         names = [name for name in archive.namelist() if name.endswith("/data/tree.nwk")]
         if not names:
@@ -99,22 +102,23 @@ def _newick_in(path: str) -> str:
 
 
 def _paths(tree: Any, taxa: list[str]) -> Any:
-    tips: dict[str, list[Any]] = {}
-    for tip in tree.tips():
-        tips.setdefault(_plain(str(tip.name)), []).append(tip)
-    if absent := [taxon for taxon in taxa if _plain(taxon) not in tips]:
+    tips = list(tree.tips())
+    names = [str(tip.name) for tip in tips]
+    places = Matcher(names).positions(taxa)
+    absent = [taxon for taxon, place in zip(taxa, places, strict=True) if place < 0]
+    if twice := sorted(set(absent).intersection(names)):
+        raise InputError(f"The tree has more than one tip named {listing(twice)}.")
+    if absent:
         raise InputError(
             f"{len(absent):,} of the {len(taxa):,} taxa are not in the tree: {listing(absent)}. "
-            f"Its tips are {listing(tips, 3)}. Leave them out, or use a tree that has them."
+            f"Its tips are {listing(names, 3)}. Leave them out, or use a tree that has them."
         )
-    if twice := [taxon for taxon in taxa if len(tips[_plain(taxon)]) > 1]:
-        raise InputError(f"The tree has more than one tip named {listing(twice)}.")
     if len(tree.children) > 2:
         warn("The tree seems unrooted, and UniFrac depends on the root. Its top node is used.")
     numbers: dict[int, int] = {}
     rows, columns, lengths = [], [], []
     for row, taxon in enumerate(taxa):
-        node = tips[_plain(taxon)][0]
+        node = tips[places[row]]
         # The root's own branch, if it has one, lies under every sample.
         while node is not tree.parent and not (node is tree and node.length is None):
             if node.length is None or not 0 <= node.length < np.inf:
@@ -125,8 +129,3 @@ def _paths(tree: Any, taxa: list[str]) -> Any:
                 lengths.append(node.length)
             node = node.parent
     return sparse.csr_array((lengths, (rows, columns)), (len(taxa), max(1, len(numbers))), float)
-
-
-def _plain(name: str) -> str:
-    """Newick writes a space as an underscore."""
-    return name.replace("_", " ")

@@ -137,3 +137,15 @@ def _by_position(wanted: list[str], given: list[str], what: str) -> Ints:
             "the objects' order and pass .to_numpy()."
         )
     return np.arange(len(wanted))
+
+
+def union_of(lists: Iterable[Any]) -> tuple[list[Any], list[Ints]]:
+    """The ids in any of the lists, as they first appear, and the places of each list's own."""
+    everyone, places = list[Any](), []
+    for own in lists:
+        found = Matcher(everyone).positions(own)
+        new = np.flatnonzero(found < 0)
+        found[new] = len(everyone) + np.arange(len(new))
+        everyone += [own[row] for row in new]
+        places.append(found)
+    return everyone, places

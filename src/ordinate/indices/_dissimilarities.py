@@ -10,6 +10,7 @@ from ordinate._core.arrays import Floats, Ints
 from ordinate._core.errors import InputError
 from ordinate._core.threads import thread_map
 from ordinate._core.triangle import row_chunks
+from ordinate._inputs.ids import Matcher
 from ordinate.indices._configuration import Configuration, SharedWork
 
 if TYPE_CHECKING:
@@ -78,8 +79,8 @@ class RowByRow(Dissimilarities, ABC):
 
 
 def _check_order(labels: Any, others: Any, what: str) -> None:
-    first, second = list(map(str, labels)), list(map(str, others))
-    if first != second and set(first) == set(second):
+    rows = Matcher(others).positions(labels)
+    if rows.min() >= 0 and (rows != np.arange(len(rows))).any():
         raise InputError(f"The dissimilarities' {what} have the same labels in different orders.")
 
 

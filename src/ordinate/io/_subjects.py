@@ -12,6 +12,7 @@ import pandas as pd
 from ordinate._core.errors import InputError, listing, warn
 from ordinate._core.files import PathLike
 from ordinate._core.memory import check_memory
+from ordinate._inputs.ids import union_of
 from ordinate.io._dataset import Dataset, Request, count
 from ordinate.io._formats.excel import sheet_names
 from ordinate.io._formats.npy import three_way
@@ -173,11 +174,10 @@ def _united(parts: list[_Part], where: str, notes: list[str]) -> Dataset:
                 )
             if twice := repeated(dataset.ids):
                 raise InputError(f"Subject {name} has {listing(twice)} twice.")
-    ids = pd.Index(dict.fromkeys(name for _, dataset in parts for name in dataset.ids))
+    ids, places = union_of(dataset.ids for _, dataset in parts)
     check_memory(8 * len(parts) * len(ids) ** 2, f"{len(parts):,} matrices of {len(ids):,} objects")
     data = np.full((len(parts), len(ids), len(ids)), np.nan)
-    for matrix, (_, dataset) in zip(data, parts, strict=True):
-        rows = ids.get_indexer(dataset.ids)
+    for matrix, rows, (_, dataset) in zip(data, places, parts, strict=True):
         matrix[np.ix_(rows, rows)] = _square(dataset.data)
     if partial := [name for name, dataset in parts if len(dataset.ids) < len(ids)]:
         warn(
@@ -189,9 +189,7 @@ def _united(parts: list[_Part], where: str, notes: list[str]) -> Dataset:
         f"Read the {kind[:-1]}ies of {count(len(ids), 'object')} by {count(len(parts), 'subject')}"
     )
     metadata = pd.DataFrame(index=ids)
-    return Dataset(
-        list(ids), data, kind, metadata, [f"{read} from {where}.", *notes], subjects=names
-    )
+    return Dataset(ids, data, kind, metadata, [f"{read} from {where}.", *notes], subjects=names)
 
 
 def _square(matrix: Any) -> Any:

@@ -1,4 +1,4 @@
-"""The weights of pairs, joined to the objects by id."""
+"""Weights of pairs and starting coordinates, joined to the objects by id."""
 
 from collections.abc import Sequence
 
@@ -21,3 +21,9 @@ def read_weights(source: PathLike, ids: Sequence[str], *, encoding: str | None =
     values: Floats = dataset.data if dataset.data.ndim == 2 else squareform(dataset.data)
     rows = rows_in_file(ids, dataset.ids, name_of(source))
     return values[np.ix_(rows, rows)]
+
+
+def read_start(source: PathLike, ids: Sequence[str], *, encoding: str | None = None) -> Floats:
+    """Read coordinates for a model's `init`, in the order of `ids`, or their own if unlabelled."""
+    start = read(source, kind="features", encoding=encoding)
+    return start.data.to_numpy()[rows_in_file(ids, start.ids, name_of(source))]
