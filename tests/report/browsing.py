@@ -13,10 +13,17 @@ CENTRES = """(chart) => [...document.querySelectorAll(`#${chart} .dots > *`)].ma
   const corners = [...(dot.points ?? [{ x: dot.cx.baseVal.value, y: dot.cy.baseVal.value }])];
   return ["x", "y"].map((at) => corners.reduce((sum, each) => sum + each[at], 0) / corners.length);
 })"""
-# Where the main map has a point, in the window.
+# Where the main map has a point, in the window, as read off the first and last ticks of its axes.
 PIXELS = """(point) => {
   const { left, top } = document.getElementById("map").getBoundingClientRect();
-  const [x, y] = explorer.chart.frame.toPixels(point);
+  const [x, y] = [":not([text-anchor])", "[text-anchor]"].map((side, axis) => {
+    const ticks = [...document.querySelectorAll(`#map .axes text:not(.title)${side}`)];
+    const [[a, from], [b, to]] = [ticks[0], ticks.at(-1)].map((tick) => [
+      +tick.textContent.replace("\u2212", "-"),
+      axis ? tick.getAttribute("y") - 4.2 : +tick.getAttribute("x"), // Text sits on its baseline.
+    ]);
+    return from + ((point[axis] - a) / (b - a)) * (to - from);
+  });
   return [left + x, top + y];
 }"""
 # Whether all of the legend lies outside the map, and the map's picture inside its holder.

@@ -19,6 +19,7 @@ from report.browsing import (
     installed,
     svg_texts,
 )
+from report.pages import Page
 from scipy.linalg import orthogonal_procrustes
 from sklearn.base import clone
 from sklearn.datasets import load_wine
@@ -26,6 +27,7 @@ from sklearn.preprocessing import scale
 
 import ordinate
 from ordinate import ClassicalMDS, LandmarkMDS, write_report
+from ordinate._report.scripts import bundle
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
@@ -159,7 +161,9 @@ def test_arrows_follow_the_axes(page, search, metadata):
 
     for _ in range(3):
         page.click("#zoom-in")
-    frame = page.evaluate("explorer.chart.frame.rectangle()")
+    frame = page.locator("#map clipPath rect").evaluate(
+        "rect => ({ y: rect.y.baseVal.value, height: rect.height.baseVal.value })"
+    )
     for box in page.locator("#map .arrow line").evaluate_all(
         "all => all.map(line => [line.y1, line.y2].map(end => end.baseVal.value))"
     ):
@@ -341,6 +345,23 @@ def test_on_a_phone(browser, tuned_page):
         assert page.evaluate(CENTRES, "map") == whole
 
 
+def test_the_modules_of_the_map_draw_it_in_any_page(browser, tuned_page, search):
+    draw = """async ([scripts, map]) => {
+      const load = (text) => import(`data:text/javascript,${encodeURIComponent(text)}`);
+      const before = Object.keys(window).length;
+      const [{ MapView }, { Chart }] = await Promise.all(scripts.map(load));
+      const view = new MapView(map);
+      new Chart(document.getElementById("mine"), () => view.scene()).draw();
+      return Object.keys(window).length - before;
+    }"""
+    page = browser.new_page()
+    page.set_content('<div id="mine" style="height: 400px"></div>')
+    scripts = [bundle(name) for name in ("map", "chart", "gestures", "saving", "tooltip")]
+    assert page.evaluate(draw, [scripts, Page.at(tuned_page).data["map"]]) == 0
+    assert_drawn(page.evaluate(CENTRES, "mine"), search.embedding_[:, :2])
+    page.close()
+
+
 def test_without_javascript_there_is_a_map(browser, tuned_page):
     with opened(browser, tuned_page, DESKTOP | {"java_script_enabled": False}) as page:
         expect(page.locator("#overview")).to_be_visible()
@@ -372,7 +393,9 @@ def test_a_large_map_with_awkward_objects(browser, tmp_path):
         drag(page, *(pixels(page, points[row] + shift) for shift in (-0.07, 0.07)))
         expect(names.get_by_text(str(row), exact=True)).to_have_count(1)
         page.set_viewport_size({"width": 900, "height": 800})
-        page.wait_for_function("() => explorer.chart.size[0] < 800")
+        page.wait_for_function(
+            "() => document.querySelector('#map svg').viewBox.baseVal.width < 800"
+        )
         page.mouse.move(*pixels(page, points[row]))
         expect(page.locator("#tooltip strong")).to_have_text(str(row))
         page.mouse.dblclick(*pixels(page, points[row]))

@@ -19,6 +19,7 @@ from ordinate._report.evidence import gather
 from ordinate._report.findings import findings
 from ordinate._report.group_tests import test_panels
 from ordinate._report.panels import diagnostic_panels
+from ordinate._report.scripts import bundle
 from ordinate._report.source import Origin
 from ordinate.diagnostics._fit import Fit, map_ids
 from ordinate.diagnostics._tables import aligned
@@ -107,6 +108,7 @@ def write_report(
             sampling=[*shown.remarks, *evidence.remarks, *(search.remarks if search else [])],
             command=origin.command,
             repeat=settings.build(fit, origin),
+            script=bundle("main"),
             data=as_json({"map": shown.data, "search": search and search.data}),
         )
     )

@@ -1,14 +1,16 @@
 // The arrows of numeric columns, which were fitted on each pair of the first few axes.
 
+import { INK, along, dotsAlong, line, plural, shape } from "./common.js";
+
 // Those for two axes, in their order, or null if none were fitted there.
-function arrowsOn(map, dims) {
+export function arrowsOn(map, dims) {
   const fitted = map.arrows?.planes[[...dims].sort((a, b) => a - b).join()];
   const tail = dims.map((dim) => map.arrows?.centre[dim]);
   const inOrder = ([a, b]) => (dims[0] < dims[1] ? [a, b] : [b, a]);
   return fitted?.map(({ label, tip }) => ({ label, tail, tip: inOrder(tip) })) ?? null;
 }
 
-function arrowNote(map, dims) {
+export function arrowNote(map, dims) {
   const [arrows, { tested, madeFrom, axes }] = [arrowsOn(map, dims), map.arrows];
   if (!arrows) return `Arrows need two different axes among the first ${axes}.`;
   const which = `of ${plural(tested, "numeric column")}`;
@@ -22,7 +24,7 @@ function arrowNote(map, dims) {
 }
 
 // The part of an arrow that is in the frame: its shapes, its label, and the pixels that it covers.
-function arrowInFrame({ label, tail, tip }, frame) {
+export function arrowInFrame({ label, tail, tip }, frame) {
   const [enters, leaves] = frame.crossing(tail, tip);
   if (!(enters < leaves)) return [];
   const [start, end] = [enters, leaves].map((share) => frame.toPixels(along(tail, tip, share)));

@@ -3,12 +3,16 @@
 // A scene is { ranges, isPlane, titles, paint }. `paint(frame)` gives what lies in the frame:
 // `dots` (see dots.js), and SVG elements to go `under` and `over` them.
 
+import { FONT, INK, shape } from "./common.js";
+import { dotCanvas, dotShapes } from "./dots.js";
+import { drawAxes, frameFor } from "./frame.js";
+
 const MOST_AS_SHAPES = 2000; // More are painted on a canvas, which is quicker.
 const MOST_SAVED_AS_SHAPES = 20000; // With more, a drawing program is slow to open the file.
 const NARROWEST = 160; // In pixels. The axes' text alone takes half of it.
 const REACH = 14; // Of the pointer, in pixels.
 
-class Chart {
+export class Chart {
   constructor(holder, scene, printedSize) {
     Object.assign(this, { holder, scene, printedSize, isPrinting: false });
     new ResizeObserver(() => {
@@ -43,8 +47,8 @@ class Chart {
   }
 
   // The same picture as one SVG element that needs nothing from the page.
-  standalone() {
-    const { picture, canvas } = this.render(MOST_SAVED_AS_SHAPES, SAVED_DENSITY);
+  standalone(density) {
+    const { picture, canvas } = this.render(MOST_SAVED_AS_SHAPES, density);
     if (canvas) {
       const image = shape("image", { width: this.size[0], height: this.size[1] });
       image.setAttributeNS("http://www.w3.org/1999/xlink", "xlink:href", canvas.toDataURL());
@@ -96,14 +100,14 @@ class Chart {
   }
 
   // `describe` takes what `objectsAt` gives. A finger has no hover, so a tap serves as well.
-  addTooltip(describe) {
+  addTooltip(tooltip, describe) {
     const point = (event) => {
       const objects = event.buttons ? [] : this.objectsAt(event);
-      if (objects.length) showTooltip(describe(objects), event);
-      else hideTooltip();
+      if (objects.length) tooltip.show(describe(objects), event);
+      else tooltip.hide();
     };
     this.holder.addEventListener("pointermove", point);
     this.holder.addEventListener("click", point);
-    this.holder.addEventListener("mouseleave", hideTooltip);
+    this.holder.addEventListener("mouseleave", () => tooltip.hide());
   }
 }

@@ -1,6 +1,8 @@
 // The colours of the objects by one column, and what the columns say of an object.
 
-function numberText(column, value) {
+import { clamp, listed } from "./common.js";
+
+export function numberText(column, value) {
   if (!column.isDate) return String(value);
   const moment = new Date(Math.round(value * 86400) * 1000);
   return moment
@@ -10,13 +12,13 @@ function numberText(column, value) {
 }
 
 // A number, a text or null.
-function cellOf(column, object) {
+export function cellOf(column, object) {
   if (column.levels) return column.levels[column.codes[object]];
   const value = column.values[object];
   return value !== null && column.isDate ? numberText(column, value) : value;
 }
 
-class Coloring {
+export class Coloring {
   constructor(map, column, hidden = new Set()) {
     Object.assign(this, { map, column, hidden });
   }

@@ -3,10 +3,12 @@
 // Dots are { objects, x, y, size, color, symbol, isFaint }. `x` and `y` are indexed by object, the
 // last three are functions of it, and later objects lie on top.
 
+import { clamp, element, shape } from "./common.js";
+
 const FAINT = 0.18;
 const SMALLEST_SYMBOL = 3; // Below this many pixels, all symbols look alike.
 
-const markerSize = (count) => clamp(36 / count ** 0.25, 2, 11);
+export const markerSize = (count) => clamp(36 / count ** 0.25, 2, 11);
 const opacity = (size) => (size < 4 ? 0.6 : 0.9);
 
 const corners = (radii, turn) =>
@@ -23,13 +25,13 @@ const POLYGONS = {
   star: corners(Array(5).fill([1.6, 0.7]).flat(), 0),
 };
 
-function symbolShape(symbol, [x, y], size, attributes) {
+export function symbolShape(symbol, [x, y], size, attributes) {
   if (symbol === "circle") return shape("circle", { cx: x, cy: y, r: size / 2, ...attributes });
   const corner = ([dx, dy]) => [x + (dx * size) / 2, y + (dy * size) / 2].map((v) => v.toFixed(2));
   return shape("polygon", { points: POLYGONS[symbol].map(corner).join(" "), ...attributes });
 }
 
-function dotShapes({ objects, x, y, size, color, symbol, isFaint }, frame) {
+export function dotShapes({ objects, x, y, size, color, symbol, isFaint }, frame) {
   const edge = objects.length <= 1000 ? { stroke: "white", "stroke-width": 0.7 } : {};
   const group = shape("g", { class: "dots", "fill-opacity": opacity(size), ...edge });
   for (const object of objects) {
@@ -39,7 +41,7 @@ function dotShapes({ objects, x, y, size, color, symbol, isFaint }, frame) {
   return group;
 }
 
-function dotCanvas({ objects, x, y, size, color, symbol, isFaint }, frame, room, density) {
+export function dotCanvas({ objects, x, y, size, color, symbol, isFaint }, frame, room, density) {
   const canvas = element("canvas", { width: room[0] * density, height: room[1] * density });
   // In memory, since many small shapes are slow on a computer with no graphics card.
   const pen = canvas.getContext("2d", { willReadFrequently: true });
@@ -65,7 +67,7 @@ function dotCanvas({ objects, x, y, size, color, symbol, isFaint }, frame, room,
 }
 
 // A fixed random order, so that no group hides another.
-function shuffled(objects) {
+export function shuffled(objects) {
   const order = [...objects];
   for (let at = order.length - 1, seed = 1; at > 0; at--) {
     seed = (seed * 48271) % 2147483647;

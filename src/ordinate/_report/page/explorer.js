@@ -1,9 +1,22 @@
 // The controls of the main map.
 
+import { arrowNote } from "./arrows.js";
+import { Chart } from "./chart.js";
+import { Coloring } from "./coloring.js";
+import { fillMenu } from "./common.js";
+import { showFinder } from "./finder.js";
+import { ZOOM_STEP, addGestures } from "./gestures.js";
+import { showLegend } from "./legend.js";
+import { MapView } from "./map.js";
+import { byId, tooltip } from "./page.js";
+import { figure, savePng, saveSvg } from "./saving.js";
+import { showSelection } from "./selection.js";
+import { SETTINGS, recallSettings, rememberSettings } from "./settings.js";
+
 const PRINTED_MAP = [660, 500];
 
 // `onChange` gets the view whenever its colours or axes change.
-function showExplorer(map, onChange) {
+export function showExplorer(map, onChange) {
   const view = new MapView(map);
   const chart = new Chart(byId("map"), () => view.scene(), PRINTED_MAP);
   const [colorMenu, xMenu, yMenu, names, arrows] = SETTINGS.map(byId);
@@ -13,7 +26,7 @@ function showExplorer(map, onChange) {
 
   function show(ranges) {
     view.show(ranges);
-    hideTooltip();
+    tooltip.hide();
     chart.drawSoon();
   }
 
@@ -68,7 +81,7 @@ function showExplorer(map, onChange) {
   byId("save-svg").onclick = () => saveSvg("map", figure(chart, view.coloring));
   byId("save-png").onclick = () => savePng("map", figure(chart, view.coloring));
   addGestures(chart, { tool, show, select });
-  chart.addTooltip((objects) => view.coloring.describe(objects));
+  chart.addTooltip(tooltip, (objects) => view.coloring.describe(objects));
   update();
-  return { chart, redraw };
+  return { redraw };
 }

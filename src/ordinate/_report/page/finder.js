@@ -1,5 +1,9 @@
 // Finding objects by id, and stepping through them.
 
+import { counted } from "./common.js";
+import { byId } from "./page.js";
+import { factSheet } from "./tooltip.js";
+
 const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").trim().toLowerCase();
 
 // A whole id finds only itself. Otherwise, ids that begin with the query come first.
@@ -15,7 +19,7 @@ function matchingObjects(keys, query) {
 }
 
 // `onFind` gets the matches, the current one, and those to bring into view.
-function showFinder(map, { describe, onFind, select }) {
+export function showFinder(map, { describe, onFind, select }) {
   const [box, card] = ["find", "match"].map(byId);
   let keys;
   let found = [];

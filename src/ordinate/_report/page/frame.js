@@ -1,5 +1,7 @@
 // The part of a plane that a chart shows, and its axes. Pixels count from the chart's top left.
 
+import { RULE, extent, lettering, shape, textWidth } from "./common.js";
+
 class Frame {
   // `box` is [[left, right], [bottom, top]] in pixels. With `isPlane`, the ranges are widened
   // until both axes have one scale.
@@ -56,7 +58,7 @@ class Frame {
 }
 
 // Ranges that hold two lists of values, with a share of room around them.
-function rangesAround(axes, room) {
+export function rangesAround(axes, room) {
   const extents = axes.map(extent);
   const widest = Math.max(...extents.map(([low, high]) => high - low));
   return extents.map(([low, high]) => {
@@ -81,7 +83,7 @@ function ticks([low, high], count) {
 }
 
 // A frame in a chart of `size`, with room for the axes if they have `titles`.
-function frameFor({ ranges, isPlane, titles }, [width, height]) {
+export function frameFor({ ranges, isPlane, titles }, [width, height]) {
   const inset = (left, bottom) =>
     new Frame(
       ranges,
@@ -96,7 +98,7 @@ function frameFor({ ranges, isPlane, titles }, [width, height]) {
   return inset(Math.max(56, 30 + Math.max(...widths)), 44);
 }
 
-function drawAxes(frame, titles, [width, height]) {
+export function drawAxes(frame, titles, [width, height]) {
   const [[left, right], [bottom, top]] = frame.box;
   const roomy = ticks(frame.ranges[0], Math.max(width / 90, 4.5));
   const widest = Math.max(...roomy.map(({ text }) => textWidth(text)));

@@ -2,12 +2,14 @@
 //
 // One finger scrolls the page, as it does anywhere else, until a tool other than "zoom" is chosen.
 
+import { along, clamp, extent, shape } from "./common.js";
+
 const LEAST_DRAG = 5; // In pixels. Less is a click.
-const ZOOM_STEP = 1.6;
+export const ZOOM_STEP = 1.6;
 const ARROW_KEYS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 
 // `show` takes ranges, or null for all. `select` takes objects, and whether to add them.
-function addGestures(chart, { tool, show, select }) {
+export function addGestures(chart, { tool, show, select }) {
   const { holder } = chart;
   let drag = null;
   let pinch = null;

@@ -1,5 +1,7 @@
 // Names on the map that keep clear of each other and of the points. All is in pixels.
 
+import { FONT, along, dotsAlong, lettering, line, shape, textWidth } from "./common.js";
+
 const SIDES = [
   [1, 0],
   [-1, 0],
@@ -13,14 +15,12 @@ const SIDES = [
 const GAPS = [7, 20, 34]; // Beyond the first, a line leads to the name.
 const WIDER_GAPS = [...GAPS, 52, 75]; // For bold names, which should not go without a place.
 
-const along = (start, end, share) => start.map((at, axis) => at + (end[axis] - at) * share);
-const dotsAlong = (start, end) => Array.from({ length: 15 }, (_, at) => along(start, end, at / 14));
 const isWithin = (a, b, reach) =>
   Math.abs(a[0] - b[0]) < reach[0] && Math.abs(a[1] - b[1]) < reach[1];
 
 // Shapes for the labels that find room, of which earlier ones get the better places.
 // A label has a `text` and an `anchor`, and may be `bold` or lean `toward` a direction.
-function placeLabels(labels, obstacles, frame) {
+export function placeLabels(labels, obstacles, frame) {
   const taken = [];
   for (const label of labels) {
     const costed = placesFor(label).map((place) => ({
@@ -73,8 +73,4 @@ function labelShapes({ label: { text, bold }, centre, half, leader }) {
     shape("rect", { ...box, ...backing, fill: "white" }),
     lettering(text, centre, bold ? { "font-weight": "bold" } : {}),
   ];
-}
-
-function line([x1, y1], [x2, y2], stroke, width) {
-  return shape("line", { x1, y1, x2, y2, stroke, "stroke-width": width });
 }

@@ -1,5 +1,9 @@
 // A coloring's legend: on the page, where it hides and shows groups, and in a saved picture.
 
+import { numberText } from "./coloring.js";
+import { FONT, clamp, element, lettering, shape, textWidth } from "./common.js";
+import { symbolShape } from "./dots.js";
+
 const LINE = 19; // The height of a legend's line, in pixels.
 const BAR = [170, 12]; // The length and thickness of a colour scale.
 const NO_VALUE = "(no value)";
@@ -36,7 +40,7 @@ function endText(column, value) {
   return String(Number(short)).replace(/^-/, "−");
 }
 
-function showLegend(holder, coloring, onToggle) {
+export function showLegend(holder, coloring, onToggle) {
   const { column, hidden } = coloring;
   const focused = [...holder.children].indexOf(document.activeElement);
   holder.replaceChildren();
@@ -63,7 +67,7 @@ function showLegend(holder, coloring, onToggle) {
 }
 
 // The legend of what is shown, as an SVG group in columns no taller than `height`, and its width.
-function legendShape(coloring, height) {
+export function legendShape(coloring, height) {
   const { column, hidden } = coloring;
   const group = shape("g", { class: "legend" });
   if (!column) return [group, 0];

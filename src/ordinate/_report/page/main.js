@@ -1,5 +1,11 @@
 // Puts the page together.
 
+import { showCode } from "./common.js";
+import { showExplorer } from "./explorer.js";
+import { byId, tooltip } from "./page.js";
+import { copyOnClick } from "./saving.js";
+import { showSearch } from "./search.js";
+
 document.body.classList.remove("still");
 const report = JSON.parse(byId("data").textContent);
 const showTrials = report.search && showSearch(report.search, report.map, () => explorer.redraw());
@@ -9,5 +15,5 @@ for (const code of document.querySelectorAll(".code pre")) {
   showCode(code, code.textContent);
   copyOnClick(code.parentElement.querySelector("button"), () => code.textContent);
 }
-addEventListener("scroll", hideTooltip);
+addEventListener("scroll", () => tooltip.hide());
 document.body.dataset.ready = true;

@@ -1,11 +1,18 @@
 // What the main map shows, and the scene that draws it.
 
+import { arrowInFrame, arrowsOn } from "./arrows.js";
+import { Coloring } from "./coloring.js";
+import { ACCENT, INK, clamp, extent } from "./common.js";
+import { markerSize, shuffled, symbolShape } from "./dots.js";
+import { rangesAround } from "./frame.js";
+import { placeLabels } from "./labels.js";
+
 const MOST_NAMED = 100; // Objects are named once no more than this many are in view.
 const MOST_RINGED = 50;
 const NEIGHBORS_SHOWN = 12; // Around an object that was found.
 const DEEPEST_ZOOM = 1e5; // Coordinates have six digits.
 
-class MapView {
+export class MapView {
   constructor(map) {
     this.map = map;
     this.order = shuffled(map.ids.keys());

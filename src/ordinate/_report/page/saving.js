@@ -1,5 +1,8 @@
 // What leaves the page: pictures, tables and text.
 
+import { element, shape } from "./common.js";
+import { legendShape } from "./legend.js";
+
 const SAVED_DENSITY = 3; // Pixels of a PNG to one of the page, which is about 300 dpi.
 const SAVED_MARGIN = 12;
 // The same rule as in the files that ordinate writes, whose reader takes the apostrophe off again.
@@ -13,8 +16,8 @@ function download(name, blob) {
 }
 
 // The chart as it is now, beside its legend, as the text of an SVG file and its size.
-function figure(chart, coloring) {
-  const picture = chart.standalone();
+export function figure(chart, coloring) {
+  const picture = chart.standalone(SAVED_DENSITY);
   const [legend, legendWidth] = legendShape(coloring, chart.size[1]);
   legend.setAttribute("transform", `translate(${chart.size[0] + SAVED_MARGIN} 0)`);
   const inner = [chart.size[0] + (legendWidth && SAVED_MARGIN + legendWidth), chart.size[1]];
@@ -28,11 +31,11 @@ function figure(chart, coloring) {
   return [new XMLSerializer().serializeToString(picture), [width, height]];
 }
 
-function saveSvg(name, [text]) {
+export function saveSvg(name, [text]) {
   download(`${name}.svg`, new Blob([text], { type: "image/svg+xml" }));
 }
 
-async function savePng(name, [text, size]) {
+export async function savePng(name, [text, size]) {
   const [width, height] = size.map((length) => SAVED_DENSITY * length);
   const image = element("img", { src: `data:image/svg+xml,${encodeURIComponent(text)}` });
   await image.decode();
@@ -42,7 +45,7 @@ async function savePng(name, [text, size]) {
 }
 
 // Rows of numbers, texts and nulls. No text becomes a formula in a spreadsheet.
-function delimited(rows, separator) {
+export function delimited(rows, separator) {
   const field = (value) => {
     if (typeof value !== "string") return value ?? "";
     const text = FORMULA.test(value) && !SIGNED_NUMBER.test(value) ? `'${value}` : value;
@@ -53,14 +56,14 @@ function delimited(rows, separator) {
 }
 
 // Excel takes a file for UTF-8 only if it starts with a byte order mark.
-function saveCsv(name, rows) {
+export function saveCsv(name, rows) {
   const text = delimited(rows, ",");
   const mark = /[^\0-\x7f]/.test(text) ? "\ufeff" : "";
   download(`${name}.csv`, new Blob([mark, text], { type: "text/csv" }));
 }
 
 // The clipboard's own interface is closed to a page that is served without HTTPS.
-function copyOnClick(button, text) {
+export function copyOnClick(button, text) {
   const { textContent } = button;
   button.onclick = () => {
     const fill = (event) => {

@@ -1,7 +1,16 @@
 // The trials of a search. Choosing one shows its map beside the untuned one, and how to refit it.
 
+import { Chart } from "./chart.js";
+import { ACCENT, INK, RULE, clamp, extent, fillMenu, shape, showCode } from "./common.js";
+import { symbolShape } from "./dots.js";
+import { rangesAround } from "./frame.js";
+import { showLegend } from "./legend.js";
+import { byId, tooltip } from "./page.js";
+import { makeSortable } from "./sorting.js";
+import { PRINTED_TRIAL, TrialMap } from "./trials.js";
+
 // Returns a function that takes the main map's view. `onToggle` follows a click on the legend.
-function showSearch(search, map, onToggle) {
+export function showSearch(search, map, onToggle) {
   const { trials, chosen, untuned } = search;
   const menu = byId("criterion");
   const table = byId("trials");
@@ -72,7 +81,8 @@ function showSearch(search, map, onToggle) {
   fillMenu(menu, search.views.map(({ y }) => y), 0);
   menu.parentElement.hidden = search.views.length < 2;
   menu.onchange = () => front.draw();
-  front.addTooltip(([at]) => [trials[at].name, [...trials[at].params, ...trials[at].results]]);
+  const describe = ({ name, params, results }) => [name, [...params, ...results]];
+  front.addTooltip(tooltip, ([at]) => describe(trials[at]));
   front.holder.onclick = (event) => {
     const here = front.objectsAt(event);
     if (!here.length) return;

@@ -1,20 +1,26 @@
 // The table of the selected objects, from which their ids and coordinates are taken.
 
+import { cellOf } from "./coloring.js";
+import { element, plural } from "./common.js";
+import { byId } from "./page.js";
+import { copyOnClick, delimited, saveCsv } from "./saving.js";
+import { makeSortable } from "./sorting.js";
+
 const MOST_LISTED = 200;
 
 // The columns of a map's coordinates, as the command line writes them. `cell` takes an object.
-function coordinateFields(ids, points) {
+export function coordinateFields(ids, points) {
   const axis = (values, at) => ({ name: `dim${at + 1}`, cell: (o) => values[o], isNumber: true });
   return [{ name: "id", cell: (object) => ids[object] }, ...points.map(axis)];
 }
 
-function rowsOf(fields, objects) {
+export function rowsOf(fields, objects) {
   const row = (object) => fields.map(({ cell }) => cell(object));
   return [fields.map(({ name }) => name), ...objects.map(row)];
 }
 
 // Returns a function that takes the selected objects.
-function showSelection(map, onClear) {
+export function showSelection(map, onClear) {
   const table = byId("selected");
   const coordinates = coordinateFields(map.ids, map.points.slice(0, map.width));
   const fields = [

@@ -3,14 +3,16 @@
 // Browsers would restore the controls themselves, but after the map is drawn and without an event,
 // so the page turns that off. A menu is kept by its text, since the file may be written anew.
 
-const SETTINGS = ["color", "x-axis", "y-axis", "names", "arrows"];
+import { byId } from "./page.js";
 
-function rememberSettings() {
+export const SETTINGS = ["color", "x-axis", "y-axis", "names", "arrows"];
+
+export function rememberSettings() {
   const values = SETTINGS.map(byId).map((control) => control.checked ?? control.value);
   history.replaceState({ values, start: byId("color").dataset.start }, "");
 }
 
-function recallSettings() {
+export function recallSettings() {
   byId("color").dataset.start = byId("color").value;
   if (history.state?.start !== byId("color").value) return;
   SETTINGS.map(byId).forEach((control, at) => {

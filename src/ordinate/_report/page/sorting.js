@@ -1,9 +1,11 @@
 // Tables that sort by the column whose heading is clicked.
 
+import { element } from "./common.js";
+
 const naturally = new Intl.Collator("en", { numeric: true }).compare;
 
 // `onSort` gets the column's place, and a comparison of two of its values that puts gaps last.
-function makeSortable(table, onSort) {
+export function makeSortable(table, onSort) {
   const headings = [...table.tHead.rows[0].cells];
   headings.forEach((heading, column) => {
     const button = element("button", { title: "Sort" }, ...heading.childNodes);

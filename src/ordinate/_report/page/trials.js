@@ -1,12 +1,20 @@
 // A trial's map, in the colours and on the axes of the main one.
 
-const PRINTED_TRIAL = [320, 260];
+import { Chart } from "./chart.js";
+import { Coloring } from "./coloring.js";
+import { markerSize, shuffled } from "./dots.js";
+import { rangesAround } from "./frame.js";
+import { byId, tooltip } from "./page.js";
+import { saveCsv } from "./saving.js";
+import { coordinateFields, rowsOf } from "./selection.js";
 
-class TrialMap {
+export const PRINTED_TRIAL = [320, 260];
+
+export class TrialMap {
   constructor(name, search, map) {
     Object.assign(this, { name, search, map, order: shuffled(search.objects) });
     this.chart = new Chart(byId(`${name}-map`), () => this.scene(), PRINTED_TRIAL);
-    this.chart.addTooltip((objects) => this.coloring.describe(objects));
+    this.chart.addTooltip(tooltip, (objects) => this.coloring.describe(objects));
   }
 
   // A trial's values, which follow `search.objects`, indexed by object instead.
