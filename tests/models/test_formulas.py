@@ -227,7 +227,7 @@ def test_the_shepard_diagram_adds_up_to_the_stress(model):
     fitted = parts_of(model).map
     whole = PairSample.of(fitted.mapped_pairs(read_input(model, X).pairs), None)
     for shepard in fitted.shepard(), fitted.shepard(whole):
-        assert np.sqrt(shepard.misfits.sum()) == pytest.approx(model.stress_)
+        assert np.sqrt(shepard.errors.sum()) == pytest.approx(model.stress_)
 
 
 def test_classical_stress():

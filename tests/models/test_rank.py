@@ -60,9 +60,9 @@ def test_ladders_give_the_ranks_between_their_rungs(decimals):
 
 def test_the_kept_pairs_of_a_large_map_give_about_its_stress():
     model = RankMDS().fit(DIGITS[:450])
-    misfits = parts_of(model).map.shepard().misfits
-    assert len(misfits) < 450 * 449 / 2
-    assert np.sqrt(misfits.sum()) == pytest.approx(model.stress_, rel=0.05)
+    errors = parts_of(model).map.shepard().errors
+    assert len(errors) < 450 * 449 / 2
+    assert np.sqrt(errors.sum()) == pytest.approx(model.stress_, rel=0.05)
 
 
 def test_it_keeps_neighbours_and_places_new_digits_among_their_kind():

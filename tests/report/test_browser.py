@@ -274,18 +274,18 @@ def test_choosing_a_trial(page, search, table):
     expect(page.locator("#trial-title")).to_contain_text("(chosen)")
 
 
-def test_a_trial_shows_its_own_misfit_and_code(page, search, table):
+def test_a_trial_shows_its_own_error_and_code(page, search, table):
     number = int(search.trials_["stress"].idxmax())
     assert number != search.best_index_
     model = clone(search.best_estimator_).set_params(power=search.trials_["power"][number])
-    misfits = ordinate.diagnostics.object_stress(model.fit(table))["relative"]
-    page.select_option("#color", "Misfit (1 is average)")
+    errors = ordinate.diagnostics.object_stress(model.fit(table))["relative"]
+    page.select_option("#color", "Error (1 is average)")
     chosen = fills(page, "trial-map")
     page.locator("#trials tbody tr").nth(number).click()
     assert fills(page, "trial-map") != chosen
     page.locator("#trial-map .dots > *").last.hover(force=True)
     name = page.locator("#tooltip strong").text_content()
-    expect(page.locator("#tooltip")).to_contain_text(f"average): {round(misfits[name], 2)}")
+    expect(page.locator("#tooltip")).to_contain_text(f"average): {round(errors[name], 2)}")
     assert f"power={model.power}" in copied(page, ".code:has(#trial-code) button")
 
 

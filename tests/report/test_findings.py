@@ -143,12 +143,12 @@ def test_the_null_check_is_one_verdict(page_of, apart, repeats, verdict):
 
 
 @pytest.mark.parametrize("n", [25, 210], ids=["kept pairs", "measured again"])
-def test_each_trial_has_its_own_misfits(page_of, n):
+def test_each_trial_has_its_own_errors(page_of, n):
     X, search = cloud(n, 1, 1, 1), STOPS(ClassicalMDS(), {"power": [1, 2, 3]}, optimizer="grid")
     trials = page_of(search, X).data["search"]["trials"]
     for trial, power in zip(trials, search.trials_["power"], strict=True):
         expected = diagnostics.object_stress(ClassicalMDS(power=power).fit(X))["relative"]
-        assert_allclose(trial["misfit"], expected, atol=0.0051)
+        assert_allclose(trial["error"], expected, atol=0.0051)
 
 
 def test_every_index_is_explained():

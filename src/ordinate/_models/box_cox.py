@@ -87,6 +87,6 @@ class BoxCoxMDS(IterativeModel):
         targets, factors = placer.rule.terms(values, weights)
         with np.errstate(over="ignore", invalid="ignore"):
             costs = placer.rule.loss.pair(distances**2 + 1e-100, targets)[0]
-            misfits = np.where(factors > 0, factors * costs, 0)
+            errors = np.where(factors > 0, factors * costs, 0)
         raw = (sample.values * placer.unit, distances * placer.scale)
-        return Shepard(*raw, values, values, distances, weights, misfits)
+        return Shepard(*raw, values, values, distances, weights, errors)

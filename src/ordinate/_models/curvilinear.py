@@ -126,8 +126,8 @@ class CurvilinearMDS(IterativeModel):
         assert isinstance(placer.rule, Recipe)
         counted = _counted(placer.rule.loss, shepard.fitted, shepard.disparities)
         weights = shepard.weights * counted
-        misfits = squared_residuals(shepard.disparities, shepard.fitted, weights)
-        return shepard._replace(weights=weights, misfits=misfits)
+        errors = squared_residuals(shepard.disparities, shepard.fitted, weights)
+        return shepard._replace(weights=weights, errors=errors)
 
 
 def _counted(loss: Any, fitted: Floats, targets: Floats) -> Floats:

@@ -126,15 +126,15 @@ class LocalMDS(IterativeModel):
         return math.sqrt(np.maximum(0, 1 - (scale**2 * sums[2] - scale * sums[3]) / sums[4]))
 
     def _shepard(self, placer: Placer, sample: PairSample, refit: bool) -> Shepard:
-        """Only neighbours have a dissimilarity to match, so only they have a misfit."""
+        """Only neighbours have a dissimilarity to match, so only they have an error."""
         n = len(placer.anchors)
         assert isinstance(placer.rule, LocalRecipe)
         values, weights = sample.known(n)
         distances = sample.distances(placer)
         near = values <= np.maximum(*(placer.rule.reach[ends] for ends in sample.objects(n)))
         raw = (sample.values * placer.unit, distances * placer.scale)
-        misfits = weights * near * (distances - values) ** 2
-        return Shepard(*raw, values, values, distances, weights, misfits)
+        errors = weights * near * (distances - values) ** 2
+        return Shepard(*raw, values, values, distances, weights, errors)
 
 
 def _neighborhoods(pairs: ListedPairs, count: int) -> Neighborhoods:

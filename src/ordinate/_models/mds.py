@@ -98,5 +98,5 @@ class MDS(IterativeModel):
             return shepard
         disparities = np.zeros(len(shepard.fitted))
         level(shepard.transformed, shepard.weights).fit(shepard.fitted, disparities)
-        misfits = squared_residuals(disparities, shepard.fitted, shepard.weights)
-        return shepard._replace(disparities=disparities, misfits=misfits)
+        errors = squared_residuals(disparities, shepard.fitted, shepard.weights)
+        return shepard._replace(disparities=disparities, errors=errors)

@@ -151,9 +151,9 @@ class RankMDS(IterativeModel):
         distances, power = sample.distances(placer), recipe.loss.distance_power
         targets, fitted = ideal.astype(np.float64) ** power, distances**power
         weights = weights * factors
-        misfits = squared_residuals(targets, fitted, weights)
+        errors = squared_residuals(targets, fitted, weights)
         raw = (sample.values * placer.unit, distances * placer.scale)
-        return Shepard(*raw, targets, targets, fitted, weights, misfits)
+        return Shepard(*raw, targets, targets, fitted, weights, errors)
 
 
 def _evened(axes: Floats) -> Floats:

@@ -56,13 +56,13 @@ def stress_shepard(placer: Placer, sample: PairSample) -> Shepard:
     if recipe.is_logarithmic:
         transformed, fitted = disparities, np.log(np.maximum(distances, 1e-50))
         gaps = fitted - disparities
-        misfits = weights * (gaps - np.average(gaps, weights=weights)) ** 2 / weights.sum()
+        errors = weights * (gaps - np.average(gaps, weights=weights)) ** 2 / weights.sum()
     else:
         transformed, fitted = values**recipe.power, distances**recipe.loss.distance_power
-        misfits = squared_residuals(disparities, fitted, weights)
+        errors = squared_residuals(disparities, fitted, weights)
     raw = (sample.values * placer.unit, distances * placer.scale)
     origin = recipe.curve is None and not recipe.is_logarithmic
-    return Shepard(*raw, transformed, disparities, fitted, weights, misfits, origin)
+    return Shepard(*raw, transformed, disparities, fitted, weights, errors, origin)
 
 
 def _with_unresolved_pairs_tied(problem: Problem, pairs: Pairs, n_components: int) -> Problem:

@@ -278,14 +278,12 @@ class Unfolding(DescendingModel):
         starts = np.r_[
             0, np.flatnonzero(np.diff(people[order]) * bool(self._row_level)) + 1, len(order)
         ]
-        disparities, misfits = np.empty((2, len(order)))
+        disparities, errors = np.empty((2, len(order)))
         disparities[order] = projected = self._projection(powers[order], starts)(distances[order])
         squares = Parts.of(distances[order], projected, starts).squares.repeat(np.diff(starts))
-        misfits[order] = (distances[order] - projected) ** 2 / squares / (len(starts) - 1)
+        errors[order] = (distances[order] - projected) ** 2 / squares / (len(starts) - 1)
         raw = (values * placer.unit, distances * placer.scale)
-        return Shepard(
-            *raw, powers, disparities, distances, weights, misfits, self.level == "ratio"
-        )
+        return Shepard(*raw, powers, disparities, distances, weights, errors, self.level == "ratio")
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -22,7 +22,7 @@ class Column:
 
     colors: Grouping | Gradient
     categories: tuple[Ints, list[Any]] | None = None
-    is_misfit: bool = False
+    is_error: bool = False
 
     @classmethod
     def of(cls, column: pd.Series) -> Self:
@@ -30,9 +30,9 @@ class Column:
         return cls(colors, categories(column) if isinstance(colors, Grouping) else None)
 
     @classmethod
-    def of_misfits(cls, name: str, misfits: Floats) -> Self:
+    def of_errors(cls, name: str, errors: Floats) -> Self:
         """Each trial of a search has its own values of this column."""
-        return cls(Gradient(name, misfits.round(2)), is_misfit=True)
+        return cls(Gradient(name, errors.round(2)), is_error=True)
 
     def data(self, rows: Ints) -> dict[str, Any]:
         """Numbers as `values`. Otherwise `codes` of `levels`, each in one of `groups`."""
@@ -45,7 +45,7 @@ class Column:
                     np.array([np.nanmin(colors.values), np.nanmax(colors.values)]), 12
                 ),
                 "isDate": colors.is_date,
-                "isMisfit": self.is_misfit,
+                "isError": self.is_error,
             }
         assert self.categories is not None
         codes, levels = self.categories

@@ -124,7 +124,7 @@ def _add_residuals(evidence: Evidence, residuals: Residuals, by_object: bool) ->
     if residuals.sampled:
         n = len(residuals.ids)
         evidence.remarks.append(
-            f"The Shepard diagram, the shares of the misfit and the worst pairs come from a sample "
+            f"The Shepard diagram, the shares of the error and the worst pairs come from a sample "
             f"of {len(residuals):,} of the {n * (n - 1) // 2:,} pairs."
         )
 

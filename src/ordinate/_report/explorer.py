@@ -23,7 +23,7 @@ from ordinate.plot._view import axis_titles
 
 MOST_AXES = 20
 _MOST_BYTES = 12_000_000
-_MISFIT = "Misfit (1 is average)"
+_ERROR = "Error (1 is average)"
 
 
 @dataclass(frozen=True)
@@ -47,9 +47,9 @@ def build(fit: Fit, metadata: pd.DataFrame, color: Any, evidence: Evidence) -> E
         titles.append("Rank")
     columns = [Column.of(column) for _, column in metadata.items()]
     if evidence.objects is not None:
-        misfits = np.full(n, np.nan)
-        misfits[slice(None) if fit.rows is None else fit.rows] = evidence.objects["relative"]
-        columns.append(Column.of_misfits(_MISFIT, misfits))
+        errors = np.full(n, np.nan)
+        errors[slice(None) if fit.rows is None else fit.rows] = evidence.objects["relative"]
+        columns.append(Column.of_errors(_ERROR, errors))
 
     def about(rows: Ints) -> dict[str, Any]:
         ids = [text(name, LONGEST_VALUE) for name in fit.names[rows].tolist()]

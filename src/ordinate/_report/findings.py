@@ -30,7 +30,7 @@ _NEIGHBORS = (
     (-np.inf, "Seldom: read regions of the map, and not single neighbours."),
 )
 _MANY_OBJECTS = 100
-_STANDS_OUT = 3  # An object's misfit, as a multiple of the mean.
+_STANDS_OUT = 3  # An object's error, as a multiple of the mean.
 _HELPS, _HELPS_A_LITTLE = 0.8, 0.95  # The share of the stress that one more axis leaves.
 
 
@@ -136,14 +136,14 @@ def _objects(fit: Fit, evidence: Evidence) -> Iterator[str]:
     if not len(worst):
         if not evidence.defects:  # An outlier can be fitted perfectly, at the others' cost.
             yield f"None stands out{among}."
-            yield f"The worst has {relative.max():.1f} times the average misfit."
+            yield f"The worst has {relative.max():.1f} times the average error."
         return
     names = [f"“{text(name, 60)}”" for name in worst.index[:3]]
     names += [f"{len(worst) - 3:,} more"] * (len(worst) > 3)
     yield f"Yes, {len(worst):,}{among}."
     yield (
         f"{joined(names)} {'has' if len(worst) == 1 else 'have'} at least {_STANDS_OUT} times the "
-        f"average misfit, and {percent(worst.sum() / len(relative))} of it all."
+        f"average error, and {percent(worst.sum() / len(relative))} of it all."
     )
 
 

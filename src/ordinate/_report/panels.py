@@ -26,7 +26,7 @@ def diagnostic_panels(fit: Fit, evidence: Evidence) -> list[Panel]:
         worst = subjects.table().nlargest(_MOST_SUBJECTS, "stress").reset_index()
         caption = "The worst fitted come first. Weights are in each subject's own units."
         panels.append(Panel("Subjects", caption, table=Table.of(worst, decimals=3)))
-    has_misfit = evidence.worst_pairs is not None and evidence.worst_pairs["share"].any()
+    has_error = evidence.worst_pairs is not None and evidence.worst_pairs["share"].any()
     if evidence.shepard is not None:
         caption = (
             "Each pair of objects, by its dissimilarity and its distance. In a perfect map all "
@@ -46,11 +46,11 @@ def diagnostic_panels(fit: Fit, evidence: Evidence) -> list[Panel]:
         )
         drawn = picture(plot.scree, evidence.spectrum, n_components=fit.map.coordinates.shape[1])
         panels.append(Panel("Eigenvalues", caption, drawn))
-    if evidence.objects is not None and has_misfit:
+    if evidence.objects is not None and has_error:
         caption = "The positions of these objects are the least to be trusted."
         drawn = picture(plot.object_stress, evidence.objects, count=15)
         panels.append(Panel("Worst-fitted objects", caption, drawn))
-    if evidence.worst_pairs is not None and has_misfit:
+    if evidence.worst_pairs is not None and has_error:
         caption = "The ideal is the distance at which the model would like the pair to be."
         if evidence.shepard is not None and evidence.shepard.sampled:
             caption += " These are the worst in a sample of the pairs."

@@ -14,7 +14,7 @@ from ordinate._models.base import unfitted
 from ordinate._report.blocks import Table, cell, rounded, text
 from ordinate._report.evidence import Evidence
 from ordinate._report.explorer import MOST_AXES
-from ordinate._report.misfits import trial_misfits
+from ordinate._report.object_errors import trial_errors
 from ordinate._report.sampling import sample_rows
 from ordinate._report.source import Origin
 from ordinate._report.words import plural
@@ -51,17 +51,17 @@ def build(fit: Fit, evidence: Evidence, origin: Origin, shown_rows: Ints) -> Tri
     rows = places[objects]
 
     shown = _shown(search, table, untuned)
-    misfits: list[Floats | None] = [None] * len(runs)
+    errors: list[Floats | None] = [None] * len(runs)
     if history.rows is None:
-        misfits = trial_misfits(fit, evidence, runs, history.reference)
+        errors = trial_errors(fit, evidence, runs, history.reference)
     chosen = search.embeddings_[search.best_index_]
     trials = []
     for at, (run, cells) in enumerate(zip(runs, shown.itertuples(index=False), strict=True)):
         name = "Untuned" if at == len(search.trials_) else f"Trial {at}"
-        file, misfit = name.lower().replace(" ", "-"), misfits[at]
+        file, error = name.lower().replace(" ", "-"), errors[at]
         trials.append(
             {"name": name, "file": file, "cells": _sort_keys(cells)}
-            | {"misfit": None if misfit is None else rounded(misfit[rows].round(2), 12)}
+            | {"error": None if error is None else rounded(error[rows].round(2), 12)}
             | _facts(search, table.iloc[at])
             | _map(run.embedding, chosen, rows)
             | _refit(_of_all(run, history), origin, f"{file}.csv", fit)
@@ -84,9 +84,9 @@ def build(fit: Fit, evidence: Evidence, origin: Origin, shown_rows: Ints) -> Tri
         remarks.append(
             f"The trials' maps and downloads hold {len(rows):,} of the {len(fit.names):,} objects."
         )
-    lacking = sum(m is None and not run.failure for m, run in zip(misfits, runs, strict=True))
+    lacking = sum(m is None and not run.failure for m, run in zip(errors, runs, strict=True))
     if lacking and evidence.objects is not None:
-        remarks.append(f"The objects' misfits are not known for {plural(lacking, 'trial')}.")
+        remarks.append(f"The objects' errors are not known for {plural(lacking, 'trial')}.")
     return Trials(data, Table.of(shown), remarks)
 
 

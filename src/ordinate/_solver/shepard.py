@@ -12,7 +12,7 @@ class Shepard(NamedTuple):
     """Some pairs of a map.
 
     The first two arrays are in the units of the input and of the map. `transformed` is δ^λ,
-    `disparities` δ̂, `fitted` d̂ and `weights` ŵ, on the scale where the largest δ is 1. `misfits`
+    `disparities` δ̂, `fitted` d̂ and `weights` ŵ, on the scale where the largest δ is 1. `errors`
     are the pairs' parts of the loss, up to a common factor. A pair of weight 0 does not count.
     """
 
@@ -22,7 +22,7 @@ class Shepard(NamedTuple):
     disparities: Floats
     fitted: Floats
     weights: Floats
-    misfits: Floats
+    errors: Floats
     through_origin: bool = True
 
 

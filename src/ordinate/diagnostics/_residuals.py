@@ -31,7 +31,7 @@ class ShepardDiagram:
     pairs : DataFrame
         One row for each known pair: the ids `first` and `second`, `dissimilarity`, `distance`,
         `disparity` (the distance that the model would like), `residual` (distance − disparity)
-        and `share` (the pair's part of the misfit, out of 1). `IndividualMDS` adds the `subject`.
+        and `share` (the pair's part of the error, out of 1). `IndividualMDS` adds the `subject`.
     nonmetric_r2 : float
         1 − S², where S is Kruskal's stress of the best monotone curve through the pairs.
     linear_r2 : float
@@ -68,7 +68,7 @@ def shepard(
 def object_stress(
     model: Mapper, X: Any = None, *, weights: Any = None, max_pairs: int | None = MAX_PAIRS
 ) -> pd.DataFrame:
-    """Each object's part of the misfit. The parameters are those of `shepard`.
+    """Each object's part of the error. The parameters are those of `shepard`.
 
     Returns
     -------
@@ -120,10 +120,10 @@ class Residuals:
         self._first, self._second = sample.objects(len(self.ids))
         self._weights = sample.known(len(self.ids))[1]
         self._known = np.flatnonzero(self._weights > 0)
-        misfits = np.where(self._weights > 0, np.maximum(self._shepard.misfits, 0), 0)
-        # The misfits of a perfect map are rounding errors, and no object is to blame for them.
-        is_perfect = fit.map.stress < 1e-7 or not misfits.any()
-        self._shares = np.zeros(len(misfits)) if is_perfect else misfits / misfits.sum()
+        errors = np.where(self._weights > 0, np.maximum(self._shepard.errors, 0), 0)
+        # A perfect map has only round-off, and no object is to blame for that.
+        is_perfect = fit.map.stress < 1e-7 or not errors.any()
+        self._shares = np.zeros(len(errors)) if is_perfect else errors / errors.sum()
 
     @classmethod
     def of(cls, fit: Fit, X: Any, weights: Any, max_pairs: int | None) -> "Residuals":

@@ -59,7 +59,7 @@ def shepard(diagram: Any, *, ax: Axes | None = None) -> Axes:
 
 
 def object_stress(table: Any, *, count: int = 20, ax: Axes | None = None) -> Axes:
-    """The `count` objects with the largest shares of the misfit.
+    """The `count` objects with the largest shares of the error.
 
     `table` is the result of `diagnostics.object_stress`, or a fitted estimator to pass to it.
     """
@@ -75,7 +75,7 @@ def object_stress(table: Any, *, count: int = 20, ax: Axes | None = None) -> Axe
     ax.xaxis.set_major_formatter(lambda share, _: f"{100 * share:.3g}%")
     mean = ax.axvline(1 / len(table), color=INK, lw=1, linestyle="--")
     legend_above(ax, [(mean, f"Mean of all {len(table):,} objects")])
-    ax.set_xlabel("Share of the misfit")
+    ax.set_xlabel("Share of the error")
     return ax
 
 

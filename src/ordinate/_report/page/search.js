@@ -57,8 +57,8 @@ export function showSearch(search, map, onToggle) {
       row.tabIndex = at === number ? 0 : -1;
     });
     front.draw();
-    const misfits = [trial, trials[untuned]].flatMap(({ misfit }) => misfit ?? []);
-    const range = misfits.length ? extent(misfits) : [0, 1];
+    const errors = [trial, trials[untuned]].flatMap(({ error }) => error ?? []);
+    const range = errors.length ? extent(errors) : [0, 1];
     trialMap.show(trial, view.coloring, view.dims, range);
     untunedMap.show(trials[untuned], view.coloring, view.dims, range);
     showLegend(byId("trial-legend"), trialMap.coloring, onToggle);

@@ -32,10 +32,10 @@ export class TrialMap {
     return points[0].map((_, at) => points.reduce(term(at), 0));
   }
 
-  // The trial's own misfits stand in for the chosen map's, on a scale that covers `range`.
+  // The trial's own errors stand in for the chosen map's, on a scale that covers `range`.
   show(trial, coloring, dims, range) {
     const own = (column) =>
-      column?.isMisfit ? { ...column, range, values: this.byObject(trial.misfit) } : column;
+      column?.isError ? { ...column, range, values: this.byObject(trial.error) } : column;
     const map = { ...this.map, columns: this.map.columns.map(own) };
     this.trial = trial;
     this.coloring = new Coloring(map, own(coloring.column), coloring.hidden);

@@ -1,4 +1,4 @@
-"""Each object's misfit in each trial of a search."""
+"""Each object's error in each trial of a search."""
 
 from dataclasses import replace
 
@@ -17,12 +17,12 @@ _MOST_PAIRS = 8_000_000  # Over all trials.
 _MOST_FOR_GEODESICS = 1000  # Objects. Finding a trial's paths again takes as long as its fit.
 
 
-def trial_misfits(
+def trial_errors(
     fit: Fit, evidence: Evidence, trials: list[Trial], reference: Reference | None
 ) -> list[Floats | None]:
     """As multiples of the mean. None for a trial that failed, or whose pairs are not at hand."""
 
-    def misfits(trial: Trial) -> Floats | None:
+    def errors(trial: Trial) -> Floats | None:
         if evidence.objects is None or (fitted := trial.map(reference)) is None:
             return None
         if fitted.layout is fit.map.layout:
@@ -34,7 +34,7 @@ def trial_misfits(
         return objects["relative"].to_numpy(float)
 
     with collected_warnings():  # The trials' fits have given them already.
-        return list(map(misfits, trials))
+        return list(map(errors, trials))
 
 
 def _sample(fitted: FittedMap, pairs: Pairs | None, most: int) -> PairSample | None:
