@@ -49,6 +49,7 @@ class ListedPairs(Pairs):
 
     `guide` is a rough map with the shape (axes, n), if sampling gave one. A sample can give the
     pairs that it lacks, from the `source` that it was taken from or by a `measure` of two sets.
+    With a `measure` comes `resample`, which gives a new sample among some of the objects.
     """
 
     starts: Ints
@@ -59,6 +60,7 @@ class ListedPairs(Pairs):
     guide: Floats | None = None
     source: Pairs | None = None
     measure: Callable[[Ints, Ints], Floats] | None = None
+    resample: Callable[[Ints], "ListedPairs"] | None = None
 
     @property
     def n(self) -> int:
@@ -142,6 +144,10 @@ class ListedPairs(Pairs):
         kept = weights if n_missing or self.given_weights is not None else None
         facts = self.unit, self.least, n_missing, self.has_zeros, self.twins
         return Pairs(values, kept, *facts, ids=self.ids, constraints=self.constraints)
+
+    def in_unit(self, unit: float) -> "ListedPairs":
+        factor = self.unit / unit
+        return replace(self, values=self.values * factor, unit=unit, least=self.least * factor)
 
     def with_twins(self, are_twins: Bools) -> "ListedPairs":
         """`are_twins` marks pairs of identical objects."""

@@ -50,6 +50,19 @@ def stored_partners(matrix: Any) -> Partners:
     return _in_order(values, rows, np.ones(values.shape))
 
 
+def among_distinct(found: Partners, distinct: Ints, nearest: tuple[Floats, Ints]) -> Partners:
+    """Partners that were `found` among the `distinct` anchors, and the `nearest` of all anchors.
+
+    That one has no mass, and is there to recognise a copy.
+    """
+    own = found.values, distinct[found.rows], found.masses
+    return _in_order(*map(np.hstack, zip(own, (*nearest, np.zeros(nearest[0].shape)), strict=True)))
+
+
+def all_partners(values: Floats) -> Partners:
+    return _in_order(values, np.indices(values.shape)[1], np.ones(values.shape))
+
+
 def _in_order(values: Floats, rows: Ints, masses: Floats) -> Partners:
     order = np.argsort(values, axis=1, kind="stable")
     return Partners(values, rows, masses * ~np.isnan(values)).take(

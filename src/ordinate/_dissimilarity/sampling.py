@@ -109,12 +109,20 @@ def sampled_pairs(
     thread_map(finish, chunks_of(items, n, far), n_jobs if metric.thread_safe else 1)
     report("Sampling pairs", len(plan), len(plan))
     pairs = _checked(values, partners, masses, unit, sampling, objects)
-    pairs = replace(pairs, guide=guide, measure=partial(_between, metric, items, n_jobs))
+    measure = partial(_between, metric, items, n_jobs)
+    resample = partial(_resampled, metric, objects, sampling, n_components, n_jobs)
+    pairs = replace(pairs, guide=guide, measure=measure, resample=resample)
     if not pairs.has_zeros:
         return pairs
     are_twins = pairs.values == 0
     are_twins[are_twins] = finder.look_alike(*pairs.ends(np.flatnonzero(are_twins)))
     return pairs.with_twins(are_twins)
+
+
+def _resampled(
+    metric: Metric, objects: Objects, sampling: Sampling, axes: int, n_jobs: int | None, rows: Ints
+) -> ListedPairs:
+    return sampled_pairs(metric, objects.take(rows), sampling, axes, n_jobs)
 
 
 def _between(metric: Metric, items: Any, n_jobs: int | None, rows: Ints, columns: Ints) -> Floats:

@@ -41,6 +41,8 @@ def make_landmarks(
         return metric.between(items, items[row : row + 1])[:, 0]
 
     rows, masses = select(selection, points, to_all, count, seed)
+    if placer.originals is not None:  # Repeats count once.
+        masses = np.bincount(_nearest(points, rows)[1], placer.masses)
     placer, chosen = placer.take(rows, masses), items[rows]
     if masses.max() > 1 and len(rows) < len(np.unique(points, axis=0)):
         placer = placer.spread_out(_spreads(points, rows))
@@ -61,9 +63,15 @@ def make_landmarks(
 
 def _spreads(points: Floats, rows: Ints) -> Floats:
     """For each landmark, a multiple of the root mean square distance of the objects nearest it."""
+    gaps, nearest = _nearest(points, rows)
     size = np.abs(points).max()
-    gaps, nearest = KDTree(points[rows] / size).query(points / size)
     return _SPREAD * size * np.sqrt(np.bincount(nearest, gaps**2) / np.bincount(nearest))
+
+
+def _nearest(points: Floats, rows: Ints) -> tuple[Floats, Ints]:
+    """Each object's distance to its nearest landmark, as a share of the map's size, and which."""
+    points = points / np.abs(points).max()
+    return KDTree(points[rows]).query(points)
 
 
 def _network(placer: Placer, values: Floats, points: Floats, seed: int) -> tuple[Network, float]:

@@ -1,6 +1,7 @@
 """A fitted map as a value: all that placing, diagnostics, plots and saving need of a fit."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from ordinate._core.encoding import saved
 from ordinate._core.errors import InputError, warn
 from ordinate._core.threads import thread_map
 from ordinate._core.triangle import row_chunks
+from ordinate._dissimilarity.nearest import Partners, all_partners, among_distinct
 from ordinate._dissimilarity.objects import Objects
 from ordinate._dissimilarity.pairs import Pairs
 from ordinate._dissimilarity.reference import Reference
@@ -63,7 +65,7 @@ class FittedMap:
             return self.layout.placer(values), (values == values).sum(axis=1)
 
         def place_by_partners(rows: slice) -> tuple[Floats, Ints]:
-            partners = self.reference.partners(new.take(rows), n_jobs)
+            partners = self._partners(new.take(rows), n_jobs)
             return place_among(self.layout.placer, partners), (partners.masses > 0).sum(axis=1)
 
         width = self._partners_each(new)
@@ -74,6 +76,25 @@ class FittedMap:
         placed, known = map(np.concatenate, zip(*parts, strict=True))
         check_placed(placed, known, new)
         return placed
+
+    def _partners(self, new: Objects, n_jobs: int | None) -> Partners:
+        placer = self.layout.placer
+        if placer.originals is None or self.reference.metric.kind == "dissimilarity":
+            found = self.reference.partners(new, n_jobs)
+            return found._replace(masses=found.masses * placer.anchor_masses[found.rows])
+        # A search among all anchors might find nothing but the repeats of one.
+        rows, distinct = self._distinct
+        if len(rows) > MOST_TO_THIN:
+            found = distinct.partners(new, n_jobs)
+        else:
+            found = all_partners(distinct.dissimilarities(new))
+        return among_distinct(found, rows, self.reference.finder(n_jobs).nearest(new.items, 1))
+
+    @cached_property
+    def _distinct(self) -> tuple[Ints, Reference]:
+        assert self.layout.placer.originals is not None
+        rows = np.unique(self.layout.placer.originals)
+        return rows, self.reference.take(rows)
 
     def _partners_each(self, new: Objects) -> int | None:
         """About how many anchors each new object is placed against, if not all."""

@@ -13,17 +13,21 @@ import numpy as np
 from scipy.spatial.distance import pdist
 from scipy.stats import rankdata
 
-from ordinate._core.arrays import Floats
+from ordinate._core.arrays import Floats, Ints
 from ordinate._core.checks import check_number
 from ordinate._core.threads import thread_map
 from ordinate._core.triangle import row_chunks
 from ordinate._dissimilarity.graphs import filled_values
 from ordinate._dissimilarity.listed import ListedPairs, Sampling
+from ordinate._dissimilarity.ordering import in_standard_order
 from ordinate._dissimilarity.pairs import Pairs
-from ordinate._models.base import parameters
+from ordinate._models import starts
+from ordinate._models.base import copy_test, parameters, unfitted
 from ordinate._models.documentation import documented
 from ordinate._models.iterative import IterativeModel
+from ordinate._models.layout import Layout
 from ordinate._models.mapper import savable
+from ordinate._models.repeats import Distinct, clump_leaders, distinct_objects, with_repeats
 from ordinate._models.sample import PairSample
 from ordinate._models.stress import without_twin_pairs
 from ordinate._solver.annealing import anneal
@@ -34,7 +38,7 @@ from ordinate._solver.pair_set import pair_set
 from ordinate._solver.parametrisation import tying
 from ordinate._solver.placement import Placer
 from ordinate._solver.problem import Problem
-from ordinate._solver.ranking import PairRanks, rank_pairs
+from ordinate._solver.ranking import Ladders, PairRanks, rank_pairs
 from ordinate._solver.ranks import RankFormula, RankRecipe
 from ordinate._solver.recipe import AnyRecipe, Recipe
 from ordinate._solver.shepard import Shepard, squared_residuals
@@ -97,14 +101,41 @@ class RankMDS(IterativeModel):
         """In a large map, what is left by then is finer than a picture shows."""
         return 3e-4 if self.tol is None and n > self._most_for_exact() else super()._tolerance(n)
 
-    def _recipe(self, pairs: Pairs) -> RankRecipe:
-        if isinstance(pairs, ListedPairs):
-            ladders = pairs.shared("ladders", lambda: listed_ladders(pairs))
+    def _layout(self, pairs: Pairs) -> Layout:
+        if (distinct := self._distinct(pairs)) is None:
+            return super()._layout(pairs)
+        model = self
+        if not isinstance(self.init, str):
+            start = starts.checked(self.init, pairs, self.n_components)
+            model = unfitted(self, init=start[distinct.rows])
+        layout = super(RankMDS, model)._layout(distinct.pairs)
+        placer = replace(with_repeats(layout.placer, distinct, pairs), **copy_test(pairs))
+        sample = pairs.shared("sample", lambda: PairSample.of(pairs))
+        return replace(
+            layout, placer=placer, sample=sample, sampling=getattr(pairs, "sampling", None)
+        )
+
+    def _distinct(self, pairs: Pairs) -> Distinct | None:
+        """None if no object repeats another, or if each has to keep its own constraints."""
+        if pairs.constraints:
+            return None
+        if pairs.twins is not None and pairs.twins.max() < self.n_components:
+            return None
+        if self.restriction:  # Near repeats would be set beside the sphere.
+            found = distinct_objects(pairs, lambda each: np.arange(each.n))
         else:
-            ladders = _ranks(pairs)[3:]
+            found = pairs.shared("distinct", lambda: distinct_objects(pairs, _near_repeats))
+        return found if self.n_components < len(found.rows) < pairs.n else None
+
+    def _stress_at(self, mapped: Pairs, points: Floats, placer: Placer) -> float:
+        if (distinct := self._distinct(mapped)) is not None:
+            mapped, points = distinct.pairs, np.ascontiguousarray(points[:, distinct.rows])
+        return super()._stress_at(mapped, points, placer)
+
+    def _recipe(self, pairs: Pairs) -> RankRecipe:
         formula = RankFormula(float(self.power), float(self.weight_power), float(self.blend))
         loss = PoweredStress(float(self.distance_power))
-        return RankRecipe(loss, formula.at_size(pairs.n), pairs.n, *ladders)
+        return RankRecipe(loss, formula.at_size(pairs.n), pairs.n, *_ladders(pairs), is_smooth=True)
 
     def _problem(self, pairs: Pairs, recipe: AnyRecipe) -> Problem:
         assert isinstance(recipe, RankRecipe)
@@ -144,7 +175,11 @@ class RankMDS(IterativeModel):
         recipe, n = placer.rule, len(placer.anchors)
         assert isinstance(recipe, RankRecipe)
         values, weights = sample.known(n)
-        if sample.is_whole and sample.ends is None:
+        if placer.originals is not None:
+            (i, j), masses = sample.objects(n), placer.anchor_masses
+            weights = weights * np.sqrt(masses[i] * masses[j])
+            weights[placer.originals[i] == placer.originals[j]] = 0
+        if sample.is_whole and sample.ends is None and placer.originals is None:
             ideal, factors = recipe.of_ranks(*_ranks(_as_pairs(sample.values))[:3])
         else:
             ideal, factors = recipe.between(*sample.objects(n), values)
@@ -163,6 +198,19 @@ def _evened(axes: Floats) -> Floats:
     if np.quantile(apart, 0.1) > _CRAMPED * axes[0].std(dtype=float):
         return axes
     return np.array([rankdata(axis) for axis in axes], np.float32)
+
+
+def _ladders(pairs: Pairs) -> tuple[Ladders, Ladders]:
+    if isinstance(pairs, ListedPairs):
+        return pairs.shared("ladders", lambda: listed_ladders(pairs))
+    return _ranks(pairs)[3:]
+
+
+def _near_repeats(pairs: Pairs) -> Ints:
+    if isinstance(pairs, ListedPairs):
+        return clump_leaders(pairs, _ladders(pairs)[0])
+    ordered, places = in_standard_order(pairs)  # Whose ranks the fit will need anyway.
+    return np.argsort(places)[clump_leaders(ordered, _ladders(ordered)[0])[places]]
 
 
 def _ranks(pairs: Pairs) -> PairRanks:

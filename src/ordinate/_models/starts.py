@@ -80,7 +80,8 @@ def random(pairs: Pairs, recipe: AnyRecipe, axes: int, rng: np.random.Generator)
     return Start(_sized(rng.normal(size=(axes, pairs.n)), pairs, recipe), rough=True, random=True)
 
 
-def given(pairs: Pairs, recipe: AnyRecipe, axes: int, init: ArrayLike) -> Start:
+def checked(init: ArrayLike, pairs: Pairs, axes: int) -> Floats:
+    """A given start, with a row for each object."""
     if isinstance(init, pd.DataFrame):
         ids = range(pairs.n) if pairs.ids is None else pairs.ids
         init = init.iloc[find_rows(ids, init.index, "init")].to_numpy()
@@ -92,7 +93,11 @@ def given(pairs: Pairs, recipe: AnyRecipe, axes: int, init: ArrayLike) -> Start:
         )
     if not np.ptp(points, axis=0).all():
         raise InputError("init must vary along every axis: a fit cannot leave a flat start.")
-    points = centred(np.ascontiguousarray(points.T))
+    return points
+
+
+def given(pairs: Pairs, recipe: AnyRecipe, axes: int, init: ArrayLike) -> Start:
+    points = centred(np.ascontiguousarray(checked(init, pairs, axes).T))
     as_given, sized = points / pairs.unit, _sized(points / np.abs(points).max(), pairs, recipe)
     # A finished map is taken up as it is. A start in other units is brought to size.
     ratio = np.abs(as_given).max() / np.abs(sized).max()

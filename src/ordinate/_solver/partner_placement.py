@@ -18,7 +18,9 @@ def place_among(placer: Placer, partners: Partners) -> Floats:
     """Minimise the model's loss over each row's partners. A copy of an anchor lands on it."""
     placed = placer.anchors[partners.rows[:, 0]]
     if (new := ~(partners.values[:, 0] <= placer.same)).any():
-        placed[new] = _locate(placer, partners.take(new)) * placer.scale
+        partners = partners.take(new)
+        located = _locate(placer, partners) * placer.scale
+        placed[new] = placer.held(located, partners.values, partners.rows)
     return placed
 
 

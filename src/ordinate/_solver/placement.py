@@ -91,7 +91,8 @@ class Placer:
     `rule` sees dissimilarities divided by `unit` and coordinates divided by `scale`. An anchor
     stands for `masses` objects. An object within `same` of an anchor is a copy, and lands on it.
     If it is that near to several that differ, `row_means` tell which of them it is. A map that
-    is not centred has its centre at `origin`. If it lies `on_sphere`, so do new objects.
+    is not centred has its centre at `origin`. If it lies `on_sphere`, so do new objects. If
+    anchors repeat others and share their mass, `originals` has the row that each one is or repeats.
 
     An anchor with much mass would push near objects out of a hole around it, where the objects
     that it stands for push from all sides. So its `spreads` s turn each distance d, and each ideal
@@ -110,12 +111,13 @@ class Placer:
     spreads: Floats | None = None
     origin: Floats | None = None
     on_sphere: bool = False
+    originals: Ints | None = None
 
     def take(self, rows: Ints, masses: Floats | None = None) -> Self:
         """A placer that uses only some anchors, each standing for `masses` objects."""
         least = self.anchors.shape[1] + 1
         if masses is None:
-            masses = np.full(len(rows), len(self.anchors) / len(rows))
+            masses = np.full(len(rows), self.anchor_masses.sum() / len(rows))
         return replace(
             self,
             anchors=self.anchors[rows],
@@ -124,17 +126,31 @@ class Placer:
             masses=np.asarray(masses, np.float64),
             row_means=None,
             spreads=None,
+            originals=None,
         )
 
     def __call__(self, values: Floats) -> Floats:
         copies, originals = self.copies(values)
         if not len(originals):
-            return self.locate(values)
+            return self.held(self.locate(values), values)
         placed = np.empty((len(values), self.anchors.shape[1]))
         placed[copies] = self.anchors[originals]
         if not copies.all():
-            placed[~copies] = self.locate(values[~copies])
+            placed[~copies] = self.held(self.locate(values[~copies]), values[~copies])
         return placed
+
+    def held(self, placed: Floats, values: Floats, rows: Ints | None = None) -> Floats:
+        """The positions, drawn to the anchors that they nearly copy: any, or those in `rows`."""
+        if not (isinstance(self.rule, RankRecipe) and self.rule.is_smooth):
+            return placed
+        holds = self.rule.holds(values / self.unit, rows)
+        new, near = np.nonzero(holds)
+        anchors, sums = self.anchors[near if rows is None else rows[new, near]], placed.copy()
+        np.add.at(sums, new, holds[new, near, None] * anchors)
+        drawn = sums / (1 + np.bincount(new, holds[new, near], len(placed)))[:, None]
+        if self.on_sphere:
+            drawn *= (np.linalg.norm(placed, axis=1) / np.linalg.norm(drawn, axis=1))[:, None]
+        return drawn
 
     def copies(self, values: Floats) -> tuple[Bools, Ints]:
         """Which rows are copies of an anchor, and of which anchors."""
@@ -158,6 +174,8 @@ class Placer:
                 squares = self.rule.squares(values)
                 return self._laterate(squares, self.rule.diagonal, masses) * self.scale
             guess = self._guess(np.square(_ideal(self.rule, values, masses)), masses)[:, None]
+            if self.originals is not None:  # Or all the starts might lie beside one spot.
+                ranked = np.where(self.originals == np.arange(len(self.anchors)), ranked, np.inf)
             # The loss has a cusp at an anchor itself, so those starts are set a little off.
             beside = 0.99 * self._points[_nearest(ranked, self.rule)] + 0.01 * guess
             starts = np.concatenate([guess, beside], axis=1)

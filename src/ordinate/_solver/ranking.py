@@ -27,13 +27,18 @@ class Ladders:
     rungs: Floats
     heights: Floats
 
-    def ranks(self, values: Floats, rows: Ints | int = 0) -> Floats:
+    def ranks(self, values: Floats, rows: Ints | int = 0, blurs: Floats | None = None) -> Floats:
         """The ranks of `values` on the ladders `rows`, which is broadcast to their shape.
 
-        They are linear between rungs, and fall to just above ½ at a value of 0.
+        They are linear between rungs, and fall to just above ½ at a value of 0. With `blurs`, each
+        is the mean over the values that far to either side, and so does not leap at a tie.
         """
         flat = np.require(values, np.float64, ["C", "W"]).ravel()
         on = np.array(np.broadcast_to(rows, values.shape), np.int64).ravel()
+        if blurs is not None:
+            return _climb_blurred(self.rungs, self.heights, flat, on, blurs.ravel()).reshape(
+                values.shape
+            )
         return _climb(self.rungs, self.heights, flat, on).reshape(values.shape)
 
 
@@ -87,18 +92,33 @@ def _mean_ranks(rows: Floats, orders: Ints, tolerance: float) -> Floats:
 
 
 @kernel
-def ranks_by_mass(rows: Floats, orders: Ints, masses: Floats) -> Floats:
-    """The mean rank of the `masses` objects for which each anchor stands."""
-    ranks = np.empty(rows.shape)
+def ranks_by_mass(rows: Floats, orders: Ints, masses: Floats, blurs: Floats) -> Floats:
+    """The mean rank of the `masses` objects for which each anchor stands.
+
+    An anchor within `blurs` of another is partly tied with it. Infinite values have no mass.
+    """
+    ranks, size = np.empty(rows.shape), rows.shape[1]
+    below, moments = np.zeros((2, size + 1))
     for i in range(len(rows)):
-        row, order, start, below = rows[i], orders[i], 0, 0.0
-        while start < len(row):
-            stop, tied, mass = start + 1, row[order[start]] * (1 + TIED), masses[i, order[start]]
-            while stop < len(row) and row[order[stop]] <= tied:
-                stop, mass = stop + 1, mass + masses[i, order[stop]]
-            for at in range(start, stop):
-                ranks[i, order[at]] = max(1.0, below + (mass + 1) / 2)
-            start, below = stop, below + mass
+        row, order, start, stop = rows[i], orders[i], 0, 0
+        for at in range(size):
+            mass = masses[i, order[at]]
+            below[at + 1] = below[at] + mass
+            moments[at + 1] = moments[at] + (mass * row[order[at]] if mass > 0 else 0.0)
+        for j in order:
+            value, blur = row[j], blurs[i, j]
+            if not value < np.inf:
+                ranks[i, j] = max(1.0, below[size] + 0.5)
+                continue
+            reach = max(blur, TIED * value)
+            while row[order[start]] < value - reach:
+                start += 1
+            while stop < size and row[order[stop]] <= value + reach:
+                stop += 1
+            mass = below[stop] - below[start]
+            lead = value * mass - (moments[stop] - moments[start])
+            nearer = below[start] + mass / 2 + (lead / (2 * blur) if blur > TIED * value else 0.0)
+            ranks[i, j] = max(1.0, nearer + 0.5)
     return ranks
 
 
@@ -139,4 +159,27 @@ def _climb(rungs: Floats, heights: Floats, values: Floats, rows: Ints) -> Floats
         else:
             share = (value - ladder[above - 1]) / (ladder[above] - ladder[above - 1])
             ranks[at] = rungs[above - 1] + share * (rungs[above] - rungs[above - 1])
+    return ranks
+
+
+@kernel
+def _climb_blurred(
+    rungs: Floats, heights: Floats, values: Floats, rows: Ints, blurs: Floats
+) -> Floats:
+    """Each step of the ladder adds its ranks, times the mean share of it that the values pass."""
+    ranks = np.empty(len(values))
+    for at in range(len(values)):
+        ladder, blur = heights[rows[at]], max(blurs[at], _SAME_HEIGHT * values[at], 1e-300)
+        low, high = values[at] - blur, values[at] + blur
+        step = np.searchsorted(ladder, low)
+        rank, foot = (rungs[step - 1], float(ladder[step - 1])) if step else (0.5, 0.0)
+        while step < len(ladder) and foot < high:
+            top = float(ladder[step])
+            first, last = max(foot, low), min(top, high)
+            passed = high - last
+            if last > first:
+                passed += (last - first) * ((first + last) / 2 - foot) / (top - foot)
+            rank += (rungs[step] - (rungs[step - 1] if step else 0.5)) * passed / (2 * blur)
+            step, foot = step + 1, top
+        ranks[at] = max(rank, 0.5 + 5e-7)
     return ranks

@@ -21,6 +21,8 @@ from ordinate._solver.ranking import Ladders, ranks_by_mass
 # With one steep slope throughout, the neighbourhoods of a large map would be too small to see.
 _KNEE, _FAR_POWER = 300, 0.45
 _SMALL, _LARGE = 2000, 30_000
+_BLUR = 0.005
+_HOLD, _HOLDING_RANK = 0.25, 3
 
 
 @saved("rank_formula")
@@ -68,7 +70,8 @@ class RankFormula(NamedTuple):
 class RankRecipe:
     """The targets and weights of `formula`, for a map of `n` objects.
 
-    `ladders` has a row for each anchor, and `overall` one row for all pairs.
+    `ladders` has a row for each anchor, and `overall` one row for all pairs. If `is_smooth`,
+    a new object does not leap where its dissimilarities tie, or where it meets an anchor.
     """
 
     loss: Loss
@@ -76,6 +79,7 @@ class RankRecipe:
     n: int
     ladders: Ladders
     overall: Ladders
+    is_smooth: bool = False
 
     @property
     def ideal_power(self) -> float:
@@ -114,6 +118,17 @@ class RankRecipe:
         masses = np.full(1, self.n / values.shape[1]) if masses is None else masses
         return self._to_anchors(values, masses * ~np.isnan(values))[0]
 
+    def holds(self, values: Floats, anchors: Ints | None = None) -> Floats:
+        """How firmly each anchor holds a new object, where the loss as a whole has the weight 1.
+
+        To the loss, even a near copy is a neighbour to be kept at a distance, and the best place
+        for it may not be where the fit left its original. So the hold grows without bound near an
+        anchor. It is 0 beyond a quarter of the way to the anchor's third nearest.
+        """
+        heights = self.ladders.heights[:, :_HOLDING_RANK][:, -1]
+        reach = _HOLD * (heights if anchors is None else heights[anchors])
+        return np.square(np.fmax(reach / np.maximum(values, 1e-100) - 1, 0))
+
     def take(self, rows: Ints, least_neighbors: int) -> Self:
         return replace(self, ladders=replace(self.ladders, heights=self.ladders.heights[rows]))
 
@@ -121,14 +136,23 @@ class RankRecipe:
         self, values: Floats, masses: Floats, anchors: Ints | None = None
     ) -> tuple[Floats, Floats]:
         rows = np.arange(values.shape[1]) if anchors is None else anchors
-        backward = self.ladders.ranks(values, rows)
+        blurs = self._blurs(values) if self.is_smooth else None
+        backward = self.ladders.ranks(values, rows, blurs)
         masses = np.array(np.broadcast_to(masses, values.shape), np.float64)
         known = np.where(masses > 0, values, np.inf)
-        least = ranks_by_mass(known, np.argsort(known), masses)
+        least = ranks_by_mass(
+            known, np.argsort(known), masses, np.zeros(values.shape) if blurs is None else blurs
+        )
         # Any of the missing anchors may be nearer. Within those bounds, ranks are about mutual.
         unknown = np.maximum(self.n - masses.sum(axis=1, keepdims=True), 0)
         forward = np.clip(backward, least, least + unknown * (unknown > 1e-9 * self.n))
-        return self.of_ranks(forward, backward, self._quantiles(values))
+        return self.of_ranks(forward, backward, self._quantiles(values, blurs))
 
-    def _quantiles(self, values: Floats) -> Floats:
-        return (self.overall.ranks(values) - 0.5) / self.overall.rungs[-1]
+    def _blurs(self, values: Floats) -> Floats:
+        """A share of each value, or of their spread if they lie close together and far from 0."""
+        rungs, heights = self.overall.rungs, self.overall.heights[0]
+        above = heights[np.searchsorted(rungs, rungs[-1] / 2) :] - heights[0]
+        return _BLUR * np.fmin(values, above.min(where=above > 0, initial=1), dtype=np.float64)
+
+    def _quantiles(self, values: Floats, blurs: Floats | None = None) -> Floats:
+        return (self.overall.ranks(values, 0, blurs) - 0.5) / self.overall.rungs[-1]
