@@ -6,6 +6,7 @@ from ordinate._cli.console import Console
 from ordinate._cli.options import ModelOptions
 from ordinate._core.errors import InputError
 from ordinate.io import read, read_metadata
+from ordinate.io._addresses import by_address
 
 
 def read_constraints(
@@ -18,7 +19,7 @@ def read_constraints(
         for note in notes:
             speaker.note(note)
     if options.fixed is not None:
-        fixed = read(options.fixed, kind="features", encoding=encoding)
+        fixed = by_address(read(options.fixed, kind="features", encoding=encoding))
         if fixed.id_column is None and len(fixed.ids) != len(ids):
             raise InputError(
                 f"{options.fixed} needs a column 'id' that says which objects are fixed."

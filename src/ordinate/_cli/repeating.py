@@ -37,7 +37,8 @@ def origin(fitted: Mapper, given: Input, asked: Invocation, words: list[str]) ->
         )
     if path := asked.fitting.fixed:
         values = "data" if hasattr(given.constraints["fixed"], "index") else "data.to_numpy()"
-        table = f"ordinate.io.read({path!r}, kind='features'{coded})"
+        key = getattr(getattr(given.constraints["fixed"], "index", None), "name", None)
+        table = f"ordinate.io.read({path!r}, kind='features'{f', id={key!r}' * bool(key)}{coded})"
         script.statements.append(f"fixed = {table}.{values}")
     if path := asked.fitting.init:
         ids = "[*data.ids, *data.data]" if isinstance(fitted, Unfolding) else "data.ids"

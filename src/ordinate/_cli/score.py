@@ -40,6 +40,7 @@ def score(
     """
     from ordinate import indices, io
     from ordinate.indices._scoring import USE_DATA
+    from ordinate.io._addresses import by_address
 
     with console(quiet) as speaker:
         params = parse_structure_params(structure_param)
@@ -51,7 +52,7 @@ def score(
         dataset = io.read(source, kind="features", **reading)
         for note in dataset.notes:
             speaker.note(note)
-        points = dataset.data
+        points = by_address(dataset).data
         axes = [name for name in points if re.fullmatch(r"dim\d+", str(name))]
         if axes and len(axes) < points.shape[1]:
             speaker.note(f"Only the columns {listing(axes)} are taken as coordinates.")
@@ -72,10 +73,13 @@ def _with_data(
 ) -> tuple[Any, dict[str, Any]]:
     """The coordinates in the order of the data's objects, and the arguments that describe those."""
     from ordinate._cli.inputs import read_input
+    from ordinate.io._addresses import by_address
     from ordinate.io._labels import is_unlabelled, rows_in_file
 
     given = read_input(path, file, data, speaker)
     ids, own = given.dataset.ids, list(points.index)
+    if not set(addresses := by_address(given.dataset).ids).isdisjoint(own):
+        ids = addresses
     if len(ids) != len(own):
         raise InputError(
             f"The {len(own):,} points and the {len(ids):,} objects of {path} cannot be matched by "

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ordinate._inputs.ids import Matcher
+from ordinate.io._addresses import are_addresses
 from ordinate.io._annotations import categorical
 from ordinate.io._dataset import Request
 from ordinate.io._labels import (
@@ -42,6 +43,8 @@ def sort_columns(table: Table, request: Request, *, first_is_id: bool = False) -
     is_text, has_numbers = table.text_columns(), table.tally(NUMBER) > 0
     is_text |= categorical(table) & ~has_numbers & table.filled_columns()
     rest = sorted(set(range(table.width)) - ignored - set_aside - {id_column})
+    set_aside |= {j for j in rest if is_text[j] and are_addresses(table.text(j))}
+    rest = [j for j in rest if j not in set_aside]
     numeric = [j for j in rest if has_numbers[j] and not is_text[j]]
     set_aside |= (labels := _numeric_labels(table, numeric))
     return Columns(
@@ -92,9 +95,24 @@ def ignored_columns(table: Table, request: Request) -> set[int]:
 def find_id_column(
     table: Table, request: Request, excluded: set[int], set_aside: set[int]
 ) -> int | None:
-    """The column named as ids, else the first if it can be, else the first of distinct words."""
+    """The column that is asked for, or else the likeliest, unless that holds e-mail addresses."""
     if request.id is not None:
         return find_column(table.names, request.id, "--id")
+    found = _likeliest_ids(table, excluded, set_aside)
+    is_own_output = table.names[:2] == ["id", "dim1"]  # Its ids were asked for once.
+    if found is None or is_own_output or not _holds_addresses(table, found):
+        return found
+    keys = (j for j in range(table.width) if j not in excluded and is_key_name(table.names[j]))
+    unique = (j for j in keys if table.variety(j) == len(table))
+    return next((j for j in unique if not _holds_addresses(table, j)), None)
+
+
+def _holds_addresses(table: Table, column: int) -> bool:
+    return bool(table.text_columns()[column]) and are_addresses(table.text(column))
+
+
+def _likeliest_ids(table: Table, excluded: set[int], set_aside: set[int]) -> int | None:
+    """The column named as ids, else the first if it can be, else the first of distinct words."""
     is_filled = table.filled_columns()
     candidates = [j for j in range(table.width) if j not in excluded and is_filled[j]]
     if not candidates:

@@ -1,6 +1,7 @@
 """A table whose rows are objects and whose columns of numbers are their features."""
 
 import re
+import shlex
 from itertools import takewhile
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ordinate._core.errors import InputError, listing, warn
+from ordinate.io._addresses import address_column
 from ordinate.io._annotations import annotations, words
 from ordinate.io._columns import Columns, sort_columns
 from ordinate.io._dataset import Dataset, Request, count, refuse
@@ -71,7 +73,13 @@ def read_features(table: Table, request: Request) -> Dataset:
         request.note(f"Features that are words: {listing(map(table.name, nominal))}.")
     metadata = annotations(table, columns.aside, request)
     id_name = None if columns.id is None else table.names[columns.id]
-    return Dataset(ids, features, "features", metadata, id_column=id_name)
+    dataset = Dataset(ids, features, "features", metadata, id_column=id_name)
+    if name := address_column(dataset):
+        request.note(
+            f"Column {name!r} holds e-mail addresses. As ids they would be in every output, so "
+            f"that takes --id {shlex.quote(name)}."
+        )
+    return dataset
 
 
 def _nominal(table: Table, columns: Columns) -> list[int]:

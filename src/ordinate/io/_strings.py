@@ -6,6 +6,7 @@ import numpy as np
 
 from ordinate._core.errors import InputError, listing
 from ordinate._inputs.ids import Matcher
+from ordinate.io._addresses import are_addresses
 from ordinate.io._annotations import annotations
 from ordinate.io._columns import ignored_columns
 from ordinate.io._dataset import Dataset, Request, Run, refuse
@@ -82,6 +83,9 @@ def string_columns(table: Table, request: Request) -> tuple[int | None, int]:
     else:
         named = [j for j in filled if is_id_name(table.names[j]) or not (j or table.names[j])]
         id_column = named[0] if named and len(filled) > 1 else None
+        if id_column is not None and are_addresses(table.text(id_column)):
+            filled.remove(id_column)
+            id_column = None
     if request.column is not None:
         return id_column, find_column(table.names, request.column, "--column")
     set_aside = set(Matcher(table.names, any_case=True).positions(request.set_aside).tolist())

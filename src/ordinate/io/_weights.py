@@ -7,6 +7,7 @@ from scipy.spatial.distance import squareform
 
 from ordinate._core.arrays import Floats
 from ordinate._core.files import PathLike
+from ordinate.io._addresses import by_address
 from ordinate.io._labels import rows_in_file
 from ordinate.io._reading import read
 from ordinate.io._source import name_of
@@ -25,5 +26,5 @@ def read_weights(source: PathLike, ids: Sequence[str], *, encoding: str | None =
 
 def read_start(source: PathLike, ids: Sequence[str], *, encoding: str | None = None) -> Floats:
     """Read coordinates for a model's `init`, in the order of `ids`, or their own if unlabelled."""
-    start = read(source, kind="features", encoding=encoding)
+    start = by_address(read(source, kind="features", encoding=encoding))
     return start.data.to_numpy()[rows_in_file(ids, start.ids, name_of(source))]
