@@ -56,6 +56,11 @@ def key(color: Any, marker: str = "o", **style: Any) -> Line2D:
     return Line2D([], [], color=color, marker=marker, linestyle="", markersize=6, **style)
 
 
+def heading(text: Any) -> tuple[Line2D, str]:
+    """A legend's entry that names those after it."""
+    return Line2D([], [], visible=False), str(text)
+
+
 def legend_beside(ax: Axes, entries: Sequence[tuple[Any, str]], title: Any = None) -> None:
     columns = -(-len(entries) // _LEGEND_ROWS)
     legend = _legend(ax, entries, loc="upper left", bbox_to_anchor=(1.02, 1), ncols=columns)
@@ -83,8 +88,8 @@ def _legend(ax: Axes, entries: Sequence[tuple[Any, str]], **place: Any) -> Any:
         **place,
     )
     names = shortened_apart(name for _, name in entries)
-    for text, name in zip(legend.get_texts(), names, strict=True):
-        text.set(**literal(name, "text"))
+    for text, name, (handle, _) in zip(legend.get_texts(), names, entries, strict=True):
+        text.set(**literal(name, "text"), fontweight="normal" if handle.get_visible() else "bold")
     return legend
 
 

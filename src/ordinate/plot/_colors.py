@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ordinate._core.arrays import Floats, Ints
+from ordinate._core.errors import InputError
 from ordinate.diagnostics._tables import are_codes, categories, measurements
 
 BLUE, ORANGE, RED, INK, GREY, PALE = (
@@ -21,6 +22,7 @@ _MANY = (
     *("#a96b59", "#e76300", "#b9ac70", "#717581", "#92dadd"),
 )
 _MARKERS = ("o", "^", "s")
+_SHAPES = (*_MARKERS, "D", "v", "P", "*", "<", ">", "p", "h", "d")
 _MOST_LEVELS = len(_MANY) * len(_MARKERS)
 
 
@@ -63,6 +65,22 @@ def coloring(column: pd.Series) -> Grouping | Gradient:
     if len(distinct) == 1 or are_codes(values):
         return _grouping(column.name, *categories(column.where(~np.isnan(values))))
     return Gradient(column.name, values, is_date)
+
+
+def shaping(column: pd.Series, colors: Grouping | Gradient | None) -> Grouping:
+    """A second grouping, which is shown by the shapes of the markers alone."""
+    codes, levels = categories(column)
+    if len(levels) > len(_SHAPES):
+        raise InputError(f"Markers can tell {len(_SHAPES)} groups apart, not {len(levels):,}.")
+    named = [group for group in getattr(colors, "groups", ()) if group.is_level]
+    if len(named) > len(_MANY):
+        raise InputError(
+            f"With over {len(_MANY)} groups the colours need the markers too, so none are left for "
+            "a second grouping."
+        )
+    groups = [Group(level_name(x), INK, shape) for x, shape in zip(levels, _SHAPES, strict=False)]
+    groups += [Group("(no value)", INK, "X", is_level=False)] * bool((codes < 0).any())
+    return Grouping(column.name, codes % len(groups), groups)
 
 
 def level_name(level: Any) -> str:

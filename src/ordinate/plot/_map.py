@@ -12,11 +12,12 @@ from ordinate._dissimilarity.objects import labels as own_labels
 from ordinate._models.mapper import Mapper
 from ordinate.diagnostics._fit import Fit
 from ordinate.diagnostics._tables import aligned, coordinates
-from ordinate.plot._axes import key, legend_beside, prepared, scatter
-from ordinate.plot._colors import BLUE, INK, RED, Gradient, Grouping, coloring
+from ordinate.plot._axes import heading, key, legend_beside, prepared, scatter
+from ordinate.plot._colors import BLUE, INK, RED, Grouping, coloring, shaping
 from ordinate.plot._density import Cells
 from ordinate.plot._labels import Labels
 from ordinate.plot._overlays import draw_outlines, draw_surface, draw_variables
+from ordinate.plot._paths import draw_paths, paths_of
 from ordinate.plot._points import draw_points, marker_style
 from ordinate.plot._view import MOST_NAMED_UNASKED, View, named_rows
 
@@ -28,6 +29,9 @@ def embedding(
     map: Any,
     *,
     color: Any = None,
+    marker: Any = None,
+    path: Any = None,
+    units: Any = None,
     labels: Any = None,
     dims: Sequence[int] | None = None,
     outline: str | None = None,
@@ -48,6 +52,11 @@ def embedding(
     color : Series or array, optional
         A value for each object, matched by id if both sides have ids. Text, categories and whole
         numbers with up to 12 repeated values are groups. Other numbers, and dates, are a scale.
+    marker : Series or array, optional
+        A second grouping, of up to 12 groups, which is shown by the markers' shapes.
+    path, units : Series or array, optional
+        Join the objects of each unit in the order of `path`: numbers, dates, pandas categories, or
+        names such as "week 2". The line goes through the mean of a unit's objects that tie.
     labels : bool or list of ids, optional
         The objects to name. By default all, if they have ids, are at most 100 and
         have no `items` beside them. A label that
@@ -74,7 +83,12 @@ def embedding(
     """
     view = View(map, dims)
     ids, points = view.frame.index, view.points
-    colors = None if color is None else _coloring(ids, color)
+    colors = None if color is None else coloring(_column(ids, color, "color"))
+    shapes = None if marker is None else shaping(_column(ids, marker, "marker"), colors)
+    if shapes and density:
+        raise InputError("marker cannot go with density, which draws no markers.")
+    owners = None if units is None else _column(ids, units, "units")
+    paths = [] if path is None else paths_of(_column(ids, path, "path"), owners)
     items = items_of(map) if items is None else items
     rows = named_rows(ids, False if labels is None and items is not None else labels)
     if max_p is not None:
@@ -86,9 +100,14 @@ def embedding(
             raise InputError("outline needs groups: give color a column of text or categories.")
 
     ax = prepared(ax)
-    as_density = len(points) > _MOST_AS_MARKERS if density is None else density
+    as_density = len(points) > _MOST_AS_MARKERS and not shapes if density is None else density
     cells = Cells(points, square=view.is_plane) if as_density else None
-    entries = draw_points(ax, points, colors, cells)
+    entries = draw_points(ax, points, colors, cells, shapes)
+    if shapes:
+        entries += [heading(shapes.title)] if shapes.title is not None else []
+        entries += [(key(group.color, group.marker), group.name) for group in shapes.groups]
+    if paths:
+        draw_paths(ax, points, paths, colors)
     if outline is not None and isinstance(colors, Grouping):
         draw_outlines(ax, points, colors, outline)
     if surface is not None:
@@ -112,12 +131,12 @@ def embedding(
     return ax
 
 
-def _coloring(ids: pd.Index, color: Any) -> Grouping | Gradient:
-    table = aligned(ids, color, "color")
+def _column(ids: pd.Index, given: Any, name: str) -> pd.Series:
+    table = aligned(ids, given, name)
     if table.shape[1] != 1:
-        raise InputError(f"color must be one column, not {table.shape[1]}.")
-    is_named = getattr(color, "name", None) is not None or own_labels(table.columns) is not None
-    return coloring(table.iloc[:, 0].rename(table.columns[0] if is_named else None))
+        raise InputError(f"{name} must be one column, not {table.shape[1]}.")
+    is_named = getattr(given, "name", None) is not None or own_labels(table.columns) is not None
+    return table.iloc[:, 0].rename(table.columns[0] if is_named else None)
 
 
 def items_of(map: Any) -> pd.DataFrame | None:

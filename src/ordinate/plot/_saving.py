@@ -1,6 +1,7 @@
 """Figures written to files, with no display."""
 
 import re
+import textwrap
 import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -28,7 +29,8 @@ _METADATA: dict[str, dict[str, Any]] = {
 }
 # Text stays text, which can be searched and edited, and the same figure gives the same bytes.
 _SETTINGS: Any = {"svg.fonttype": "none", "svg.hashsalt": "ordinate", "pdf.fonttype": 42}
-_FEW_NAMES = 40
+_FEW_NAMES, _LETTERS_PER_INCH = 40, 13
+_DPI, _PRINT_DPI = 200, 300  # A figure of a stated size is meant for a journal.
 _LACKS_GLYPH = r"Glyph (\d+) .*missing from|Matplotlib currently does not support \w+ natively"
 
 
@@ -45,27 +47,33 @@ def save_figure(
     fitted: Mapper,
     *,
     ids: Sequence[Any] | None = None,
-    color: Any = None,
+    title: str | None = None,
+    size: tuple[float, float] | None = None,
     **overlays: Any,
 ) -> None:
-    """Draw the map into a file. `ids` and `color` are in the order of its objects.
+    """Draw the map into a file, whose `size` is in inches.
 
-    `overlays` are further arguments of `embedding`.
+    `overlays` are arguments of `embedding`. Their columns are in the map's order, as `ids` are.
     """
     fit, frame = Fit.of(fitted), coordinates(fitted)
     if ids is not None:
         frame = frame.set_axis(pd.Index(ids))
-    if color is not None:
-        color = pd.Series(color).set_axis(frame.index)
+    for name in ("color", "marker", "path", "units"):
+        if overlays.get(name) is not None:
+            overlays[name] = pd.Series(overlays[name]).set_axis(frame.index)
     named = fit.n_items or len(named_rows(frame.index, overlays.get("labels")))
     is_crowded = named > _FEW_NAMES
-    figure = Figure(figsize=(11, 8) if is_crowded else (8, 6), layout="constrained")
-    ax = embedding(frame, color=color, items=items_of(fitted), **overlays, ax=figure.subplots())
+    figure = Figure(figsize=size or ((11, 8) if is_crowded else (8, 6)), layout="constrained")
+    ax = embedding(frame, items=items_of(fitted), **overlays, ax=figure.subplots())
     titles = axis_titles(fitted, frame.columns)
     shown = [titles[dim - 1] for dim in overlays.get("dims") or (1, 2)[: len(titles)]]
     name_axes(ax, *[*shown, ax.get_ylabel()][:2])
-    ax.set_title(**literal(figure_title(fit), "label"), loc="left", fontsize="medium")
-    _save(figure, path)
+    text = figure_title(fit) if title is None else title
+    # Matplotlib's own wrapping would read dollar signs as mathematics.
+    lines = textwrap.wrap(text, int(_LETTERS_PER_INCH * (figure.get_figwidth() - 0.8)))
+    label = ax.set_title(**literal(text, "label"), loc="left", fontsize="medium")
+    label.set_text("\n".join(literal(line, "text")["text"] for line in lines))
+    _save(figure, path, _PRINT_DPI if size else _DPI)
 
 
 def save_drawn(path: PathLike, draw: Callable[..., Any], *args: Any, **options: Any) -> None:
@@ -75,10 +83,10 @@ def save_drawn(path: PathLike, draw: Callable[..., Any], *args: Any, **options: 
     _save(figure, path)
 
 
-def _save(figure: Figure, path: PathLike) -> None:
+def _save(figure: Figure, path: PathLike, dpi: int = _DPI) -> None:
     extension = check_figure_path(path)
     with replacing(path) as stream:
-        lacking = write_figure(figure, stream, extension)
+        lacking = write_figure(figure, stream, extension, dpi)
     if lacking and extension != "svg":
         warn(
             f"No installed font has {lacking[:10]!r}, so {Path(path).name} shows boxes instead. "
@@ -86,11 +94,11 @@ def _save(figure: Figure, path: PathLike) -> None:
         )
 
 
-def write_figure(figure: Figure, stream: BinaryIO, extension: str) -> str:
+def write_figure(figure: Figure, stream: BinaryIO, extension: str, dpi: int = _DPI) -> str:
     """Returns the characters that no font had, instead of Matplotlib's warning for each."""
     with matplotlib.rc_context(_SETTINGS), warnings.catch_warnings(record=True) as caught:
         warnings.filterwarnings("always", _LACKS_GLYPH)
-        figure.savefig(stream, format=extension, dpi=200, metadata=_METADATA[extension])
+        figure.savefig(stream, format=extension, dpi=dpi, metadata=_METADATA[extension])
     lacking = set()
     for warning in caught:
         if not (match := re.match(_LACKS_GLYPH, str(warning.message))):
