@@ -10,7 +10,7 @@ from ordinate._cli.options import ModelOptions, TestOptions
 from ordinate._core.checks import check_number
 from ordinate._core.errors import InputError, warn
 from ordinate.diagnostics._measured import Measured, measure
-from ordinate.diagnostics._permanova import check_estimable, permanova_table
+from ordinate.diagnostics._permanova import permanova_table, plan_tests
 from ordinate.diagnostics._permdisp import distances_to_centers, permdisp_table
 from ordinate.diagnostics._terms import Design, read_design
 
@@ -24,7 +24,9 @@ def run_tests(
     design, count, seed = _design(given, asked), asked.permutations, fitting.seed
     with speaker.progress():
         measured = measure(given.X, **given.measuring, n_jobs=fitting.jobs)
-        tables = {"permanova": permanova_table(measured, design, count, seed, fitting.jobs)}
+        tables = {
+            "permanova": permanova_table(measured, plan_tests(design), count, seed, fitting.jobs)
+        }
         if spreads := list(_spreads(measured, design, count, seed)):
             tables["permdisp"] = pd.concat(spreads)
     within = "" if asked.strata is None else f" within {asked.strata}"
@@ -48,15 +50,13 @@ def _design(given: Input, asked: TestOptions) -> Design:
     table = given.metadata if ids is None else given.metadata.set_axis(ids)
     table = table.astype(dict.fromkeys(asked.categorical or (), "category"))
     strata = None if asked.strata is None else table[asked.strata]
-    design = read_design(table.index, table[asked.test], strata, "drop", numbers=True)
-    check_estimable(design)
-    return design
+    return read_design(table.index, table[asked.test], strata, "drop", numbers=True)
 
 
 def _spreads(measured: Measured, design: Design, count: int, seed: int) -> Iterator[pd.DataFrame]:
     center = "median" if len(design.rows) <= _MOST_FOR_MEDIANS else "centroid"
     for term in (term for term in design.terms if term.levels is not None):
-        alone = Design(design.rows, [term], design.strata)
+        alone = Design(design.rows, [term], design.strata, None)
         try:
             distances = distances_to_centers(measured, alone, center)
             yield permdisp_table(distances, alone, count, seed).assign(center=center)

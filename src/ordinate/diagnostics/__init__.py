@@ -1,6 +1,7 @@
 """Whether to trust a map, and what it has to do with other variables. Results are labelled."""
 
 from ordinate.diagnostics._dimensions import stress_by_dimension
+from ordinate.diagnostics._pairwise import pairwise_permanova
 from ordinate.diagnostics._permanova import permanova
 from ordinate.diagnostics._permdisp import dispersions, permdisp
 from ordinate.diagnostics._permutation import PermutationTest, permutation_test
@@ -25,6 +26,7 @@ __all__ = [
     "fit_variables",
     "jackknife",
     "object_stress",
+    "pairwise_permanova",
     "permanova",
     "permdisp",
     "permutation_test",

@@ -21,6 +21,7 @@ from ordinate.diagnostics._measured import Measured, measure
 from ordinate.diagnostics._permanova import f_p_value, result_table
 from ordinate.diagnostics._shuffles import random_orders
 from ordinate.diagnostics._terms import Design, Term, read_design
+from ordinate.diagnostics._units import plan_trial
 from ordinate.prepare._preparation import Steps
 
 _CENTERS = ("median", "centroid")
@@ -37,6 +38,7 @@ def permdisp(
     center: str = "median",
     bias_adjust: bool = False,
     strata: Any = None,
+    units: Any = None,
     n_permutations: int = 999,
     missing: str = "error",
     random_state: Seed = None,
@@ -48,7 +50,7 @@ def permdisp(
 
     Parameters
     ----------
-    X, metric, metric_params, prepare, strata, n_permutations, missing, random_state, n_jobs
+    X, metric, metric_params, prepare, strata, units, n_permutations, missing, random_state, n_jobs
         As for `permanova`.
     groups : Series, DataFrame, dict or array
         Each column is tested on its own. Its values are groups, even if they are numbers.
@@ -67,7 +69,7 @@ def permdisp(
     check_choice("center", center, _CENTERS)
     seed = draw_seed(random_state)
     measured = measure(X, metric, metric_params, prepare, n_jobs)
-    design = read_design(measured.ids, groups, strata, missing, numbers=False)
+    design = read_design(measured.ids, groups, strata, missing, numbers=False, units=units)
     distances = distances_to_centers(measured, design, center, bias_adjust)
     return permdisp_table(distances, design, n_permutations, seed)
 
@@ -125,14 +127,14 @@ def permdisp_table(
     distances: list[Floats], design: Design, n_permutations: int, seed: int
 ) -> pd.DataFrame:
     rows = [
-        _analysis(each, term, design.strata, n_permutations, seed)
+        _analysis(each, term, design, n_permutations, seed)
         for each, term in zip(distances, design.terms, strict=True)
     ]
     return result_table(design.terms, *zip(*rows, strict=True))
 
 
 def _analysis(
-    distances: Floats, term: Term, strata: Ints | None, n_permutations: int, seed: int
+    distances: Floats, term: Term, design: Design, n_permutations: int, seed: int
 ) -> tuple[Any, ...]:
     codes, n, unit = term.values, len(distances), float(distances.max()) or 1.0
     sizes, scaled = np.bincount(codes), distances / unit
@@ -161,12 +163,21 @@ def _analysis(
 
     centred = scaled - scaled.mean()
     (r2,), (f,) = r2_and_f(centred, np.arange(n)[None])
+    squares, strata = float(r2 * (centred @ centred)) * unit * unit, design.strata
+    if design.units is not None:
+        if pd.Series(design.units).groupby(codes).nunique().min() < 3:
+            raise InputError(
+                f"The spread of the groups of {term.label} cannot be tested: each needs three "
+                "units, since two are always equally far from their centre."
+            )
+        trial = plan_trial(design, term, [], [])
+        p = trial.p_value(np.outer(centred, centred), n_permutations, seed)
+        return df, residual_df, squares, r2, f, p, n
     # Residuals are permuted, since the distances themselves hold the differences under test.
     batches = random_orders(n, n_permutations, seed, strata)
     null = np.concatenate([[], *(r2_and_f(residuals, orders)[1] for orders in batches)])
     if strata is not None and len(set(zip(strata, codes, strict=True))) == len(set(strata)):
         null[:] = f  # No permutation moves an object to another group.
-    squares = float(r2 * (centred @ centred)) * unit * unit
     return df, residual_df, squares, r2, f, f_p_value(f, null), n
 
 
