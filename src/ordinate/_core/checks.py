@@ -53,9 +53,11 @@ def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
 
 def draw_seed(random_state: Seed) -> int:
     """Turn None, a whole number, a `RandomState` or a `Generator` into one seed."""
+    if random_state is None:  # As in scikit-learn, so that np.random.seed repeats a run.
+        return int(np.random.randint(2**31 - 1))  # noqa: NPY002
     if isinstance(random_state, np.random.RandomState):
         return int(random_state.randint(2**31 - 1))
-    if random_state is None or isinstance(random_state, np.random.Generator):
-        return int(np.random.default_rng(random_state).integers(2**31 - 1))
+    if isinstance(random_state, np.random.Generator):
+        return int(random_state.integers(2**31 - 1))
     check_number("random_state", random_state, at_least=0, whole=True)
     return int(random_state)

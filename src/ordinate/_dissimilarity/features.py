@@ -192,8 +192,20 @@ def select_columns(X: Any, like: Objects | None) -> Any:
     if len(set(wanted)) < len(wanted) or set(missing) & set(given):
         raise InputError("Columns cannot be matched by name, because a name is used twice.")
     if missing:
-        raise InputError(f"The map was fitted on columns that X lacks: {listing(missing)}.")
+        unseen = np.delete(given, [at for at in positions if at >= 0]).tolist()
+        raise InputError(
+            f"The map was fitted on columns that X lacks: {listing(missing)}.\n"
+            # scikit-learn's checks ask for these words.
+            "The feature names should match those that were passed during fit.\n"
+            + _listed("Feature names unseen at fit time", unseen)
+            + _listed("Feature names seen at fit time, yet now missing", missing)
+        )
     return X.iloc[:, positions]
+
+
+def _listed(title: str, names: list[str]) -> str:
+    shown = sorted(names)[:5] + ["..."] * (len(names) > 5)
+    return "".join([f"{title}:\n", *(f"- {name}\n" for name in shown)]) if names else ""
 
 
 def _holds_numbers(column: Any) -> bool:

@@ -72,9 +72,18 @@ class Mapper(TransformerMixin, BaseEstimator):
         constraints = {name: value for name, value in given if value is not None}
         return self.fit(X, weights=weights, **constraints).embedding_.copy()
 
-    def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
-        """The names of the axes: dim1, dim2 and so on."""
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        """The names of the axes: dim1, dim2 and so on. `input_features` must be the fit's."""
         check_is_fitted(self, "embedding_")
+        if input_features is not None:  # scikit-learn's checks ask for these words.
+            given = list(input_features)
+            if given != list(getattr(self, "feature_names_in_", given)):
+                raise InputError("input_features is not equal to feature_names_in_.")
+            if len(given) != getattr(self, "n_features_in_", len(given)):
+                raise InputError(
+                    "input_features should have length equal to the number of features, "
+                    f"{self.n_features_in_}, not {len(given)}."
+                )
         return np.array([f"dim{axis + 1}" for axis in range(self.embedding_.shape[1])], object)
 
     def to_frame(self) -> pd.DataFrame:
