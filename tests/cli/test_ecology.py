@@ -40,6 +40,15 @@ def test_one_command_draws_the_whole_figure(run):
     assert "Negative" in Path("scree.svg").read_text("utf-8")
 
 
+@pytest.mark.parametrize("command", ["fit", "fit -m nmds", "tune -m sammon --trials 2"])
+def test_a_stress_model_explains_a_little_less_than_principal_coordinates(run, command):
+    def exported(command):
+        assert run(f"{command} '{DATA / 'counts.csv'}' --metric braycurtis -o map.txt").status == 0
+        return skbio.OrdinationResults.read("map.txt").proportion_explained.sum()
+
+    assert 0.7 < exported(command) / exported("fit -m pcoa") < 1
+
+
 def test_shares_are_those_of_scikit_bio(run, cases):
     result = run(f"fit '{cases / 'over_100.csv'}' -m pcoa -o map.txt")
     matrix = pd.read_csv(cases / "over_100.csv", index_col=0).to_numpy(float)

@@ -124,7 +124,9 @@ def test_scikit_bio_reads_the_ordination(tmp_path):
     assert_allclose(result.proportion_explained, [0.6, 0.3])
 
     write(path, "abcd", [[2, 0], [-2, 0], [0, 1], [0, -1]])
-    assert_allclose(skbio.OrdinationResults.read(str(path)).proportion_explained, [0.8, 0.2])
+    result = skbio.OrdinationResults.read(str(path))
+    assert_allclose(result.eigvals, [8, 2])
+    assert result.proportion_explained.isna().all()
 
 
 def test_bad_output_is_refused(tmp_path):

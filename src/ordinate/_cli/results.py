@@ -157,7 +157,7 @@ def _write(fitted: Mapper, given: Input, tests: Tests, asked: Invocation, speake
             fitted.embedding_,
             items=items,
             eigenvalues=axes and axes.eigenvalues,
-            proportion_explained=axes and axes.shares,
+            proportion_explained=_shares(fitted, given, outputs.output),
             raw_ids=outputs.raw_ids,
         )
 
@@ -196,6 +196,15 @@ def _write(fitted: Mapper, given: Input, tests: Tests, asked: Invocation, speake
             command=origin(fitted, given, asked, typed.get()),
             **tests,
         )
+
+
+def _shares(fitted: Mapper, given: Input, path: str) -> Any:
+    """The axes' shares of the variance, if the output has a place for them."""
+    if check_output(path) != "ordination":
+        return None
+    from ordinate.diagnostics._shares import axis_shares
+
+    return axis_shares(fitted, given.X, given.weights)
 
 
 def _save(path: str, fitted: Mapper, given: Input) -> None:

@@ -67,7 +67,7 @@ n_same_map_ : int
 _STRAIN_ATTRIBUTES = """
 eigenvalues_ : array of shape (n_components,)
 explained_variance_ratio_ : array of shape (n_components,)
-    Each eigenvalue over the trace: the sum of all n eigenvalues, negative ones included.
+    Each eigenvalue over the sum of all positive ones, as scikit-bio's `proportion_explained`.
 additive_constant_ : float
     The constant c, or 0."""
 

@@ -34,7 +34,8 @@ class Convergence:
 class Axes:
     """The eigenvalues of a strain model's axes, in the input's units.
 
-    `negative` is the size of all negative eigenvalues as a share of the trace. It is an estimate
+    `explained_variance_ratio` and `negative`, the size of all negative eigenvalues, are stored as
+    shares of the trace, and may exceed 1. Users see `shares` instead. `negative` is an estimate
     if it is not 0 and the whole `spectrum` was too costly.
     """
 
@@ -47,7 +48,9 @@ class Axes:
     @property
     def shares(self) -> Floats:
         """Each axis's share of the positive eigenvalues."""
-        return self.explained_variance_ratio / (1 + self.negative)
+        # However rough the estimate, the positive eigenvalues include the axes' own.
+        total = max(1 + self.negative, float(self.explained_variance_ratio.sum()))
+        return self.explained_variance_ratio / total
 
     def remark(self) -> str:
         """How large the negative eigenvalues are. Empty if they are negligible."""
@@ -60,7 +63,7 @@ class Axes:
     def attributes(self) -> dict[str, Any]:
         return {
             "eigenvalues_": self.eigenvalues.copy(),
-            "explained_variance_ratio_": self.explained_variance_ratio.copy(),
+            "explained_variance_ratio_": self.shares,
             "additive_constant_": self.additive_constant,
         }
 

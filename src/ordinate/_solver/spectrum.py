@@ -10,6 +10,7 @@ from ordinate._solver.eigen import multiply
 
 _PROBES = 8
 _STEPS = 40
+_CONVERGED = 1e-3
 
 
 def inner_products(values: Floats) -> Floats:
@@ -48,6 +49,11 @@ def estimate_negative(values: Floats, n_jobs: int | None) -> tuple[float, float]
         floor = max(floor, _noise(values.dtype) * float(np.linalg.norm(block)))
     nodes, vectors = np.linalg.eigh(basis[1:] @ images.T)
     weights = np.mean(np.square(probes @ basis[1:].T @ vectors), axis=0)
+    # A node that has converged is one eigenvalue, and needs no estimate of its weight. But the
+    # probes find no more copies of a repeated eigenvalue than there are of them.
+    misses = np.linalg.norm(vectors.T @ images - nodes[:, None] * (vectors.T @ basis[1:]), axis=1)
+    copies = np.isclose(nodes[:, None], nodes, rtol=_CONVERGED, atol=0).sum(axis=1)
+    weights[(misses < _CONVERGED * np.abs(nodes)) & (copies < _PROBES)] = 1
     negative = np.minimum(_without_noise(nodes, values.dtype), 0)
     return float(weights @ negative), float(negative[0])
 

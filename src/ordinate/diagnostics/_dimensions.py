@@ -36,8 +36,8 @@ def stress_by_dimension(
     -------
     DataFrame
         By dimension: `stress`, `current` (whether it is the model's own), and `note`, which holds
-        the refit's warnings. Classical scaling and Isomap also have `explained_variance_ratio`,
-        summed over the axes, and likewise their `share` of the positive eigenvalues.
+        the refit's warnings. Classical scaling and Isomap also have the axes' share of the
+        positive eigenvalues, as `explained_variance_ratio` and as `share`.
     """
     fit = Fit.of(model)
     return dimension_table(fit.map, fit.measure(X, weights).pairs, dimensions)
@@ -65,8 +65,7 @@ def dimension_table(
             other = fitted if is_at_hand else refit(fitted, pairs, n_components=count, **changes)
         row = {"stress": other.stress}
         if other.layout.axes is not None:
-            row["explained_variance_ratio"] = other.layout.axes.explained_variance_ratio.sum()
-            row["share"] = other.layout.axes.shares.sum()
+            row["explained_variance_ratio"] = row["share"] = other.layout.axes.shares.sum()
         rows[count] = row | {"current": count == own, "note": " ".join(map(str, warnings))}
         report("Dimension", len(rows), len(set(counts)))
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("dimensions")

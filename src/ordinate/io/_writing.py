@@ -55,7 +55,8 @@ def write(
     ids : one for each row, written as text
     coordinates : array of shape (n, k)
     eigenvalues, proportion_explained : arrays of length k or more, optional
-        For the ordination format only. By default, each axis's sum of squares and its share.
+        For the ordination format only. By default, each axis's sum of squares. The shares are
+        NaN unless they are given, or `eigenvalues` goes on past the map's axes to give them all.
     extra : mapping or DataFrame, optional
         Named columns to follow the coordinates. The ordination format refuses them.
     items : DataFrame, optional

@@ -53,8 +53,10 @@ def ordination_lines(
     n, n_axes = coordinates.shape
     if eigenvalues is None:  # For principal coordinates, these sums are the eigenvalues.
         eigenvalues = np.square(coordinates - coordinates.sum(axis=0) / max(1, n)).sum(axis=0)
-    if shares is None:
+    if shares is None and len(eigenvalues) > n_axes:
         shares = eigenvalues / (eigenvalues[eigenvalues > 0].sum() or 1)
+    if shares is None:  # The axes alone do not tell the total. QIIME 2 writes this for t-SNE.
+        shares = np.full(n_axes, np.nan)
     for title, numbers in (("Eigvals", eigenvalues), ("Proportion explained", shares)):
         if len(numbers) < n_axes:
             raise InputError(f"{title} needs a value for each of the {n_axes} axes.")
