@@ -119,8 +119,8 @@ class StrainModel(Model):
         values, weights = sample.known(len(placer.anchors))
         distances, powers = sample.distances(placer), values**placer.rule.power
         raw = (sample.values * placer.unit, distances * placer.scale)
-        misfits = squared_residuals(powers, distances, weights)
-        return Shepard(*raw, powers, powers, distances, weights, misfits)
+        errors = squared_residuals(powers, distances, weights)
+        return Shepard(*raw, powers, powers, distances, weights, errors)
 
 
 def _stress(pairs: Pairs, powers: Floats, points: Floats) -> float:
