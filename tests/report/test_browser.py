@@ -405,3 +405,19 @@ def test_a_large_map_with_awkward_objects(browser, tmp_path):
         expect(page.locator("#match-facts")).to_contain_text(f"Also here: {ids[1]}")
         for side in "left", "right":
             expect(names.filter(has_text=re.compile(f"….*{side}"))).to_have_count(1)
+
+
+def test_paths_join_the_markers_of_each_unit_in_order(browser, tmp_path):
+    about = pd.DataFrame({"plot": list("aaabbb"), "week": [3, 1, 2, 1, 2, 3]})
+    model = ClassicalMDS().fit(np.random.default_rng(0).normal(size=(6, 3)))
+    options = {"metadata": about, "color": "plot", "path_by": "week", "units": "plot"}
+    write_report(tmp_path / "page.html", model, **options)
+    with opened(browser, tmp_path / "page.html") as page:
+        lines = [each.get_attribute("d") for each in page.locator("#map .path").all()]
+        ends = [np.array(re.split("[ML,]", line)[1:9], float).reshape(4, 2) for line in lines]
+        stops = np.vstack(ends)[[0, 1, 3, 4, 5, 7]]
+        rows = [1, 2, 0, 3, 4, 5]
+        assert np.corrcoef(stops[:, 0], model.embedding_[rows, 0])[0, 1] > 0.9999
+        assert_drawn(stops, model.embedding_)
+        page.locator("#legend").get_by_text("a", exact=True).click()
+        expect(page.locator("#map .path")).to_have_count(1)

@@ -1,5 +1,6 @@
 """`--plot` and `--scree`, and what is drawn over the map."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -15,10 +16,13 @@ from ordinate._models.mapper import Mapper
 from ordinate.diagnostics._circular import made_from
 from ordinate.diagnostics._tables import axis_names, measurements
 from ordinate.diagnostics._variables import untested
-from ordinate.plot._colors import Grouping, coloring
+from ordinate.plot._colors import Grouping, coloring, shaping
+from ordinate.plot._paths import paths_of
 from ordinate.plot._saving import save_drawn, save_figure
 
 _SPECIES, _LEVEL = 20, 0.05
+_SIZE = re.compile(r"(\d+\.?\d*)[x×,](\d+\.?\d*)(mm|cm|in|)")
+_PER_INCH = {"mm": 25.4, "cm": 2.54, "in": 1, "": 1}
 
 
 def check_figure(given: Input, asked: Invocation) -> None:
@@ -28,6 +32,12 @@ def check_figure(given: Input, asked: Invocation) -> None:
         figure.outline or figure.arrows or figure.arrow or figure.surface
     ):
         raise InputError("--outline, --arrows and --surface need two axes.")
+    _inches(figure.size)
+    columns = _columns(given, asked)
+    if figure.marker is not None:
+        shaping(columns["marker"], None if color is None else coloring(columns["color"]))
+    if asked.outputs.path is not None:
+        paths_of(columns["path"], columns.get("units"))
     if figure.outline is not None:
         check_choice("--outline", figure.outline, ("hull", "ellipse"))
         if color is None or not isinstance(coloring(given.metadata[color]), Grouping):
@@ -50,7 +60,7 @@ def check_figure(given: Input, asked: Invocation) -> None:
 
 
 def draw(path: str, fitted: Mapper, given: Input, asked: Invocation, speaker: Console) -> None:
-    figure, color = asked.figure, asked.outputs.color
+    figure = asked.figure
     dims = _axes(figure, fitted.embedding_.shape[1])
     points = pd.DataFrame(fitted.embedding_, columns=axis_names(fitted.embedding_.shape[1]))
     metadata = None if given.metadata is None else given.metadata.reset_index(drop=True)
@@ -83,13 +93,33 @@ def draw(path: str, fitted: Mapper, given: Input, asked: Invocation, speaker: Co
         overlays["species"] = scores.iloc[np.argsort(-table.sum().to_numpy())[:_SPECIES]]
         if len(scores) > _SPECIES:
             speaker.say(f"The figure has the {_SPECIES} most abundant of {len(scores):,} species.")
-    colors = None if color is None else given.metadata[color]
-    save_figure(path, fitted, ids=given.dataset.ids, color=colors, **overlays)
+    overlays |= {"title": asked.outputs.title, "size": _inches(figure.size)}
+    save_figure(path, fitted, ids=given.dataset.ids, **_columns(given, asked), **overlays)
 
 
 def draw_scree(path: str, fitted: Mapper, given: Input) -> None:
     spectrum = diagnostics.spectrum(fitted, given.X, weights=given.weights)
     save_drawn(path, plot.scree, spectrum, n_components=fitted.embedding_.shape[1])
+
+
+def _columns(given: Input, asked: Invocation) -> dict[str, Any]:
+    """The arguments of `embedding` that are columns of metadata."""
+    names = {"color": asked.outputs.color, "marker": asked.figure.marker}
+    names |= {"path": asked.outputs.path, "units": asked.tests.units}
+    return {role: given.metadata[name] for role, name in names.items() if name is not None}
+
+
+def _inches(size: str | None) -> tuple[float, float] | None:
+    if size is None:
+        return None
+    if found := _SIZE.fullmatch(size.replace(" ", "").lower()):
+        width, height = (float(found[side]) / _PER_INCH[found[3]] for side in (1, 2))
+        if 1.5 <= min(width, height) <= max(width, height) <= 30:
+            return width, height
+    raise InputError(
+        "--size takes a width and a height of 1.5 to 30 inches, such as 7x5, 17x12cm or 170x120mm, "
+        f"not {size!r}."
+    )
 
 
 def _axes(figure: FigureOptions, count: int) -> list[int]:

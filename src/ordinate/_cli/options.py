@@ -192,6 +192,10 @@ class OutputOptions:
         Text, _output("--color", "COLUMN", "Colour by this column. It is no feature.")
     ] = None
     metadata: Annotated[Text, _output("--metadata", "FILE", "More columns, joined on id.")] = None
+    title: Annotated[Text, _figure("--title", "TEXT", "Of the figure and the report.")] = None
+    path: Annotated[
+        Text, _figure("--path", "COLUMN", "Join the samples of each of --units in this order.")
+    ] = None
     raw_ids: RawIds = False
     quiet: Quiet = False
 
@@ -201,6 +205,8 @@ class FigureOptions:
     """What `--plot` draws."""
 
     axes: Annotated[Text, _figure("--axes", "A,B", "The axes to show. By default 1,2.")] = None
+    size: Annotated[Text, _figure("--size", "WxH", "Such as 7x5 (inches) or 170x120mm.")] = None
+    marker: Annotated[Text, _figure("--marker", "COLUMN", "A second grouping, by shape.")] = None
     outline: Annotated[
         Text, _figure("--outline", "SHAPE", "A hull or an ellipse around each group of --color.")
     ] = None
@@ -220,6 +226,16 @@ class FigureOptions:
 class TestOptions:
     test: Annotated[
         Texts, _test("--test", "COLUMN", "PERMANOVA and PERMDISP. Repeat it for terms in order.")
+    ] = None
+    formula: Annotated[
+        Text, _test("--formula", "TERMS", "The same with interactions, as in 'site * depth'.")
+    ] = None
+    by: Annotated[
+        str, _test("--by", "HOW", "terms (in order), margin (each after all others) or model.")
+    ] = "terms"
+    pairs: Annotated[bool, _test("--pairwise", None, "Also test each two groups.")] = False
+    units: Annotated[
+        Text, _test("--units", "COLUMN", "The plots that were sampled repeatedly. Permuted whole.")
     ] = None
     strata: Annotated[Text, _test("--strata", "COLUMN", "Permute only within these blocks.")] = None
     categorical: Annotated[
@@ -244,12 +260,18 @@ class Invocation:
 
     def named_columns(self) -> dict[str, str]:
         """The columns of metadata that flags name, and those flags. None is then a feature."""
+        from ordinate.diagnostics._formula import parse_formula
+
         figure, tests = self.figure, self.tests
         named = {
             "--color": [self.outputs.color],
             "--arrow": figure.arrow,
             "--surface": [figure.surface],
             "--test": tests.test,
+            "--formula": None if tests.formula is None else parse_formula(tests.formula).names,
+            "--units": [tests.units],
+            "--path": [self.outputs.path],
+            "--marker": [figure.marker],
             "--strata": [tests.strata],
             "--categorical": tests.categorical,
         }

@@ -56,6 +56,9 @@ def check_paths(asked: Invocation, extra: Mapping[str, str | None] = {}) -> None
         check_figure_path(path)
     if not outputs.plot and (drawing := flags(asked.figure)):
         raise InputError(f"{drawing[0]} needs --plot FILE.")
+    for flag, value in ("--title", outputs.title), ("--path", outputs.path):
+        if value is not None and not (outputs.plot or outputs.report):
+            raise InputError(f"{flag} needs --plot FILE or --report FILE.")
     inputs = [
         *sources_of(asked.source, asked.more),
         asked.fitting.weights,
@@ -89,15 +92,15 @@ def read_for(asked: Invocation, models: Sequence[Model], speaker: Console) -> tu
         if asked.fitting.init is not None:
             items = list(given.dataset.data) if isinstance(model, Unfolding) else []
             model.set_params(init=read_start(asked.fitting.init, [*ids, *items], encoding=encoding))
-    if outputs.plot:
+    if outputs.plot or outputs.path:
         from ordinate._cli.figures import check_figure
 
         check_figure(given, asked)
-    if asked.tests == TestOptions():
+    if asked.tests == TestOptions() and "variables" not in given.constraints:
         return given, {}
     from ordinate._cli.testing import run_tests
 
-    return given, run_tests(given, asked.tests, asked.fitting, speaker)
+    return given, run_tests(given, asked, speaker)
 
 
 def _preferences(asked: Invocation, model: Unfolding, speaker: Console) -> Input:
@@ -105,7 +108,7 @@ def _preferences(asked: Invocation, model: Unfolding, speaker: Console) -> Input
     data = replace(asked.data, kind=None, ratings=False)
     unused = [
         *flags(data),
-        *flags(asked.tests),
+        *flags(replace(asked.tests, units=None)),
         *asked.more,
         *["--weights"] * bool(asked.fitting.weights),
     ]
@@ -190,6 +193,9 @@ def _write(fitted: Mapper, given: Input, tests: Tests, asked: Invocation, speake
             ids=dataset.ids,
             metadata=given.metadata,
             color=outputs.color,
+            title=outputs.title,
+            path_by=outputs.path,
+            units=outputs.path and asked.tests.units,
             weights=given.weights,
             notes=speaker.notes,
             warnings=speaker.warnings,

@@ -1,6 +1,6 @@
 """The data of the interactive map: as many objects as the page has room for."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,6 +18,7 @@ from ordinate._report.evidence import Evidence
 from ordinate.diagnostics._fit import Fit
 from ordinate.diagnostics._tables import coordinates
 from ordinate.plot._colors import BLUE, PALE, SCALE
+from ordinate.plot._paths import Path
 from ordinate.plot._text import shortened_apart
 from ordinate.plot._view import axis_titles
 
@@ -37,7 +38,9 @@ class Explorer:
     remarks: list[str]
 
 
-def build(fit: Fit, metadata: pd.DataFrame, color: Any, evidence: Evidence) -> Explorer:
+def build(
+    fit: Fit, metadata: pd.DataFrame, color: Any, evidence: Evidence, paths: Sequence[Path] = ()
+) -> Explorer:
     frame = coordinates(fit.mapper)
     n, k = frame.shape
     points = frame.to_numpy()[:, :MOST_AXES]
@@ -72,6 +75,7 @@ def build(fit: Fit, metadata: pd.DataFrame, color: Any, evidence: Evidence) -> E
         "isPlane": k > 1,
         "color": start,
         "arrows": arrow_data(points[:, :k], metadata, evidence.variables),
+        "paths": _whole_paths(paths, rows),
         "palette": {"plain": BLUE, "missing": PALE, "scale": _scale()},
     }
     remarks = []
@@ -80,6 +84,8 @@ def build(fit: Fit, metadata: pd.DataFrame, color: Any, evidence: Evidence) -> E
             f"The interactive map holds a random sample of {len(rows):,} of the {n:,} objects. "
             "The picture below it shows them all."
         )
+    if lacking := len(paths) - len(data["paths"]):
+        remarks.append(f"{lacking:,} paths are left out, since the sample lacks objects of theirs.")
     if k > MOST_AXES:
         remarks.append(f"The interactive map has the first {MOST_AXES} of the {k} axes.")
     if any(len(name) > LONGEST_VALUE for name in data["ids"]):
@@ -87,6 +93,13 @@ def build(fit: Fit, metadata: pd.DataFrame, color: Any, evidence: Evidence) -> E
     plane = pd.DataFrame(frame.to_numpy()[:, :2], fit.names, titles[: min(k, 2)])
     overview = _overview(plane, None if start is None else metadata.iloc[:, start])
     return Explorer(rows, data, overview, len(rows) < n, remarks)
+
+
+def _whole_paths(paths: Sequence[Path], rows: Ints) -> list[list[list[int]]]:
+    """Those that lie among `rows`, by their places there."""
+    places = {row: place for place, row in enumerate(rows.tolist())}
+    whole = (path for path in paths if all(row in places for stop in path for row in stop))
+    return [[[places[row] for row in stop] for stop in path] for path in whole]
 
 
 def _overview(plane: pd.DataFrame, color: pd.Series | None) -> str:

@@ -23,6 +23,7 @@ from ordinate._report.scripts import bundle
 from ordinate._report.source import Origin
 from ordinate.diagnostics._fit import Fit, map_ids
 from ordinate.diagnostics._tables import aligned
+from ordinate.plot._paths import paths_of
 
 _ROLE = "Person or item"
 
@@ -35,6 +36,8 @@ def write_report(
     ids: Sequence[Any] | None = None,
     metadata: Any = None,
     color: Any = None,
+    path_by: Any = None,
+    units: Any = None,
     weights: Any = None,
     title: str | None = None,
     notes: Sequence[str] = (),
@@ -42,6 +45,8 @@ def write_report(
     command: str | Origin | None = None,
     permanova: pd.DataFrame | None = None,
     permdisp: pd.DataFrame | None = None,
+    pairwise: pd.DataFrame | None = None,
+    dbrda: pd.DataFrame | None = None,
 ) -> None:
     """Write one HTML page that works offline: the map, its diagnostics and its settings.
 
@@ -58,13 +63,15 @@ def write_report(
         Columns to colour by, and to fit to the map. Rows are matched by id if both sides have ids.
     color : optional
         The name of the column of `metadata` to start with.
+    path_by, units : optional
+        Names of such columns too. Each unit's objects are joined in the order of `path_by`.
     title : str, optional
     notes, warnings : list of str
         Sentences to show: notes beside the settings, and warnings at the top.
     command : str, optional
         The command line that made the map.
-    permanova, permdisp : DataFrame, optional
-        The results of those tests, to show.
+    permanova, permdisp, pairwise, dbrda : DataFrame, optional
+        The results of those tests, to show. The last is `permanova(by="model")` of the variables.
     """
     fit = Fit.of(fitted)
     names = map_ids(fitted) if ids is None else pd.Index(ids, tupleize_cols=False)
@@ -75,11 +82,11 @@ def write_report(
         names = names.append(fit.ids[-fit.n_items :])
         table = table.reset_index(drop=True).reindex(range(len(names))).set_axis(names)
     fit = replace(fit, names=names)
-    if color is not None and color not in table.columns:
-        known = (
-            f"Its columns are {listing(table.columns, 20)}." if table.shape[1] else "It has none."
-        )
-        raise InputError(f"color must name a column of metadata, unlike {color!r}. {known}")
+    known = f"Its columns are {listing(table.columns, 20)}." if table.shape[1] else "It has none."
+    for role, name in {"color": color, "path_by": path_by, "units": units}.items():
+        if name is not None and name not in table.columns:
+            raise InputError(f"{role} must name a column of metadata, unlike {name!r}. {known}")
+    paths = [] if path_by is None else paths_of(table[path_by], table.get(units))
 
     origin = (
         command if isinstance(command, Origin) else Origin.unknown(command, weights is not None)
@@ -87,7 +94,7 @@ def write_report(
     evidence = gather(fit, X, weights, table)
     if fit.n_items:
         table, color = _with_roles(table, fit.n_items), color or _ROLE
-    shown = explorer.build(fit, table, color, evidence)
+    shown = explorer.build(fit, table, color, evidence, paths)
     search = None if fit.search is None else tuning.build(fit, evidence, origin, shown.rows)
 
     page = (
@@ -101,7 +108,9 @@ def write_report(
             findings=findings(fit, evidence),
             choice=fit.search and choice(fit),
             explorer=shown,
-            tests=test_panels(permanova, permdisp),
+            tests=test_panels(
+                permanova=permanova, pairwise=pairwise, permdisp=permdisp, dbrda=dbrda
+            ),
             panels=diagnostic_panels(fit, evidence),
             search=search,
             notes=_sentences(notes),

@@ -100,6 +100,7 @@ class Plan:
     """
 
     design: Design
+    by: str
     tested: list[Term]
     steps: list["_Step"]
     others: list[list["_Step"]]
@@ -135,7 +136,7 @@ def plan_tests(design: Design, by: str = "terms") -> Plan:
                     "explain after them. Leave one out, or test the terms in order."
                 )
     trials = [] if design.units is None else [plan_trial(design, *each) for each in contexts]
-    return Plan(design, [term for term, _, _ in contexts], steps, others, trials)
+    return Plan(design, by, [term for term, _, _ in contexts], steps, others, trials)
 
 
 def permanova_table(
@@ -175,6 +176,7 @@ def permanova_table(
     with np.errstate(over="ignore"):  # The squares of extreme units.
         squares = r2 * total * measured.unit * measured.unit
     table = result_table(plan.tested, df, residual_df, squares, r2, f, p, n)
+    table.attrs["by"] = plan.by  # For the report's caption.
     return (
         table.assign(permuted=[trial.permuted for trial in plan.trials]) if plan.trials else table
     )

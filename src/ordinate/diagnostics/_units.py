@@ -138,6 +138,9 @@ def _within(
 ) -> Trial:
     """Each object is its departure from its unit's centroid."""
     n, count, changing = len(units), units.max() + 1, _changing(term, units)
+    if changing == term.names:
+        # Beside treatment × time, to reverse all units of one treatment would change nothing.
+        after = [each for each in after if _changing(each, units) != changing]
     columns = (columns_of(*terms, n=n) for terms in (before, [term], after))
     own, others = _split(term, units, *columns)
     simpler = [each for each in before if _changing(each, units) == changing]

@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import ScaledTranslation
 
 from ordinate.plot._text import literal, shortened, shortened_apart
 
@@ -61,9 +62,20 @@ def heading(text: Any) -> tuple[Line2D, str]:
     return Line2D([], [], visible=False), str(text)
 
 
-def legend_beside(ax: Axes, entries: Sequence[tuple[Any, str]], title: Any = None) -> None:
+def legend_beside(
+    ax: Axes, entries: Sequence[tuple[Any, str]], title: Any = None, gap: float = 0
+) -> None:
+    """`gap` is the room to leave for a colour bar, in inches."""
+    beyond = ax.transAxes + ScaledTranslation(gap, 0, ax.figure.dpi_scale_trans)
     columns = -(-len(entries) // _LEGEND_ROWS)
-    legend = _legend(ax, entries, loc="upper left", bbox_to_anchor=(1.02, 1), ncols=columns)
+    legend = _legend(
+        ax,
+        entries,
+        loc="upper left",
+        bbox_to_anchor=(1.02, 1),
+        bbox_transform=beyond,
+        ncols=columns,
+    )
     if title is not None:
         legend.set_title("-")
         legend.get_title().set(**literal(shortened(title), "text"), fontweight="bold", size="small")

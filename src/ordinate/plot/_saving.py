@@ -45,6 +45,7 @@ def check_figure_path(path: PathLike) -> str:
 def save_figure(
     path: PathLike,
     fitted: Mapper,
+    /,
     *,
     ids: Sequence[Any] | None = None,
     title: str | None = None,

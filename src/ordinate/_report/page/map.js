@@ -6,6 +6,7 @@ import { ACCENT, INK, clamp, extent } from "./common.js";
 import { markerSize, shuffled, symbolShape } from "./dots.js";
 import { rangesAround } from "./frame.js";
 import { placeLabels } from "./labels.js";
+import { pathShapes } from "./paths.js";
 
 const MOST_NAMED = 100; // Objects are named once no more than this many are in view.
 const MOST_RINGED = 50;
@@ -123,6 +124,7 @@ export class MapView {
         "stroke-width": 2,
       });
     return {
+      under: pathShapes(map.paths ?? [], [x, y], coloring, frame),
       dots: {
         ...coloring.dots(inView, [x, y], markerSize(inView.length)),
         isFaint: selected.size ? (object) => !selected.has(object) && !found.has(object) : null,
