@@ -25,19 +25,17 @@ def made_from(map: Any, table: pd.DataFrame) -> list[Any]:
         return []
     parts = parts_of(map)
     rows = np.arange(len(table)) if parts.rows is None else parts.rows
-    names = [str(name) for name in getattr(map, "feature_names_in_", ())]
-    reference = parts.map and parts.map.reference
-    if reference is None:  # Another library's model keeps no features.
-        return [name for name in table if name in names]
+    if parts.map is None:  # Another library's model keeps no features.
+        return [name for name in table if name in list(getattr(map, "feature_names_in_", ()))]
 
-    found = set()
-    assert parts.map is not None
+    found, reference = set(), parts.map.reference
     if (variables := constraints_of(parts.map.layout).variables) is not None:
         basis, terms = variables.span.basis, _Features(variables.terms, variables.names)
         for name, column in table.iloc[rows].items():
             if terms.has(column) or _is_spanned(column, basis):
                 found.add(name)
-    items = reference.objects.items
+    items, columns = reference.objects.items, reference.objects.columns
+    names = [] if columns is None else list(map(str, columns))
     if reference.metric.kind != "dissimilarity" and items.ndim == 2:
         if reference.preparation.mixes_columns:  # Such a step changes the order within a column.
             found |= set(names)
