@@ -6,6 +6,7 @@ from typing import Any
 from ordinate._report.evidence import Evidence
 from ordinate._report.resampling import LEAST_REPEATS, LEVEL
 from ordinate._report.words import joined, plural
+from ordinate._search.null import SEPARATION
 from ordinate._search.stoploss import BADNESS
 from ordinate.diagnostics import PermutationTest
 from ordinate.diagnostics._fit import Fit
@@ -68,8 +69,8 @@ def of_search(search: Any) -> Iterator[str]:
         f"It was compared with what the same search found in {plural(search.n_null, 'set')} of "
         f"data without structure: {_listed(p_values)}."
     )
-    if "clusteredness" in search.null_.index.difference(asked):
-        p = search.null_.loc["clusteredness", "p_value"]
+    if SEPARATION in search.null_.index.difference(list(search.weights_)):
+        p = search.null_.loc[SEPARATION, "p_value"]
         verdict = "more clustered" if p <= LEVEL else "no more clustered"
         yield f"It is {verdict} than the maps of one cloud of the same shape (p = {p:.2g})."
 

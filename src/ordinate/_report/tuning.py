@@ -62,7 +62,8 @@ def _comparisons(search: Any) -> list[Panel]:
     if search.null_ is not None:
         caption = (
             "The same search on data without structure: shuffled, or for clusters one cloud of the "
-            "data's shape. What it finds there too may be its own work. p cannot be below "
+            "data's shape. Separation is the widest valley between groups, and is the test of "
+            "clusters. What the search finds there too may be its own work. p cannot be below "
             f"{cell(1 / (1 + search.n_null))} with this number of repeats."
         )
         names = {

@@ -18,11 +18,15 @@ from ordinate._core.errors import InputError
 from ordinate._dissimilarity.graphs import filled_values
 from ordinate._dissimilarity.objects import Objects
 from ordinate._dissimilarity.pairs import Pairs, make_pairs
+from ordinate._search.separation import separation
 from ordinate._search.stoploss import BADNESS, Stoploss
 from ordinate._search.trial import Trial
 
 SHUFFLED, ONE_CLOUD = "shuffled", "one cloud"
 _OF_CLUSTERS = ("clusteredness", "clumpiness", "hierarchy")
+SEPARATION = "separation"
+# A flat or skewed cloud has slightly deeper valleys than a Gaussian one, and is no more clustered.
+_OTHER_SHAPES = 0.12
 
 
 def shuffled_columns(objects: Objects, metric: Any, rng: np.random.Generator) -> Objects:
@@ -96,7 +100,10 @@ def _random_frame(n: int, rank: int, rng: np.random.Generator) -> Floats:
 def null_kinds(structures: Mapping[str, Any], badness: str) -> dict[str, str]:
     """The kind of data that each criterion is held against."""
     of_clusters = [name for name, index in structures.items() if index in _OF_CLUSTERS]
-    return {name: ONE_CLOUD if name in of_clusters else SHUFFLED for name in (badness, *structures)}
+    if of_clusters and SEPARATION not in structures:
+        of_clusters.append(SEPARATION)
+    names = (badness, *structures, *of_clusters)
+    return {name: ONE_CLOUD if name in of_clusters else SHUFFLED for name in names}
 
 
 def null_table(
@@ -112,14 +119,13 @@ def null_table(
     rows = {}
     for name, kind in kinds.items():
         trials = (chosen, *(repeat[kind] for repeat in nulls))
-        observed, *values = (
-            getattr(t, name) if name in BADNESS else t.indices[name] for t in trials
-        )
+        observed, *values = (_criterion(trial, name) for trial in trials)
         if np.isnan(observed):
             continue
-        sign = 1 if name in BADNESS or stoploss.weights[name] > 0 else -1
+        sign = 1 if name in BADNESS or stoploss.weights.get(name, 0) > 0 else -1
         # Round-off is no difference, as between two exact maps.
         tie = 1e-6 * (1 if name in BADNESS else abs(observed))
+        tie = tie if name in stoploss.weights else _OTHER_SHAPES * observed
         as_good = sum(sign * (value - observed) <= tie for value in values)
         rows[name] = {
             "observed": observed,
@@ -130,3 +136,10 @@ def null_table(
             "null": kind,
         }
     return pd.DataFrame.from_dict(rows, orient="index")
+
+
+def _criterion(trial: Trial, name: str) -> float:
+    if name in BADNESS:
+        return getattr(trial, name)
+    assert trial.embedding is not None
+    return trial.indices[name] if name in trial.indices else separation(trial.embedding)
