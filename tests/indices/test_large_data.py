@@ -84,7 +84,7 @@ def test_bad_data_are_refused(few_are_many, rng):
         (table[1:], "euclidean", "150 rows.*149"),
         (np.vstack([table[1:], [np.nan, 0, 0]]), "euclidean", "149' has a missing value"),
         (matrix + np.triu(matrix), "precomputed", "not symmetric"),
-        (negative, "precomputed", "140 and 149 is negative"),
+        (negative, "precomputed", "'140' and '149' is negative"),
     ]:
         with pytest.raises(InputError, match=cause):
             indices.score(points, "fidelity", data=data, metric=metric)
