@@ -61,6 +61,8 @@ def test_a_figure_for_a_paper(study):
     figure = Path("map.svg").read_text("utf-8")
     for text in ">From $1 to $2<", ">day (n)<", ">0.5<", "LineCollection":
         assert text in figure
+    study("--color 'day (n)' --categorical 'day (n)' --outline hull --plot groups.svg")
+    assert ">0.5<" in Path("groups.svg").read_text("utf-8")
     study("--size 127x76.2mm --plot map.png")
     assert Image.open("map.png").size == (1500, 900)
 

@@ -87,6 +87,8 @@ def read_for(asked: Invocation, models: Sequence[Model], speaker: Console) -> tu
         given = read_input(*reading, asked.fitting.weights, more=asked.more, by_subject=by_subject)
     ids, encoding = given.dataset.ids, asked.file.encoding
     given = replace(given, constraints=read_constraints(asked.fitting, ids, speaker, encoding))
+    if outputs.color in (asked.tests.categorical or ()):
+        given = replace(given, metadata=given.metadata.astype({outputs.color: "category"}))
     for model in models:
         model.set_params(**given.measuring)
         if asked.fitting.init is not None:

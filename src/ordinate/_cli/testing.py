@@ -8,7 +8,7 @@ import pandas as pd
 from ordinate._cli.console import Console
 from ordinate._cli.groups import flags
 from ordinate._cli.inputs import Input
-from ordinate._cli.options import Invocation, TestOptions
+from ordinate._cli.options import Invocation, OutputOptions, TestOptions
 from ordinate._core.checks import check_choice, check_number
 from ordinate._core.errors import InputError, collected_warnings, warn
 from ordinate._dissimilarity.constraints import Variables
@@ -26,7 +26,7 @@ _HOW = dict(zip(BY, ("terms in order", "each term after all others", "all terms"
 def run_tests(given: Input, asked: Invocation, speaker: Console) -> dict[str, pd.DataFrame]:
     """Print the tables, and return them by the names that `write_report` has for them."""
     tests, variables = asked.tests, given.constraints.get("variables")
-    _check(tests, variables is not None, asked.outputs.path is not None)
+    _check(tests, variables is not None, asked.outputs)
     count, seed, jobs = tests.permutations, asked.fitting.seed, asked.fitting.jobs
     tables = {}
     with speaker.progress():
@@ -52,7 +52,7 @@ def run_tests(given: Input, asked: Invocation, speaker: Console) -> dict[str, pd
     return tables
 
 
-def _check(tests: TestOptions, has_variables: bool, has_path: bool) -> None:
+def _check(tests: TestOptions, has_variables: bool, outputs: OutputOptions) -> None:
     check_number("--permutations", tests.permutations, at_least=1, whole=True)
     check_choice("--by", tests.by, BY)
     if tests.test and tests.formula:
@@ -61,7 +61,9 @@ def _check(tests: TestOptions, has_variables: bool, has_path: bool) -> None:
         return
     if has_variables:
         tests = TestOptions(by=tests.by, pairs=tests.pairs)
-    if idle := flags(replace(tests, units=None) if has_path else tests):
+    units = None if outputs.path else tests.units
+    categorical = [name for name in tests.categorical or () if name != outputs.color] or None
+    if idle := flags(replace(tests, units=units, categorical=categorical)):
         raise InputError(f"{idle[0]} would do nothing: such options need --test or --formula.")
 
 
@@ -91,7 +93,9 @@ def _of_terms(
     tables = {"permanova": permanova_table(measured, plan, count, seed, jobs)}
     if tests.pairs:
         pairs = {
-            each.terms[0].name: pairwise_table(measured, each, count, seed, jobs)
+            each.terms[0].name: pairwise_table(measured, each, count, seed, jobs).astype(
+                {"first": str, "second": str}
+            )
             for each in groupings
         }
         tables["pairwise"] = pd.concat(pairs, names=["term"]).droplevel(1)

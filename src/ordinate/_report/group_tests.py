@@ -4,6 +4,7 @@ import pandas as pd
 
 from ordinate._core.errors import InputError
 from ordinate._report.blocks import Panel, Table
+from ordinate.plot._colors import level_name
 
 _TERMS = {"df": "df", "r2": "R²", "f": "F", "p_value": "p", "n": "Objects"}
 _PAIRS = {"first": "Group", "second": "Against", "r2": "R²", "f": "F", "p_value": "p"}
@@ -47,6 +48,8 @@ def test_panels(**tables: pd.DataFrame | None) -> list[Panel]:
             raise InputError(f"{name} must be the result of diagnostics.{function}.")
         columns = columns | ({"permuted": "Permuted"} if "permuted" in table else {})
         shown = table[list(columns)].rename(columns=columns)
+        if name == "pairwise":  # Groups that are numbers must not be rounded.
+            shown[["Group", "Against"]] = table[["first", "second"]].map(level_name).to_numpy()
         if name != "pairwise" or table.index.name == "term":
             shown = shown.rename_axis("Term").reset_index()
         caption = caption.format(_CREDIT[table.attrs.get("by", "terms")])

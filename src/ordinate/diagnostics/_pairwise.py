@@ -3,6 +3,7 @@
 Holm (1979), A simple sequentially rejective multiple test procedure.
 """
 
+from collections import Counter
 from itertools import combinations
 from typing import Any
 
@@ -11,7 +12,7 @@ import pandas as pd
 
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.checks import Seed, check_number, draw_seed
-from ordinate._core.errors import InputError, listing, warn
+from ordinate._core.errors import InputError, collected_warnings, listing, warn
 from ordinate._dissimilarity.catalogue import MetricLike
 from ordinate.diagnostics._measured import Measured, measure
 from ordinate.diagnostics._permanova import permanova_table, plan_tests
@@ -66,19 +67,24 @@ def pairwise_table(
             f"{term.label} has {len(levels):,} groups. Pairwise tests take up to {_MOST_GROUPS}."
         )
     rows, failures = [], {}
+    remarks: Counter[str] = Counter()
     for pair in combinations(range(len(levels)), 2):
         names, kept = [levels[code] for code in pair], np.isin(term.values, pair)
         two = Term(term.name, _recoded(term.values, kept), names)
         strata, units = (_recoded(each, kept) for each in (design.strata, design.units))
         try:
-            plan = plan_tests(Design(design.rows[kept], [two], strata, units))
-            found = permanova_table(measured, plan, n_permutations, seed, n_jobs)
+            with collected_warnings() as caught:
+                plan = plan_tests(Design(design.rows[kept], [two], strata, units))
+                found = permanova_table(measured, plan, n_permutations, seed, n_jobs)
+            remarks.update(map(str, caught))
             rows.append([*names, *found[_KEPT].iloc[0]])
         except InputError as error:
             failures["{} with {}".format(*names)] = error
             rows.append([*names, *[np.nan] * len(_KEPT)])
     if len(failures) == len(rows):
         raise next(iter(failures.values()))
+    for remark, count in remarks.items():
+        warn(f"In {count:,} of the {len(rows):,} pairs of groups: {remark}")
     if failures:
         warn(f"There is no test of {listing(failures)}. {next(iter(failures.values()))}")
     if n_permutations and (needed := round(len(rows) / _LEVEL)) > n_permutations + 1:

@@ -13,7 +13,7 @@ from ordinate._models.mapper import Mapper
 from ordinate.diagnostics._fit import Fit
 from ordinate.diagnostics._tables import aligned, coordinates
 from ordinate.plot._axes import heading, key, legend_beside, prepared, scatter
-from ordinate.plot._colors import BLUE, INK, RED, Grouping, coloring, shaping
+from ordinate.plot._colors import BLUE, INK, RED, Gradient, Grouping, coloring, shaping
 from ordinate.plot._density import Cells
 from ordinate.plot._labels import Labels
 from ordinate.plot._overlays import draw_outlines, draw_surface, draw_variables
@@ -126,7 +126,8 @@ def embedding(
     if species is not None:
         entries.append(_draw_species(ax, view, coordinates(species), texts))
     if entries:
-        legend_beside(ax, entries, colors.title if isinstance(colors, Grouping) else None)
+        gap = 0.75 if shapes and isinstance(colors, Gradient) else 0
+        legend_beside(ax, entries, colors.title if isinstance(colors, Grouping) else None, gap)
     view.finish(ax, has_labels=bool(ax.texts))
     return ax
 
