@@ -87,9 +87,9 @@ def test_strings_that_are_not():
         with pytest.raises(InputError, match=cause):
             MDS(metric="levenshtein").fit(X)
     with pytest.raises(InputError, match="string metric"):
-        MDS().fit(WORDS)
+        MDS(metric="euclidean").fit(WORDS)
     with pytest.raises(InputError, match="column 'name'"):
-        MDS().fit(pd.DataFrame({"name": WORDS, "length": map(len, WORDS)}))
+        MDS(metric="euclidean").fit(pd.DataFrame({"name": WORDS, "length": map(len, WORDS)}))
 
 
 def differing(a, b, extra=0):

@@ -9,7 +9,6 @@ from typing import Any
 import pandas as pd
 
 from ordinate._cli.console import Console
-from ordinate._cli.dominance import dominance
 from ordinate._cli.options import DataOptions, FileOptions
 from ordinate._cli.values import parse_settings
 from ordinate._core.checks import check_choice
@@ -90,9 +89,6 @@ def read_input(
         speaker.note(f"The metric is {metric}.")
 
     values, steps = dataset.data, _steps(data, dataset.kind, speaker)
-    is_raw = dataset.kind == "features" and set(map(str, steps or ())) <= {"missing_as_zero"}
-    if is_raw and (remark := dominance(values, metric)):
-        speaker.warn(remark)
     if dataset.kind in _PAIRWISE:
         values = dataset  # It carries the ids, for messages.
     elif dataset.kind == "strings" and dataset.ids != values:

@@ -18,6 +18,7 @@ from ordinate._dissimilarity.gower import GowerMetric
 from ordinate._dissimilarity.haversine import Haversine
 from ordinate._dissimilarity.incomplete import PAIRWISE_METRICS, PairwiseMetric
 from ordinate._dissimilarity.metric import Metric
+from ordinate._dissimilarity.mixed import MixedMetric
 from ordinate._dissimilarity.precomputed import Precomputed
 from ordinate._dissimilarity.preferences import Preferences
 from ordinate._dissimilarity.strings import STRING_METRICS, StringMetric
@@ -25,7 +26,9 @@ from ordinate._dissimilarity.unifrac import TREE_METRICS, UniFrac
 
 MetricLike = str | Callable[..., float]
 _ON_ROWS = (*FEATURE_METRICS, *COMMUNITY_METRICS, *TREE_METRICS, "gower")
-METRICS = ("precomputed", *sorted(_ON_ROWS), *STRING_METRICS)
+# These learn from the data how to read them, so `take_apart` makes them.
+CHOSEN = ("auto", "mixed", "tfidf")
+METRICS = (*CHOSEN, "precomputed", *sorted(_ON_ROWS), *STRING_METRICS)
 
 
 def make_metric(metric: Any, params: Any = None) -> Metric:
@@ -44,6 +47,8 @@ def make_metric(metric: Any, params: Any = None) -> Metric:
             f"metric must be a function or one of {listing(METRICS, len(METRICS))}, not "
             f"{metric!r}.{hint}"
         )
+    if metric in CHOSEN:
+        raise InputError(f"The metric {metric!r} needs one set of objects. Name another.")
     if metric in STRING_METRICS:
         return StringMetric(metric, params)
     if metric in COMMUNITY_METRICS:
@@ -68,5 +73,5 @@ def make_metric(metric: Any, params: Any = None) -> Metric:
 
 def allows_gaps(metric: Metric) -> bool:
     """Whether a row of features may hold NaN."""
-    is_made_for_them = isinstance(metric, GowerMetric | PairwiseMetric | Preferences)
+    is_made_for_them = isinstance(metric, GowerMetric | MixedMetric | PairwiseMetric | Preferences)
     return is_made_for_them or getattr(metric, "name", None) == "nan_euclidean"

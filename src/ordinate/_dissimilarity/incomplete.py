@@ -12,7 +12,7 @@ from ordinate._core.jit import kernel
 from ordinate._dissimilarity.features import FeatureMetric, dense
 from ordinate._dissimilarity.objects import Objects
 
-PAIRWISE_METRICS = ("correlation", "euclidean")
+PAIRWISE_METRICS = ("braycurtis", "correlation", "euclidean")
 
 
 @saved("pairwise_metric")
@@ -23,12 +23,30 @@ class PairwiseMetric(FeatureMetric):
     def check(self, objects: Objects) -> None:
         table = Objects(dense(objects.items), objects.ids, objects.columns)
         self._refuse_cells(table, np.isinf(table.items), "an infinite value")
+        if self._needs_amounts:
+            self._refuse_cells(table, table.items < 0, "a negative value")
+            self._refuse_rows(table, ~(table.items > 0).any(axis=1), "empty (all zeros)")
         if (is_empty := np.isnan(table.items).all(axis=1)).any():
             raise InputError(f"Object {objects.names(np.flatnonzero(is_empty))} has no values.")
 
     def _measure(self, a: Any, b: Any) -> Floats:
         a, b = (np.ascontiguousarray(dense(items)) for items in (a, b))
+        if self.name == "braycurtis":
+            return _bray_curtis(a, b)
         return _measured(a, b, self.name == "correlation")
+
+
+@kernel
+def _bray_curtis(a: Floats, b: Floats) -> Floats:
+    values = np.empty((len(a), len(b)))
+    for i in range(len(a)):
+        for j in range(len(b)):
+            differences = total = 0.0
+            for x, y in zip(a[i], b[j]):  # noqa: B905  Numba's zip takes no options.
+                if x == x and y == y:
+                    differences, total = differences + abs(x - y), total + x + y
+            values[i, j] = differences / total
+    return values
 
 
 @kernel

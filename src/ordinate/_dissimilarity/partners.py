@@ -9,6 +9,7 @@ from ordinate._core.arrays import Floats, Ints
 from ordinate._core.jit import fast_kernel
 from ordinate._dissimilarity.features import FeatureMetric
 from ordinate._dissimilarity.metric import Metric
+from ordinate._dissimilarity.mixed import MixedMetric
 from ordinate._dissimilarity.strings import StringMetric
 
 
@@ -17,6 +18,8 @@ def to_partners(metric: Metric, items: Any, others: Any, partners: Ints) -> Floa
     rows, columns = np.arange(len(partners)).repeat(partners.shape[1]), partners.ravel()
     if isinstance(metric, StringMetric):
         return metric.paired(items, others, rows, columns).reshape(partners.shape)
+    if isinstance(metric, MixedMetric):
+        return metric.to_partners(items, others, partners)
     if isinstance(metric, FeatureMetric) and not metric.params:
         if sparse.issparse(others) and metric.name in _ROW_BY_ROW:
             sides = sparse.csr_array(items)[rows], others[columns]

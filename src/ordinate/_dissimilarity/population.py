@@ -6,13 +6,16 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn.utils import _safe_indexing
 
 from ordinate._core.arrays import Ints
 from ordinate._core.errors import InputError
 from ordinate._core.triangle import row_chunks
+from ordinate._dissimilarity.input import Input
 from ordinate._dissimilarity.lookup import MatrixLookup
 from ordinate._dissimilarity.metric import Metric
 from ordinate._dissimilarity.objects import Objects
+from ordinate._dissimilarity.precomputed import Precomputed
 from ordinate._dissimilarity.reference import Reference, prepared
 from ordinate.prepare._preparation import Preparation
 
@@ -25,10 +28,10 @@ class Population:
     objects: Objects
 
     @classmethod
-    def read(cls, X: Any, metric: Metric, steps: Preparation) -> tuple[Self, Self, Preparation]:
+    def read(cls, source: Input) -> tuple[Self, Self, Preparation]:
         """The objects as given and as prepared, and the steps with the statistics of them all."""
-        given = metric.read(X)
-        steps, objects = prepared(given, metric, steps)
+        metric, given = source.metric, source.objects
+        steps, objects = prepared(given, metric, source.steps)
         if metric.kind == "dissimilarity":
             if sparse.issparse(objects.items):
                 raise InputError(
@@ -62,8 +65,19 @@ class Population:
     def reference(self, rows: Ints) -> Reference:
         return Reference(self.metric, self.objects.take(rows))
 
-    def as_input(self, rows: Ints) -> Any:
-        """Some objects as a model takes them, labelled so that its messages name the right ones."""
+    def as_input(self, rows: Ints, source: Input | None = None) -> Input:
+        """Some objects as a model takes them. With their `source`, they are read as all were."""
+        X, metric, objects = self._labelled(rows), self.metric, self.objects.take(rows)
+        if isinstance(metric, MatrixLookup):
+            objects = (metric := Precomputed()).read(X)
+        if source is None:
+            return Input(X, "", metric, objects)
+        if source.encoder is not None:
+            X = _safe_indexing(source.X, rows)
+        return replace(source, X=X, objects=objects)
+
+    def _labelled(self, rows: Ints) -> Any:
+        """With ids, so that a model's messages name the right objects."""
         sample = self.objects.take(rows)
         items, ids = sample.items, pd.Index(sample.ids, dtype=object, tupleize_cols=False)
         if isinstance(self.metric, MatrixLookup):

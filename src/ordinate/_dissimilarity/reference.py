@@ -10,11 +10,13 @@ import pandas as pd
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.encoding import saved
 from ordinate._core.errors import InputError
+from ordinate._dissimilarity.encoder import Encoder
 from ordinate._dissimilarity.metric import Metric
 from ordinate._dissimilarity.nearest import Partners, sampled_partners, stored_partners
 from ordinate._dissimilarity.neighbors import Finder
-from ordinate._dissimilarity.objects import Objects
+from ordinate._dissimilarity.objects import Objects, object_array
 from ordinate._dissimilarity.precomputed import ROUND_OFF
+from ordinate._inputs.dataset import Dataset, unpacked
 from ordinate.prepare._preparation import Preparation
 
 _BUILDING = RLock()
@@ -25,27 +27,57 @@ _BUILDING = RLock()
 class Reference:
     """A metric with its settings fixed, and what it kept of the training objects.
 
-    `preparation` holds the steps that were taken on those, to be repeated on new ones.
+    `preparation` holds the steps that were taken on those, to be repeated on new ones. Before
+    them, an `encoder` turns a raw table or texts into what the metric takes.
     """
 
     metric: Metric
     objects: Objects
     preparation: Preparation = field(default_factory=Preparation)
+    encoder: Encoder | None = None
+
+    @property
+    def kind(self) -> str:
+        """What new objects must be: "features", "strings", "dissimilarity" or "objects"."""
+        return "strings" if self.encoder and not self.encoder.columns else self.metric.kind
+
+    @property
+    def metric_name(self) -> Any:
+        """As an estimator's `metric` would give it."""
+        if self.encoder is not None:
+            return self.encoder.metric
+        return getattr(self.metric, "function", None) or getattr(self.metric, "name", "precomputed")
+
+    @property
+    def columns(self) -> Any:
+        """The names of the input's columns, used or not, if it had names."""
+        if self.encoder is None:
+            return self.objects.columns
+        names = [column.name for column in self.encoder.columns]
+        return None if names == list(map(str, range(len(names)))) else object_array(names)
 
     @property
     def n_features(self) -> int | None:
         """The number of columns that new objects must have, if they are rows."""
         items = self.objects.items
+        if self.encoder is not None:
+            return len(self.encoder.columns) or None
         if self.metric.kind == "dissimilarity":
             return len(items)
         return int(items.shape[1]) if items.ndim == 2 else None
 
     def read(self, X: Any) -> Objects:
         """New objects, in the form of the training ones."""
-        new = self.metric.read(X, like=self.objects)
+        new = self.unprepared(X)
         if not self.preparation:
             return new
         return _with_table(new, self.preparation.on_new(_table(new, self.metric)))
+
+    def unprepared(self, X: Any) -> Objects:
+        if self.encoder is None:
+            return self.metric.read(unpacked(X), like=self.objects)
+        is_raw = isinstance(X, Dataset) and X.table is not None and self.encoder.columns
+        return self.encoder(X.table if is_raw else unpacked(X))
 
     def take(self, rows: Ints) -> "Reference":
         """A reference of fewer objects, which measures what this one has `read`."""

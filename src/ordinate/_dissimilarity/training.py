@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-import numpy as np
 from scipy import sparse
 
-from ordinate._core.errors import InputError, warn
+from ordinate._core.errors import InputError
 from ordinate._core.memory import MOST_TO_FACTORISE, TooManyObjectsError, check_memory
 from ordinate._dissimilarity.entries import listed_pairs
+from ordinate._dissimilarity.input import Input
 from ordinate._dissimilarity.listed import ListedPairs, Sampling
 from ordinate._dissimilarity.metric import SINGLE_PRECISION_ABOVE, Metric
 from ordinate._dissimilarity.objects import Objects
@@ -16,7 +16,6 @@ from ordinate._dissimilarity.pairs import Pairs, make_pairs
 from ordinate._dissimilarity.reference import Reference, prepared
 from ordinate._dissimilarity.sampling import MOST_TO_THIN, partner_count, sampled_pairs, thinned
 from ordinate._dissimilarity.weights import read_weights
-from ordinate.prepare._preparation import Preparation
 
 _COPIES_TO_FACTORISE = 6
 # Up to here the whole triangle takes a few megabytes, and gives a better start than a list.
@@ -31,10 +30,8 @@ class Training(NamedTuple):
 
 
 def read_training(
-    X: Any,
+    given: Input,
     weights: Any,
-    metric: Metric,
-    preparation: Preparation,
     *,
     n_components: int,
     copies: int,
@@ -46,22 +43,19 @@ def read_training(
     `sampling` says how to sample the pairs of n objects, if at all. A caller that gives it must
     expect `ListedPairs`, which a large sparse matrix becomes too.
     """
-    objects = metric.read(X)
-    n = metric.count(objects)
+    metric, objects, n = given.metric, given.objects, given.n
     check_count(n, n_components)
-    if metric.kind == "features":
-        _warn_of_matrix(objects.items)
     plan = sampling and sampling(n)
     if not _is_list(metric, objects):
         _check_room(metric, n, weights is not None, plan, copies)
-    preparation, objects = prepared(objects, metric, preparation)
+    preparation, objects = prepared(objects, metric, given.steps)
     metric = metric.learn(objects)
     pairs = measure(metric, objects, weights, plan, n_components, n_jobs)
     if pairs.n_missing and weights is None:  # The values and their weights are there by now.
         _check_room(metric, n, True, None, copies - 2)
     if sampling is None and isinstance(pairs, ListedPairs):
         pairs = pairs.completed("This", copies)
-    return Training(Reference(metric, metric.keep(objects), preparation), pairs)
+    return Training(Reference(metric, metric.keep(objects), preparation, given.encoder), pairs)
 
 
 def measure(
@@ -116,18 +110,6 @@ def _check_room(
         size += 0 if _needs_search(metric, n, has_weights) else whole * (1 + 2 * has_weights)
         what, advice = "A sampled fit", f"Wrap {landmarks}"
     check_memory(size, f"{what} of {n:,} objects", advice, TooManyObjectsError)
-
-
-def _warn_of_matrix(items: Any) -> None:
-    if not isinstance(items, np.ndarray) or items.dtype.kind not in "iuf":
-        return
-    if items.shape == (len(items), len(items)) and len(items) > 2 and not items.diagonal().any():
-        corner = items[:500, :500]
-        if corner.any() and np.allclose(corner, corner.T, atol=0, equal_nan=True):
-            warn(
-                "X is square and symmetric with a zero diagonal, but its rows are taken as "
-                'features. If it holds dissimilarities, pass metric="precomputed".'
-            )
 
 
 def check_count(n: int, n_components: int) -> None:

@@ -18,7 +18,8 @@ from ordinate._core.checks import Seed, check_choice, check_number, draw_seed
 from ordinate._core.errors import InputError
 from ordinate._core.progress import printing
 from ordinate._core.threads import thread_count
-from ordinate._dissimilarity.catalogue import MetricLike, make_metric
+from ordinate._dissimilarity.catalogue import MetricLike
+from ordinate._dissimilarity.input import input_like, input_of
 from ordinate._dissimilarity.objects import Objects, labels
 from ordinate._dissimilarity.population import Population
 from ordinate._dissimilarity.reference import Reference
@@ -32,7 +33,6 @@ from ordinate._models.base import Model, check_params, maps_one_set
 from ordinate._models.mapper import Mapper, Parts, parts_of, savable
 from ordinate._search import STOPS
 from ordinate._search.stops import reading_model
-from ordinate.prepare._preparation import Preparation
 
 _MOST_KEPT = 2**27  # Bytes. Larger features may lie on disk, and are not copied into the map.
 
@@ -114,8 +114,8 @@ class LandmarkMDS(Mapper):
                 "fit needs its objects at hand. Fit on a sample that you have computed, and then "
                 "transform the Dask collection."
             )
-        metric = make_metric(model.metric, model.metric_params)
-        given, everyone, steps = Population.read(X, metric, Preparation.of(model.prepare))
+        source = input_of(model, X)
+        metric, (given, everyone, steps) = source.metric, Population.read(source)
         seed = draw_seed(self.random_state)
         rng = np.random.default_rng(seed)
         rows = everyone.sample(self.n_reference, rng)
@@ -130,11 +130,11 @@ class LandmarkMDS(Mapper):
             estimator = self._seeded_clone(seed)
             if steps:  # The sample is prepared by the statistics of all objects.
                 estimator.set_params(prepare=steps.named())
-            estimator.fit(given.as_input(rows) if is_sample else X, weights=weights)
+            estimator.fit(given.as_input(rows, source) if is_sample else source, weights=weights)
             fitted = parts_of(estimator).map
             assert fitted is not None
-            if "prepare" in getattr(estimator, "best_params_", ()):
-                everyone = Population.read(X, metric, fitted.reference.preparation)[1]
+            if {"prepare", "metric", "metric_params"} & {*getattr(estimator, "best_params_", ())}:
+                everyone = Population.read(input_like(fitted.reference, source.X))[1]
             everyone = everyone.measured_like(fitted.reference)
             reference = everyone.reference(rows)
             landmarks = make_landmarks(
@@ -162,7 +162,7 @@ class LandmarkMDS(Mapper):
         self.embedding_, self.stress_ = points, stress
         self.reference_indices_, self.landmark_indices_ = rows, rows[landmarks.rows]
         self.reference_embedding_ = fitted.coordinates.copy()
-        self._describe_input(everyone.objects, reader.n_features)
+        self._describe_input(everyone.objects.ids, reader)
         return self
 
     def transform(self, X: Any) -> Any:

@@ -9,7 +9,6 @@ from ordinate._dissimilarity.training import read_training
 from ordinate._models.fitted import FittedMap
 from ordinate._solver.ranks import RankRecipe
 from ordinate._solver.recipe import LocalRecipe
-from ordinate.prepare._preparation import Preparation
 
 _SAMPLE = 2000
 
@@ -25,15 +24,8 @@ def sampled_stress(
     rows = everyone.sample(size, rng)
     try:
         with collected_warnings():  # They would repeat those of the fit.
-            _, pairs = read_training(
-                everyone.as_input(rows),
-                None,
-                fitted.reference.metric,
-                Preparation(),
-                n_components=1,
-                copies=1,
-                n_jobs=fitted.model.n_jobs,
-            )
+            given, n_jobs = everyone.as_input(rows), fitted.model.n_jobs
+            _, pairs = read_training(given, None, n_components=1, copies=1, n_jobs=n_jobs)
             return fitted.stress_at(pairs, points[rows])
     except InputError as error:
         warn(f"stress_ is NaN, because a sample of {size:,} objects cannot be judged. {error}")

@@ -15,8 +15,10 @@ from ordinate._core.errors import InputError, warn
 from ordinate._core.progress import printing
 from ordinate._core.threads import thread_count
 from ordinate._core.triangle import full_rows, row_chunks
-from ordinate._dissimilarity.catalogue import MetricLike, make_metric
+from ordinate._dissimilarity.catalogue import MetricLike
 from ordinate._dissimilarity.constraints import read_constraints
+from ordinate._dissimilarity.features import FeatureMetric
+from ordinate._dissimilarity.input import input_of
 from ordinate._dissimilarity.listed import ListedPairs, Sampling
 from ordinate._dissimilarity.pairs import ZERO, Pairs
 from ordinate._dissimilarity.strings import STRING_METRICS
@@ -46,7 +48,7 @@ class Model(Mapper, ABC):
     """A model is its parameters, and functions of them: none but `fit` changes it."""
 
     n_components: int = field(default=2, kw_only=False)
-    metric: MetricLike = "euclidean"
+    metric: MetricLike = "auto"
     metric_params: dict[str, Any] | None = None
     prepare: Steps = None
     n_jobs: int | None = None
@@ -84,7 +86,15 @@ class Model(Mapper, ABC):
         """
         with printing(getattr(self, "verbose", 0)):
             reference, pairs = read_input(self, X, weights, variables, fixed)
-            layout = lay_out(self, pairs, reference.objects.ids)
+            # Classical scaling saves work where it knows that the distances are Euclidean.
+            is_plain = (
+                type(reference.metric) is FeatureMetric and reference.metric.name == "euclidean"
+            )
+            layout = lay_out(
+                unfitted(self, metric="euclidean") if is_plain else self,
+                pairs,
+                reference.objects.ids,
+            )
             _check_spread(layout.coordinates, pairs)
             return self._hold(FittedMap(unfitted(self), reference, layout))
 
@@ -112,7 +122,7 @@ class Model(Mapper, ABC):
         self._fitted_ = fitted
         vars(self).update(fitted.layout.attributes())
         self.embedding_ = self.embedding_[: len(fitted.reference.objects)]  # Without any items.
-        self._describe_input(fitted.reference.objects, fitted.reference.n_features)
+        self._describe_input(fitted.reference.objects.ids, fitted.reference)
         return self
 
     def _parts(self) -> Parts:
@@ -154,10 +164,8 @@ class Model(Mapper, ABC):
     def _training(self, X: Any, weights: Any) -> Training:
         """The objects and their pairs. Models of subjects or preferences have their own."""
         return read_training(
-            X,
+            input_of(self, X),
             weights,
-            make_metric(self.metric, self.metric_params),
-            Preparation.of(self.prepare),
             n_components=self.n_components,
             copies=self._copies(),
             n_jobs=self.n_jobs,
@@ -181,11 +189,14 @@ class Model(Mapper, ABC):
         name = self.metric if isinstance(self.metric, str) else None
         tags.input_tags.pairwise = tags.input_tags.positive_only = name == "precomputed"
         is_pairwise = isinstance(self.metric_params, dict) and self.metric_params.get("pairwise")
-        tags.input_tags.allow_nan = name in ("precomputed", "nan_euclidean", "gower") or bool(
-            is_pairwise
-        )
-        tags.input_tags.string = name in STRING_METRICS
-        tags.input_tags.sparse = name not in (None, *STRING_METRICS)
+        tags.input_tags.allow_nan = name in (
+            "precomputed",
+            "nan_euclidean",
+            "gower",
+            "mixed",
+        ) or bool(is_pairwise)
+        tags.input_tags.string = name in ("tfidf", *STRING_METRICS)
+        tags.input_tags.sparse = name not in (None, "tfidf", *STRING_METRICS)
         return tags
 
 

@@ -9,11 +9,15 @@ _PARAMETERS = """
 n_components : int, default=2
     The number of dimensions.
 metric : str or callable, default="{metric}"
-    "precomputed", a metric of SciPy or scikit-learn, a string metric ("levenshtein", "damerau",
-    "jaro", "jaro_winkler", "qgram"), one for ecology ("hellinger", "aitchison", "gower", "unifrac"
-    and their kin), or a function of two objects.
+    "auto" chooses by the input, and `metric_` says what: "mixed" for a raw table, "braycurtis" for
+    abundances, "euclidean" for an array or numbers on one scale, "levenshtein" for names and
+    "tfidf" for sentences. Or name one of these, or "precomputed", a metric of SciPy or scikit-
+    learn, a string metric ("levenshtein", "damerau", "jaro", "jaro_winkler", "qgram"), one for
+    ecology ("hellinger", "aitchison", "gower", "unifrac" and their kin), or a function of two
+    objects.
 metric_params : dict, optional
-    Keyword arguments of the metric.
+    Keyword arguments of the metric. For a raw table, `roles` and `importance` overrule what was
+    chosen: `{"roles": {"zip": "group"}, "importance": {"age": 2}}`.
 prepare : str or list, optional
     Steps of `ordinate.prepare` to take on the input in order, and to repeat on new objects. Each
     is a name or a name with settings: `["symmetrize", ("from_similarity", {"maximum": 7})]`.

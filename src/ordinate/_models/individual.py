@@ -132,7 +132,7 @@ class IndividualMDS(DescendingModel):
         assert isinstance(problem.parametrisation, Stretched)
         common, stretches = problem.parametrisation.split(best.parameters)
         size, stresses = float(np.exp(np.log(sizes).mean())), _stresses(problem, best, bounds)
-        _warn_of_misfits(pairs.subjects, stresses)
+        _warn_of_odd_subjects(pairs.subjects, stresses)
         weights = (
             stretches.T * (sizes / size)[:, None]
             if self.axis_weights
@@ -232,15 +232,15 @@ class IndividualMDS(DescendingModel):
         gaps = (placer.anchors[i] - placer.anchors[j]) / placer.scale
         distances = np.linalg.norm(gaps * placer.stretches[sample.subjects], axis=1)
         powers, make = values**self.power, level_maker(self.level, self.ties)
-        disparities, misfits = powers.copy(), np.zeros(len(values))
+        disparities, errors = powers.copy(), np.zeros(len(values))
         for own in (sample.subjects == k for k in np.unique(sample.subjects)):
             t, d, w = powers[own], distances[own], weights[own]
             if make is not None and t.any():
                 make(t / t.max(), w).fit(d, t := np.zeros(len(t)))
             disparities[own] = t = t * ((w * t) @ d / ((w * t) @ t or 1))
-            misfits[own] = w * (d - t) ** 2 / ((w * d) @ d or 1) / (len(placer.recipes) - 1)
+            errors[own] = w * (d - t) ** 2 / ((w * d) @ d or 1) / (len(placer.recipes) - 1)
         raw = (values * placer.unit, distances * placer.scale)
-        return Shepard(*raw, powers, disparities, distances, weights, misfits, make is None)
+        return Shepard(*raw, powers, disparities, distances, weights, errors, make is None)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -251,7 +251,7 @@ class IndividualMDS(DescendingModel):
 _LINE = Curve(np.array([0.0, 1.0]), np.array([0.0, 1.0]))
 
 
-def _warn_of_misfits(subjects: list[Any], stresses: Floats) -> None:
+def _warn_of_odd_subjects(subjects: list[Any], stresses: Floats) -> None:
     usual = float(np.median(stresses))
     if (is_odd := stresses > max(1.8 * usual, 0.2)).any():
         warn(

@@ -17,8 +17,8 @@ from ordinate._core.encoding import MetricName, saved
 from ordinate._core.errors import InputError, warn
 from ordinate._core.estimators import BaseEstimator, TransformerMixin
 from ordinate._core.files import PathLike
-from ordinate._dissimilarity.objects import Objects
 from ordinate._dissimilarity.reference import Reference
+from ordinate._dissimilarity.shares import column_table
 from ordinate._dissimilarity.unifrac import TREE_METRICS, savable_tree
 from ordinate._models.fitted import FittedMap
 from ordinate._models.kneighbors import nearest_objects
@@ -86,6 +86,23 @@ class Mapper(TransformerMixin, BaseEstimator):
                 )
         return np.array([f"dim{axis + 1}" for axis in range(self.embedding_.shape[1])], object)
 
+    @property
+    def metric_(self) -> Any:
+        """The metric that the map was fitted with: the one given, or the one that "auto" chose."""
+        reference = parts_of(self).reference
+        return None if reference is None else reference.metric_name
+
+    @property
+    def columns_(self) -> pd.DataFrame | None:
+        """A row for each column of the input, by name, or None if the objects were no rows.
+
+        `role` is what the column was taken for, `share` its part in the dissimilarities, and
+        `reason` says why it was set aside or how it was mended.
+        """
+        if (reference := parts_of(self).reference) is None:
+            return None
+        return column_table(reference.metric, reference.objects, reference.encoder)
+
     def to_frame(self) -> pd.DataFrame:
         """The coordinates as a DataFrame, with the labels that the objects came with."""
         columns = self.get_feature_names_out()
@@ -123,15 +140,15 @@ class Mapper(TransformerMixin, BaseEstimator):
     def _parts(self) -> Parts:
         raise NotImplementedError
 
-    def _describe_input(self, objects: Objects, n_features: int | None) -> None:
+    def _describe_input(self, ids: Any, reference: Reference) -> None:
         """Set `ids_`, and the attributes by which scikit-learn knows the input's columns."""
-        self.ids_ = objects.ids
+        self.ids_, n_features, columns = ids, reference.n_features, reference.columns
         for stale in "n_features_in_", "feature_names_in_":
             self.__dict__.pop(stale, None)
         if n_features is not None:
             self.n_features_in_ = n_features
-        if objects.columns is not None and all(isinstance(c, str) for c in objects.columns):
-            self.feature_names_in_ = objects.columns
+        if columns is not None and all(isinstance(c, str) for c in columns):
+            self.feature_names_in_ = columns
 
     def _savable_params(self, params: dict[str, Any]) -> dict[str, Any]:
         if isinstance(params.get("random_state"), np.random.RandomState | np.random.Generator):

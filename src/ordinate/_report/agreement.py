@@ -15,13 +15,12 @@ from ordinate._core.arrays import Floats, Ints
 from ordinate._core.errors import InputError
 from ordinate._core.threads import thread_map
 from ordinate._core.triangle import row_chunks
-from ordinate._dissimilarity.catalogue import make_metric
+from ordinate._dissimilarity.input import input_like
 from ordinate._dissimilarity.pairs import Pairs
 from ordinate._dissimilarity.population import Population
 from ordinate._report.sampling import sample_rows
 from ordinate.diagnostics._fit import Fit
 from ordinate.diagnostics._residuals import monotone_fit
-from ordinate.prepare._preparation import Preparation
 
 _MOST_PROBES = 500
 _LANDMARK_PROBES = (20, 200)  # No more work than placing the objects was.
@@ -58,8 +57,7 @@ def of_landmarks(fit: Fit, X: Any, pairs: Pairs) -> Agreement:
     points, model = fit.mapper.embedding_, fit.model
     if X is None:
         raise InputError("A landmark map does not keep all its objects. Pass them as X.")
-    metric, steps = make_metric(model.metric, model.metric_params), Preparation.of(model.prepare)
-    everyone = Population.read(X, metric, steps)[1].measured_like(fit.map.reference)
+    everyone = Population.read(input_like(fit.map.reference, X))[1]
     if len(everyone) != len(points) or not _holds_the_sample(everyone, fit.rows, pairs):
         raise InputError("X is not what the map was fitted on. Pass the same X as to fit.")
     probes = sample_rows(len(points), int(np.clip(_MOST_CELLS // len(points), *_LANDMARK_PROBES)))
@@ -69,7 +67,7 @@ def of_landmarks(fit: Fit, X: Any, pairs: Pairs) -> Agreement:
         values[:, rows] = reference.dissimilarities(everyone.objects.take(rows)).T / pairs.unit
 
     chunks = row_chunks(len(points), len(probes), 2**18)
-    thread_map(measure, chunks, model.n_jobs if metric.thread_safe else 1)
+    thread_map(measure, chunks, model.n_jobs if everyone.metric.thread_safe else 1)
     values[np.arange(len(probes)), probes] = np.nan
     return _compared(points, probes, values)
 

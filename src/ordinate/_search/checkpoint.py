@@ -57,6 +57,12 @@ def open_checkpoint(path: PathLike, identity: dict[str, Any], seed: int) -> Chec
 
 
 def _differs(old: Any, new: Any) -> bool:
+    if (
+        isinstance(new, str)
+        and new == "auto"
+        and old in ("euclidean", "levenshtein", "precomputed")
+    ):
+        return False  # If it chose another metric, the data differ.
     if isinstance(old, dict) and isinstance(new, dict) and "estimator" in old:
         # A parameter that is newer than the file makes another estimator only if it is used.
         # What `prepare` does is part of the data, which are compared too.

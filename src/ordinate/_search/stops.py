@@ -18,8 +18,9 @@ from ordinate._core.files import PathLike
 from ordinate._core.progress import printing
 from ordinate._core.threads import thread_count
 from ordinate._dissimilarity.catalogue import MetricLike
+from ordinate._dissimilarity.input import input_of
 from ordinate._dissimilarity.objects import row_labels
-from ordinate._models.base import Model, estimator_of, maps_one_set
+from ordinate._models.base import Model, check_params, estimator_of, maps_one_set
 from ordinate._models.mapper import Mapper, Parts, parts_of, savable
 from ordinate._search import tables
 from ordinate._search.families import MODEL, SHARED, for_all_objects, is_across, with_shared
@@ -197,9 +198,12 @@ class STOPS(Mapper):
         settings = Settings(**{name: getattr(self, name) for name in Settings._fields})
         with printing(self.verbose):
             across = is_across(self.estimator)
+            if isinstance(model := reading_model(self), Model) and maps_one_set(model):
+                check_params(model)
+                X = input_of(model, X)
             subset = Subset(X, weights)
             if not (constraints or _has_start(self.estimator)):  # Those are of all the objects.
-                subset = tuning_subset(reading_model(self), X, weights, across=across)
+                subset = tuning_subset(model, X, weights, across=across)
             seed = draw_seed(self.random_state)
             study = plan_study(
                 _estimators(self), subset.X, subset.weights, constraints, settings, seed
@@ -219,7 +223,7 @@ class STOPS(Mapper):
                         setattr(self, name, getattr(self.best_estimator_, name))
             else:
                 reference = history.final.reference if history.final else history.reference
-                self._describe_input(reference.objects, reference.n_features)
+                self._describe_input(reference.objects.ids, reference)
             if self.n_null and not study.interrupted:
                 self.null_ = study.null_check(self.n_null)
                 self.interrupted_ = study.interrupted

@@ -12,7 +12,8 @@ from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 
 from ordinate._core.errors import InputError, listing
-from ordinate._dissimilarity.catalogue import make_metric
+from ordinate._dissimilarity.input import Input, take_apart
+from ordinate._dissimilarity.objects import Objects
 from ordinate._dissimilarity.pairs import Pairs
 from ordinate._dissimilarity.reference import Reference
 from ordinate._dissimilarity.training import Training, read_training
@@ -20,7 +21,6 @@ from ordinate._models.base import Model, read_input, space_for
 from ordinate._search.families import Families
 from ordinate._search.null import Spectrum, rotated_rows, shuffled_columns, shuffled_pairs
 from ordinate._search.trial import Fitter, steps_of
-from ordinate.prepare._preparation import Preparation
 
 _MEASURING = ("metric", "metric_params", "metric_kwds", "prepare")
 
@@ -62,9 +62,8 @@ class Subject:
         if isinstance(last, Model):
             return read_input(last, X, self.weights)
         params = getattr(last, "metric_params", None) or getattr(last, "metric_kwds", None)
-        metric = make_metric(getattr(last, "metric", "euclidean"), params)
-        options: dict[str, Any] = {"n_components": 1, "copies": 2}
-        return read_training(X, self.weights, metric, Preparation(), **options, n_jobs=None)
+        given = take_apart(X, getattr(last, "metric", "euclidean"), params, None)
+        return read_training(given, self.weights, n_components=1, copies=2, n_jobs=None)
 
     @property
     def reference(self) -> Reference | None:
@@ -119,10 +118,7 @@ class Subject:
         reference, pairs = self.training.reference, self.training.pairs.whole("The null check")
         while True:
             if reference.metric.kind == "features":
-                objects = reference.metric.read(self.X)
-                X = shuffled_columns(objects, reference.metric, rng).items
-                named = X if objects.columns is None else pd.DataFrame(X, columns=objects.columns)
-                yield self._with(X=named)
+                yield self._with_rows(shuffled_columns(self._objects, reference.metric, rng).items)
             else:
                 yield self._with_pairs(shuffled_pairs(pairs, rng))
 
@@ -130,12 +126,23 @@ class Subject:
         """The same estimator on ever new single clouds with the shape of the data."""
         reference, pairs = self.training
         if reference.metric.kind == "features" and (not self.is_ours or self.measuring(names)):
-            table = reference.metric.read(self.X).items  # Each trial measures them for itself.
-            while True:
-                yield self._with(X=rotated_rows(table, rng))
+            while True:  # Each trial measures them for itself.
+                yield self._with_rows(rotated_rows(self._objects.items, rng))
         spectrum = Spectrum.of(pairs.whole("The null check"))
         while True:
             yield self._with_pairs(spectrum.draw(rng))
+
+    @property
+    def _objects(self) -> Objects:
+        is_read = isinstance(self.X, Input)
+        return self.X.objects if is_read else self.training.reference.metric.read(self.X)
+
+    def _with_rows(self, items: Any) -> Self:
+        columns = self._objects.columns
+        X = items if columns is None else pd.DataFrame(items, columns=columns)
+        if isinstance(self.X, Input):
+            X = replace(self.X, X=X, objects=Objects(items, None, columns))
+        return self._with(X=X)
 
     def _with_pairs(self, pairs: Pairs) -> Self:
         values = pairs.values * pairs.unit

@@ -7,12 +7,11 @@ from scipy import sparse
 from scipy.spatial.distance import squareform
 
 from ordinate._core.arrays import Ints
-from ordinate._dissimilarity.catalogue import make_metric
+from ordinate._dissimilarity.input import Input
 from ordinate._dissimilarity.lookup import among
 from ordinate._dissimilarity.population import Population
 from ordinate._dissimilarity.weights import read_weights
-from ordinate._models.base import Model, check_params, maps_one_set, sampling_for
-from ordinate.prepare._preparation import Preparation
+from ordinate._models.base import sampling_for
 
 _MOST_IN_FULL, _SIZE = 2000, 1500
 _FEWEST_PARTNERS = 30
@@ -29,20 +28,19 @@ class Subset(NamedTuple):
 
 def tuning_subset(model: Any, X: Any, weights: Any, *, across: bool) -> Subset:
     """Trials of one model that fits all pairs keep all objects."""
-    if not isinstance(model, Model) or not maps_one_set(model):
+    if not isinstance(X, Input):
         return Subset(X, weights)
-    check_params(model)
-    metric = make_metric(model.metric, model.metric_params)
-    objects = metric.read(X)
-    n = metric.count(objects)
+    metric, objects, n = X.metric, X.objects, X.n
     is_list = metric.kind == "dissimilarity" and sparse.issparse(objects.items)
     # Few of the listed pairs would lie within a subset.
     if n <= _MOST_IN_FULL or is_list or not (across or sampling_for(model, n)):
         return Subset(X, weights)
-    everyone = Population.read(X, metric, Preparation.of(model.prepare))[0]
+    everyone = Population.read(X)[0]
     rows = everyone.sample(_SIZE, np.random.default_rng(_SEED))
     given = read_weights(weights, n, objects.ids)
-    subset = Subset(everyone.as_input(rows), None if given is None else among(given, rows, n), rows)
+    subset = Subset(
+        everyone.as_input(rows, X), None if given is None else among(given, rows, n), rows
+    )
     return Subset(X, weights) if _is_sparse(subset, metric.kind) else subset
 
 
@@ -50,7 +48,7 @@ def _is_sparse(subset: Subset, kind: str) -> bool:
     """Whether the subset leaves an object too few known pairs."""
     known = np.ones((_SIZE, _SIZE), bool)
     if kind == "dissimilarity":
-        known &= np.asarray(subset.X.notna())
+        known &= np.asarray(subset.X.X.notna())
     if subset.weights is not None:
         given = np.asarray(subset.weights)
         known &= (given if given.ndim == 2 else squareform(given)) > 0

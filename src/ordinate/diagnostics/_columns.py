@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from ordinate._core.errors import InputError, warn
-from ordinate._dissimilarity.catalogue import make_metric
+from ordinate._dissimilarity.catalogue import CHOSEN, make_metric
 from ordinate._dissimilarity.objects import Objects
 from ordinate._dissimilarity.pairs import Pairs, make_pairs
 from ordinate._dissimilarity.reference import prepared
@@ -15,7 +15,7 @@ from ordinate._models.fitted import FittedMap
 from ordinate.diagnostics._fit import Measured
 from ordinate.prepare._preparation import Preparation
 
-_BY_ROLE = ("haversine", "mahalanobis", *TREE_METRICS)
+_BY_ROLE = ("haversine", "mahalanobis", "mixed", *TREE_METRICS)
 
 
 def has_columns(fitted: FittedMap) -> bool:
@@ -27,7 +27,7 @@ def has_columns(fitted: FittedMap) -> bool:
 def check_interchangeable(fitted: FittedMap) -> None:
     """Refuse a metric that gives each column a role of its own."""
     by_column = any(np.ndim(value) for value in (fitted.model.metric_params or {}).values())
-    if not has_columns(fitted) or by_column or fitted.model.metric in _BY_ROLE:
+    if not has_columns(fitted) or by_column or fitted.reference.metric_name in _BY_ROLE:
         raise InputError(
             "resample='columns' needs a table of features, and a metric that treats all columns "
             "alike. Use resample='objects'."
@@ -67,6 +67,6 @@ class Table:
         """The dissimilarities of other features, with the metric's settings learnt afresh."""
         metric, model = self.fitted.reference.metric, self.fitted.model
         objects = prepared(Objects(table, None, self.objects.columns), metric, self.steps)[1]
-        if metric.kind == "features":
+        if metric.kind == "features" and model.metric not in CHOSEN:
             metric = make_metric(model.metric, model.metric_params).learn(objects)
         return make_pairs(*metric.condensed(objects, None, 1), self.weights)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from ordinate._core.arrays import Ints
 from ordinate._core.errors import InputError, collected_warnings
+from ordinate._dissimilarity.input import input_like
 from ordinate._dissimilarity.lookup import among
 from ordinate._dissimilarity.objects import Objects
 from ordinate._dissimilarity.pairs import Pairs
@@ -146,7 +147,7 @@ class Fit:
         needs_raw = is_matrix or self.map.reference.preparation.mixes_columns
         if X is None or (self.rows is not None and not needs_raw):
             return kept
-        objects = metric.read(X, like=None if is_matrix else kept)
+        objects = input_like(self.map.reference, X).objects
         if (count := metric.count(objects)) != len(self.mapper.embedding_):
             raise InputError(
                 f"X has {count:,} objects, but the map was fitted on "

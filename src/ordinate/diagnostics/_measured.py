@@ -10,11 +10,12 @@ from ordinate._core.arrays import Floats, Ints
 from ordinate._core.errors import InputError
 from ordinate._core.memory import TooManyObjectsError
 from ordinate._core.triangle import objects_at
-from ordinate._dissimilarity.catalogue import MetricLike, make_metric
+from ordinate._dissimilarity.catalogue import MetricLike
+from ordinate._dissimilarity.input import take_apart
 from ordinate._dissimilarity.lookup import among
 from ordinate._dissimilarity.objects import name_objects
 from ordinate._dissimilarity.training import read_training
-from ordinate.prepare._preparation import Preparation, Steps
+from ordinate.prepare._preparation import Steps
 
 
 @dataclass(frozen=True)
@@ -52,10 +53,9 @@ def measure(
             "fitted on, and its metric."
         )
     is_matrix = hasattr(X, "condensed_form")  # scikit-bio's DistanceMatrix.
-    chosen = make_metric("precomputed" if is_matrix else metric, metric_params)
-    steps = Preparation.of(prepare)
+    given = take_apart(X, "precomputed" if is_matrix else metric, metric_params, prepare)
     try:
-        _, pairs = read_training(X, None, chosen, steps, n_components=1, copies=2, n_jobs=n_jobs)
+        _, pairs = read_training(given, None, n_components=1, copies=2, n_jobs=n_jobs)
     except TooManyObjectsError:
         raise InputError(
             "The test needs all pairs, which do not fit in memory. Use a sample."

@@ -7,8 +7,8 @@ from scipy import sparse
 
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.triangle import objects_at, row_chunks
-from ordinate._dissimilarity.catalogue import make_metric
 from ordinate._dissimilarity.entries import listed_pairs
+from ordinate._dissimilarity.input import take_apart
 from ordinate._dissimilarity.listed import ListedPairs
 from ordinate._dissimilarity.lookup import MatrixLookup
 from ordinate._dissimilarity.pairs import ZERO, check_range
@@ -17,15 +17,14 @@ from ordinate._dissimilarity.population import Population
 from ordinate._dissimilarity.reference import prepared
 from ordinate._dissimilarity.training import check_count, measure
 from ordinate.indices._dissimilarities import Dissimilarities, RowByRow
-from ordinate.prepare._preparation import Preparation
 
 _MOST_TO_HOLD = 2000
 
 
 def dissimilarities_of(data: Any, name: Any, params: Any, prepare: Any) -> Dissimilarities:
     """Read `data` as a model with this metric and these steps would."""
-    metric = make_metric(name, params)
-    objects = prepared(metric.read(data), metric, Preparation.of(prepare))[1]
+    given = take_apart(data, name, params, prepare)
+    metric, objects = given.metric, prepared(given.objects, given.metric, given.steps)[1]
     check_count(n := metric.count(objects), 2)
     metric = metric.learn(objects)
     if n <= _MOST_TO_HOLD:
@@ -39,7 +38,7 @@ def dissimilarities_of(data: Any, name: Any, params: Any, prepare: Any) -> Dissi
         return _Listed(listed_pairs(objects, None))
     everyone = Population(MatrixLookup(objects.items), metric.keep(objects))
     # A part of the matrix shows whether it is symmetric and has a diagonal of zeros.
-    Dissimilarities(everyone.as_input(everyone.sample(_MOST_TO_HOLD, np.random.default_rng(0))))
+    Dissimilarities(everyone.as_input(everyone.sample(_MOST_TO_HOLD, np.random.default_rng(0))).X)
     return _Measured(everyone)
 
 

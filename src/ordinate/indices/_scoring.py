@@ -68,7 +68,7 @@ def score(
     model: Any = None,
     params: Params | None = None,
     data: Any = None,
-    metric: str | Callable[..., float] = "euclidean",
+    metric: str | Callable[..., float] = "auto",
     metric_params: Mapping[str, Any] | None = None,
     prepare: Any = None,
 ) -> dict[str, float]:

@@ -1,4 +1,4 @@
-"""What reading is asked to do, and what it returns."""
+"""What reading is asked to do, and the runs of objects that it gives."""
 
 import codecs
 import math
@@ -6,12 +6,11 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-import pandas as pd
-
 from ordinate._core.checks import check_choice
 from ordinate._core.errors import InputError
+from ordinate._inputs.dataset import PAIRWISE
+from ordinate._inputs.dataset import Dataset as Dataset
 
-PAIRWISE = ("dissimilarity", "similarity")
 KINDS = (*PAIRWISE, "features", "strings")
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " "}
 _KINDS_OF_LAYOUT = {
@@ -22,43 +21,6 @@ _KINDS_OF_LAYOUT = {
     "lines": ("strings",),
     "fasta": ("strings",),
 }
-
-
-@dataclass(frozen=True, eq=False)
-class Dataset:
-    """The objects in a file.
-
-    Attributes
-    ----------
-    ids : list of str
-        One for each object, in the file's order. Unlabelled rows are numbered from 1, and strings
-        without ids stand for themselves.
-    data : DataFrame, array or list of str
-        Features are a DataFrame indexed by id, and strings a list. Dissimilarities and
-        similarities are a square or condensed array, with NaN for a missing pair. A list of few
-        of the pairs of over 3,000 objects, read with `absent="missing"`, is a sparse matrix.
-    kind : {"dissimilarity", "similarity", "features", "strings"}
-    metadata : DataFrame
-        The text columns and those set aside, with one row for each object.
-    notes : list of str
-        What was read, and anything that was skipped or mended.
-    id_column, column : str or None
-        The names of the columns that gave the ids and the strings.
-    transposed : bool
-        Whether the objects were the columns of the file.
-    subjects : list of str or None
-        From `read_subjects`, whose `data` has a matrix for each of these.
-    """
-
-    ids: list[str] = field(repr=False)
-    data: Any = field(repr=False)
-    kind: str
-    metadata: pd.DataFrame = field(default_factory=pd.DataFrame, repr=False)
-    notes: list[str] = field(default_factory=list)
-    id_column: str | None = None
-    column: str | None = None
-    transposed: bool = False
-    subjects: list[str] | None = field(default=None, repr=False)
 
 
 class SeveralSubjectsError(InputError):

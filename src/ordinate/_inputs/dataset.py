@@ -1,0 +1,63 @@
+"""What reading a file gives."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+PAIRWISE = ("dissimilarity", "similarity")
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """The objects in a file. Every estimator takes it as `X`.
+
+    Attributes
+    ----------
+    ids : list of str
+        One for each object, in the file's order. Unlabelled rows are numbered from 1, and strings
+        without ids stand for themselves.
+    data : DataFrame, array or list of str
+        Features are a DataFrame indexed by id, and strings a list. Dissimilarities and
+        similarities are a square or condensed array, with NaN for a missing pair. A list of few
+        of the pairs of over 3,000 objects, read with `absent="missing"`, is a sparse matrix.
+    kind : {"dissimilarity", "similarity", "features", "strings"}
+    metadata : DataFrame
+        The text columns and those set aside, with one row for each object.
+    notes : list of str
+        What was read, and anything that was skipped or mended.
+    id_column, column : str or None
+        The names of the columns that gave the ids and the strings.
+    transposed : bool
+        Whether the objects were the columns of the file.
+    subjects : list of str or None
+        From `read_subjects`, whose `data` has a matrix for each of these.
+    table : DataFrame or None
+        A table's columns of every kind, as they were written. `metric="auto"` chooses among them.
+    roles : dict
+        The roles that the file or the options of reading gave to some of those columns.
+    is_abundance : bool
+        Whether the file's format is one for abundances.
+    """
+
+    ids: list[str] = field(repr=False)
+    data: Any = field(repr=False)
+    kind: str
+    metadata: pd.DataFrame = field(default_factory=pd.DataFrame, repr=False)
+    notes: list[str] = field(default_factory=list)
+    id_column: str | None = None
+    column: str | None = None
+    transposed: bool = False
+    subjects: list[str] | None = field(default=None, repr=False)
+    table: pd.DataFrame | None = field(default=None, repr=False)
+    roles: dict[str, str] = field(default_factory=dict, repr=False)
+    is_abundance: bool = False
+
+
+def unpacked(X: Any) -> Any:
+    """A dataset's features or strings, with their ids. Anything else is left as it is."""
+    if not isinstance(X, Dataset) or X.kind in PAIRWISE:
+        return X
+    if X.kind == "strings" and X.ids != X.data:
+        return pd.Series(X.data, pd.Index(X.ids, dtype=object), dtype=object)
+    return X.data

@@ -1,0 +1,143 @@
+"""What `metric="auto"` chooses."""
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from scipy.spatial.distance import pdist, squareform
+from sklearn import datasets
+from sklearn.decomposition import PCA
+
+from ordinate import MDS, STOPS, ClassicalMDS, InputError, LandmarkMDS, OrdinateWarning
+
+RNG = np.random.default_rng(0)
+DIGITS = datasets.load_digits(as_frame=True).frame[:120]
+
+
+def named(values, prefix="c"):
+    return pd.DataFrame(values).add_prefix(prefix)
+
+
+def counts(n=40, species=30):
+    rng = np.random.default_rng(1)
+    means = np.geomspace(30, 0.1, species) * rng.gamma(0.5, 2, (n, species))
+    return named(rng.poisson(means), "sp")
+
+
+def ratings():
+    return named(np.random.default_rng(2).integers(1, 6, (60, 8)), "q")
+
+
+CHOICES = {
+    "pixels": (DIGITS, "euclidean"),
+    "pixels without names": (named(DIGITS.to_numpy()[:, :64], "V"), "euclidean"),
+    "components": (named(PCA(5).fit_transform(DIGITS.iloc[:, :64])), "euclidean"),
+    "named components": (named(RNG.normal(3, [90, 9, 1], (50, 3)), "PC"), "euclidean"),
+    "embeddings": (named(RNG.normal(RNG.normal(size=48), 0.1, (60, 48))), "euclidean"),
+    "coordinates": (
+        pd.DataFrame(RNG.normal(50, [20, 1], (30, 2)), columns=["lat", "lon"]),
+        "euclidean",
+    ),
+    "spectra": (named(np.outer(RNG.random(30), np.geomspace(1, 200, 40)), "nm"), "euclidean"),
+    "ratings": (ratings(), "euclidean"),
+    "ratings and a word": (ratings().assign(sex=["f", "m"] * 30), "euclidean"),
+    "ratings and age": (ratings().assign(age=RNG.integers(18, 80, 60)), "mixed"),
+    "counts": (counts(), "braycurtis"),
+    "counts and a site": (counts().assign(site=["bog", "fen"] * 20), "braycurtis"),
+    "shares": (counts().div(counts().sum(axis=1), axis=0), "braycurtis"),
+    "presences": ((counts() > 3).astype(int), "braycurtis"),
+    "flags and income": (
+        (counts() > 9).astype(int).assign(pay=RNG.integers(1e4, 9e4, 40)),
+        "mixed",
+    ),
+    "wines": (datasets.load_wine(as_frame=True).frame, "mixed"),
+    "words": (pd.DataFrame(RNG.choice(["oak", "elm", "fir"], (30, 4))), "mixed"),
+    "names": (["ada lovelace", "alan turing", "grace hopper", "emmy noether"], "levenshtein"),
+    "a column of names": (pd.DataFrame({"who": ["ada", "alan", "grace", "emmy"]}), "levenshtein"),
+    "sentences": (
+        [f"the {a} sat down on the {b}" for a in ("cat", "dog") for b in ("mat", "log")],
+        "tfidf",
+    ),
+    "an array": (counts().to_numpy(), "euclidean"),
+    "a table without names": (pd.DataFrame(counts().to_numpy()), "euclidean"),
+}
+
+
+@pytest.mark.parametrize("name", CHOICES)
+def test_the_choice(name):
+    X, metric = CHOICES[name]
+    assert ClassicalMDS(1).fit(X).metric_ == metric
+
+
+@pytest.mark.parametrize("name", ["pixels", "embeddings", "ratings", "counts"])
+@pytest.mark.parametrize("cell", [np.nan, "oops", -9999])
+def test_one_bad_cell_does_not_turn_the_choice(name, cell):
+    table, metric = CHOICES[name]
+    table = table.astype(object)
+    table.iloc[3, 3] = cell
+    assert ClassicalMDS().fit(table).metric_ == metric
+
+
+@pytest.mark.parametrize("name", ["pixels", "components", "counts and a site"])
+def test_numbers_on_one_scale_are_mapped_as_they_are(name):
+    table, metric = CHOICES[name]
+    features = table.drop(columns=["target", "site"], errors="ignore")
+    fitted, plain = MDS().fit(table), MDS(metric=metric).fit(features.to_numpy())
+    np.testing.assert_array_equal(fitted.embedding_, plain.embedding_)
+    np.testing.assert_array_equal(fitted.transform(features.iloc[:5, ::-1]), plain.embedding_[:5])
+
+
+@pytest.mark.parametrize("file", ["inputs/varespec.csv", "data/dune.csv", "data/pyrifos.csv.gz"])
+def test_real_communities_get_bray_curtis(shared, file):
+    assert ClassicalMDS().fit(pd.read_csv(shared / file, index_col=0)).metric_ == "braycurtis"
+
+
+def test_labels_do_not_shape_the_map(cases):
+    table = pd.read_csv(cases / "tables/labels.csv")
+    fitted = MDS().fit(table)
+    np.testing.assert_array_equal(fitted.embedding_, MDS().fit(table[[*"abcd"]]).embedding_)
+    assert fitted.columns_.loc[["target", "cluster"], "role"].eq("label").all()
+    assert fitted.columns_.loc[[*"abcd"], "share"].sum() == pytest.approx(1)
+
+
+def test_a_named_metric_or_step_is_obeyed():
+    wines = datasets.load_wine(as_frame=True).data
+    with pytest.warns(OrdinateWarning, match="'proline' holds 100% of the variance"):
+        assert MDS(metric="euclidean").fit(wines).columns_["share"]["proline"] > 0.99
+    standardised = MDS(prepare="standardize").fit(wines)
+    plain = MDS(prepare="standardize").fit(wines.to_numpy())
+    np.testing.assert_allclose(standardised.embedding_, plain.embedding_)
+
+
+def test_an_array_that_one_column_decides_is_named():
+    with pytest.warns(OrdinateWarning, match="Column 12 holds"):
+        assert MDS().fit(datasets.load_wine().data).metric_ == "euclidean"
+
+
+def test_blanks_among_counts_are_not_guessed_at():
+    blank = counts().replace(0, np.nan).iloc[:, 8:].dropna(how="all")
+    with pytest.raises(InputError, match="--missing-as-zero"):
+        MDS().fit(blank)
+    assert MDS(prepare="missing_as_zero").fit(blank).metric_ == "braycurtis"
+
+
+def test_a_square_table_with_the_same_names_on_both_sides_holds_dissimilarities():
+    values, names = pdist(RNG.normal(size=(6, 2))), [*"abcdef"]
+    fitted = MDS().fit(pd.DataFrame(squareform(values), names, names))
+    np.testing.assert_allclose(pdist(fitted.embedding_), values, rtol=1e-4)
+
+
+def test_polars_gives_the_same_map(cases):
+    path = cases / "tables/prices.csv"
+    fitted = MDS().fit(pl.read_csv(path, try_parse_dates=True))
+    np.testing.assert_array_equal(fitted.embedding_, MDS().fit(pd.read_csv(path)).embedding_)
+    np.testing.assert_array_equal(fitted.transform(pd.read_csv(path)), fitted.embedding_)
+
+
+def test_a_sample_is_not_judged_afresh(cases):
+    table = pd.read_csv(cases / "tables/units.csv")
+    whole = MDS().fit(table).columns_
+    search = STOPS(n_trials=3, random_state=0)
+    landmarks = LandmarkMDS(search, n_reference=20, random_state=0).fit(table)
+    pd.testing.assert_frame_equal(landmarks.estimator_.columns_, whole)
+    np.testing.assert_allclose(landmarks.transform(table), landmarks.embedding_)
