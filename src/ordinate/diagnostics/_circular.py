@@ -35,7 +35,7 @@ def made_from(map: Any, table: pd.DataFrame) -> list[Any]:
             if terms.has(column) or _is_spanned(column, basis):
                 found.add(name)
     items, columns = reference.objects.items, reference.objects.columns
-    names = [] if columns is None else list(map(str, columns))
+    names = [] if columns is None else [str(name) for name in columns]
     if reference.metric.kind != "dissimilarity" and items.ndim == 2:
         if reference.preparation.mixes_columns:  # Such a step changes the order within a column.
             found |= set(names)
