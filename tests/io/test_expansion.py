@@ -1,6 +1,7 @@
 """Small files that stand for far more than they hold, and the ordinary ones that look like them."""
 
 import zipfile
+from struct import pack
 
 import numpy as np
 import pyarrow as pa
@@ -48,6 +49,31 @@ def xlsx(path, strings, places):
     return zipped(path, members)
 
 
+def xlsb(path, string, n):
+    def varint(number):
+        return (
+            bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
+        )
+
+    def record(kind, content=b""):
+        return varint(kind) + varint(len(content)) + content
+
+    def wide(text):
+        return pack("<I", len(text)) + text.encode("utf-16-le")
+
+    cells = record(5, pack("<IId", 0, 0, 1)) + record(7, pack("<III", 1, 0, 0))
+    rows = b"".join(record(0, pack("<I", i) + bytes(13)) + cells for i in range(n))
+    extent = record(148, pack("<4I", 0, n - 1, 0, 1))
+    sheet = record(156, pack("<II", 0, 1) + wide("a") + wide("s"))
+    members = {
+        "xl/workbook.bin": sheet + record(144) + record(132),
+        "xl/_rels/workbook.bin.rels": relation("worksheet", "worksheets/sheet1.bin"),
+        "xl/sharedStrings.bin": record(159, pack("<II", n, 1)) + record(19, b"\0" + wide(string)),
+        "xl/worksheets/sheet1.bin": extent + record(145) + rows + record(146) + record(130),
+    }
+    return zipped(path, members)
+
+
 def ods(path, string, n):
     spaces = " ".join(f'xmlns:{x}="{OPEN_DOCUMENT}:{x}:1.0"' for x in ("office", "table", "text"))
     content = (
@@ -74,6 +100,7 @@ def repeated(string, n):
 
 FILES = {
     "xlsx": lambda path, string, n: xlsx(path, [string], [0] * n),
+    "xlsb": xlsb,
     "ods": ods,
     "parquet": lambda path, string, n: parquet(path, repeated(string, n)),
     "lists": lambda path, string, n: parquet(
@@ -98,6 +125,11 @@ def test_a_long_string_in_every_cell_is_refused(tmp_path, write):
 @pytest.mark.parametrize("write", FILES.values(), ids=FILES)
 def test_a_repeated_string_within_the_limit_is_read(tmp_path, write):
     assert len(read(write(tmp_path / "t", "ab" * 500, 2000), kind="features").ids) == 2000
+
+
+def test_a_row_that_stands_for_more_than_fit_in_memory_is_refused(tmp_path):
+    with pytest.raises(InputError, match=r"workbook of 2,000,000,000,000 cells"):
+        read(ods(tmp_path / "t", "", 10**12))
 
 
 def test_one_long_remark_among_many_short_ones_is_read(tmp_path):

@@ -129,7 +129,7 @@ def test_labelled_weights_follow_the_objects():
     weights, table = labelled(matrix(cloud(seed=5))), pd.DataFrame(X, IDS)
     expected = MDS().fit_transform(X, weights=weights.to_numpy())
     assert np.array_equal(MDS().fit_transform(table, weights=weights.iloc[::-1]), expected)
-    with pytest.raises(InputError, match="not those of the objects"):
+    with pytest.raises(InputError, match="weights has no row for 's3'"):
         MDS().fit(table, weights=weights.rename(index={"s3": "x"}, columns={"s3": "x"}))
 
 

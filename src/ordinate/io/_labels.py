@@ -90,7 +90,7 @@ def is_unlabelled(labels: Sequence[str], ids: Sequence[str]) -> bool:
         return False
     counts = [int(label.lstrip("VXdim")) for label in labels]
     is_count = counts in (list(range(len(labels))), list(range(1, len(labels) + 1)))
-    return is_count and len(labels) == len(ids) and (Matcher(labels).positions(ids) < 0).any()
+    return is_count and len(labels) == len(ids) and -1 in Matcher(labels).positions(ids)
 
 
 def rows_in_file(ids: Sequence[str], labels: Sequence[str], what: str) -> Ints:

@@ -73,7 +73,7 @@ def read(
     separator : "comma", "semicolon", "tab", "space" or one character, optional
     decimal : "point" or "comma", optional
     encoding : str, optional
-        Needed only for text that is neither Unicode nor Western European.
+        Needed only where the code page is not recognised. Text in UTF-8 is read as such.
     transpose : bool, optional
         Whether the objects are the table's columns. By default, only in formats such as BIOM.
     ids : path, optional
