@@ -89,7 +89,7 @@ def test_variables_are_matched_by_label():
     model = ClassicalMDS(restriction="linear")
     expected = model.fit_transform(table, variables=table**3)
     assert np.allclose(model.fit_transform(table, variables=table[::-1] ** 3), expected)
-    with pytest.raises(InputError, match="no row for object 'o0'"):
+    with pytest.raises(InputError, match="variables has no row for 'o0'"):
         model.fit(table, variables=table[1:])
 
 
