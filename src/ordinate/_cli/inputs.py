@@ -9,13 +9,14 @@ from typing import Any
 import pandas as pd
 
 from ordinate._cli.console import Console
+from ordinate._cli.metadata import asked_metadata
 from ordinate._cli.options import DataOptions, FileOptions
 from ordinate._cli.values import parse_settings
 from ordinate._core.checks import check_choice
-from ordinate._core.errors import InputError, listing
+from ordinate._core.errors import InputError
 from ordinate._dissimilarity.catalogue import make_metric
 from ordinate._dissimilarity.unifrac import TREE_METRICS, newick_in
-from ordinate.io import Dataset, read, read_metadata, read_subjects, read_weights
+from ordinate.io import Dataset, read, read_subjects, read_weights
 from ordinate.io._dataset import SeveralSubjectsError
 from ordinate.io._subjects import ALL_SHEETS
 from ordinate.prepare._preparation import NamedStep, Steps
@@ -74,14 +75,18 @@ def read_input(
     stated["mixed"] = data.metric == "gower"
     reading = {name: value for name, value in stated.items() if value} | file.given()
     sources = sources_of(source, more)
+    unknown: list[str] = []  # Names to ignore, which must then be columns of the metadata.
+    lenient: dict[str, Any] = {"on_unknown": unknown.append} if metadata else {}
     if by_subject or data.subject or file.sheet == ALL_SHEETS or len(sources) > 1:
         reading |= {"subject": data.subject} if data.subject else {}
-        dataset = read_subjects(sources, **reading)
+        dataset = read_subjects(sources, **reading, **lenient)
     else:
         try:
-            dataset = read(sources[0], **reading)
+            dataset = read(sources[0], **reading, **lenient)
         except SeveralSubjectsError:
-            dataset = read_subjects(sources, **reading)
+            dataset = read_subjects(sources, **reading, **lenient)
+    if ignored := [name for name in reading.pop("ignore", ()) if name not in unknown]:
+        reading["ignore"] = ignored
     for note in dataset.notes:
         speaker.note(note)
     metric = _metric(data.metric, dataset.kind) if is_measured else "precomputed"
@@ -93,7 +98,7 @@ def read_input(
         values = dataset  # It carries the ids, for messages.
     elif dataset.kind == "strings" and dataset.ids != values:
         values = pd.Series(values, pd.Index(dataset.ids, dtype=object), dtype=object)
-    table = _metadata(dataset, metadata, file.encoding, columns, speaker)
+    table = asked_metadata(dataset, metadata, file, columns, unknown, speaker)
     pair_weights = None
     if weights is not None:
         pair_weights = read_weights(weights, dataset.ids, encoding=file.encoding)
@@ -164,44 +169,3 @@ def _steps(data: DataOptions, kind: str, speaker: Console) -> Steps:
     elif data.similarity is not None or data.max_similarity is not None:
         raise InputError(f"--similarity and --max-similarity cannot go with --kind {kind}.")
     return steps or None
-
-
-def _metadata(
-    dataset: Dataset,
-    path: str | None,
-    encoding: str | None,
-    named: Mapping[str, str],
-    speaker: Console,
-) -> Any:
-    columns = dataset.metadata
-    if path is not None:
-        joined, notes = _joined(dataset, path, encoding)
-        for note in notes:
-            speaker.note(note)
-        if both := [name for name in joined if name in columns]:
-            speaker.note(f"Both files have the column {listing(both)}. That of {path} is used.")
-        own = columns.drop(columns=both).set_axis(joined.index)
-        columns = pd.concat([own, joined], axis=1)
-    for name in (name for name in named if name not in columns):
-        others = f" There is {listing(columns, 10)}." if columns.shape[1] else ""
-        raise InputError(f"{named[name]} names {name!r}, which is no column of metadata.{others}")
-    return columns if columns.shape[1] else None
-
-
-def _joined(dataset: Dataset, path: str, encoding: str | None) -> tuple[Any, list[str]]:
-    try:
-        return read_metadata(path, dataset.ids, encoding=encoding)
-    except InputError as error:
-        if dataset.kind != "features" or not _describes(path, list(dataset.data), encoding):
-            raise
-        flag = "--no-transpose" if dataset.transposed else "--transpose"
-        raise InputError(
-            f"{error} They are the data's column names. If those are the objects, pass {flag}."
-        ) from None
-
-
-def _describes(path: str, names: list[str], encoding: str | None) -> bool:
-    try:
-        return bool(read_metadata(path, names, encoding=encoding))
-    except InputError:
-        return False

@@ -56,7 +56,9 @@ class FileOptions:
     """The keyword arguments of `ordinate.io.read`."""
 
     id: Annotated[Text, _file("--id", "COLUMN", "The column of ids.")] = None
-    ignore: Annotated[Texts, _file("--ignore", "COLUMN", "Leave out a column. Repeatable.")] = None
+    ignore: Annotated[
+        Texts, _file("--ignore", "COLUMN", "Drop a column, or one of --metadata.")
+    ] = None
     column: Annotated[
         Text, _file("--column", "COLUMN", "The strings, or a pair list's values.")
     ] = None
@@ -195,6 +197,9 @@ class OutputOptions:
     title: Annotated[Text, _figure("--title", "TEXT", "Of the figure and the report.")] = None
     path: Annotated[
         Text, _figure("--path", "COLUMN", "Join the samples of each of --units in this order.")
+    ] = None
+    show: Annotated[
+        Texts, _output("--show", "COLUMN", "Put this column in the report. Repeatable.")
     ] = None
     raw_ids: RawIds = False
     quiet: Quiet = False

@@ -79,7 +79,7 @@ def _refit(given: Input, asked: Invocation, model: Model, output: str) -> str:
         "fit",
         source or asked.source,
         *asked.more,
-        *flags(asked.file),
+        *flags(replace(asked.file, ignore=given.reading.get("ignore"))),
         *flags(data),
         *color,
     ]

@@ -10,6 +10,7 @@ import pandas as pd
 
 from ordinate._cli.console import Console
 from ordinate._cli.constraints import read_constraints
+from ordinate._cli.disclosure import contents, redacted, with_shown
 from ordinate._cli.groups import flags, typed
 from ordinate._cli.inputs import Input, read_input, sources_of
 from ordinate._cli.options import Invocation, TestOptions
@@ -59,6 +60,8 @@ def check_paths(asked: Invocation, extra: Mapping[str, str | None] = {}) -> None
     for flag, value in ("--title", outputs.title), ("--path", outputs.path):
         if value is not None and not (outputs.plot or outputs.report):
             raise InputError(f"{flag} needs --plot FILE or --report FILE.")
+    if outputs.show and not outputs.report:
+        raise InputError("--show needs --report FILE.html.")
     inputs = [
         *sources_of(asked.source, asked.more),
         asked.fitting.weights,
@@ -89,6 +92,9 @@ def read_for(asked: Invocation, models: Sequence[Model], speaker: Console) -> tu
     given = replace(given, constraints=read_constraints(asked.fitting, ids, speaker, encoding))
     if outputs.color in (asked.tests.categorical or ()):
         given = replace(given, metadata=given.metadata.astype({outputs.color: "category"}))
+    given = with_shown(given, outputs.show or ())
+    for said in speaker.notes, speaker.warnings:  # Only the report will repeat them.
+        said[:] = redacted(said, given)
     for model in models:
         model.set_params(**given.measuring)
         if asked.fitting.init is not None:
@@ -142,6 +148,8 @@ def deliver(
         speaker.say(line)
     with together():
         _write(fitted, given, tests, asked, speaker)
+    if asked.outputs.report:
+        speaker.say(contents(asked.outputs.report, given))
 
 
 def _write(fitted: Mapper, given: Input, tests: Tests, asked: Invocation, speaker: Console) -> None:

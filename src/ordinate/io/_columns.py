@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ordinate._core.errors import InputError
 from ordinate._inputs.ids import Matcher
 from ordinate.io._addresses import are_addresses
 from ordinate.io._annotations import categorical
@@ -88,7 +89,12 @@ def ignored_columns(table: Table, request: Request) -> set[int]:
     ignored = set()
     for name in request.ignore:
         namesakes = {j for j, other in enumerate(table.names) if other == name}
-        ignored |= namesakes or {find_column(table.names, name, "--ignore")}
+        try:
+            ignored |= namesakes or {find_column(table.names, name, "--ignore")}
+        except InputError:
+            if request.on_unknown is None:
+                raise
+            request.on_unknown(name)
     return ignored
 
 

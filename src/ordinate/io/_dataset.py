@@ -63,6 +63,7 @@ class Request:
     fills_zeros: bool = False  # Whether the format leaves out a feature that is all zeros.
     notes: list[str] = field(default_factory=list)
     on_note: Callable[[str], None] | None = None
+    on_unknown: Callable[[str], None] | None = None
 
     def __post_init__(self) -> None:
         self.ignore, self.set_aside = _names(self.ignore), _names(self.set_aside)

@@ -1,6 +1,6 @@
 """Reading a whole file: its format leads to a table or to strings, and a table to its layout."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
@@ -43,6 +43,7 @@ def read(
     transpose: bool | None = None,
     ids: PathLike | None = None,
     mixed: bool = False,
+    on_unknown: Callable[[str], None] | None = None,
 ) -> Dataset:
     """Read features, a matrix, a list of pairs or strings, as other tools wrote them.
 
@@ -80,9 +81,12 @@ def read(
         A file of ids for data that have none: one on each line, or PLINK's .id file.
     mixed : bool
         Keep columns of words among the features, as the metric "gower" takes them.
+    on_unknown : function, optional
+        It is given each name in `ignore` that is no column, which is otherwise an error.
     """
     dialect = header, diagonal, separator, decimal, encoding, transpose, mixed
     request = Request(kind, layout, id, ignore, set_aside, sheet, column, absent, *dialect)
+    request.on_unknown = on_unknown
     request.ids = [] if ids is None else read_ids(ids, request)
     with opened(source, as_text=kind == "strings" or layout == "lines") as stream:
         try:
