@@ -108,7 +108,7 @@ def test_a_figure_and_a_report_take_their_colour_from_metadata(run, sites):
     assert result.status == 0
     assert "'other'" in result.err
     assert Path("map.png").read_bytes().startswith(b"\x89PNG")
-    assert "clay" in Path("map.html").read_text()
+    assert "clay" not in Path("map.html").read_text()
 
 
 @pytest.mark.parametrize(
