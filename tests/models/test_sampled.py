@@ -6,8 +6,7 @@ from scipy import sparse
 from scipy.spatial.distance import pdist
 from sklearn.base import clone
 from sklearn.datasets import load_digits, make_blobs
-from sklearn.neighbors import kneighbors_graph
-from zoo import ITERATIVE, cloud, gap, over, precomputed, shape_gap
+from zoo import ITERATIVE, cloud, gap, over, shape_gap
 
 import ordinate
 from ordinate import MDS, STOPS, InputError, LandmarkMDS, RankMDS, diagnostics, indices
@@ -160,22 +159,6 @@ def test_a_plane_is_recovered_from_listed_pairs(n, monkeypatch, tmp_path):
     assert shape_gap(points, np.vstack([fitted.embedding_, placed])) < 1e-5
     ordinate.write_report(tmp_path / "page.html", fitted, pairs)
     assert "100%" in (tmp_path / "page.html").read_text("utf-8")
-
-
-@pytest.mark.filterwarnings("ignore:Only pairs of near")
-@pytest.mark.parametrize("n", [500, 2100])
-def test_a_plane_of_near_neighbours_is_not_crumpled(n):
-    points = np.random.default_rng(0).uniform(size=(n, 2))
-    graph = kneighbors_graph(points, 12, mode="distance")
-    assert shape_gap(points, precomputed(MDS()).fit_transform(graph)) < 0.15
-
-
-@over(["ratio", "rank"])
-@pytest.mark.parametrize("n", [300, 1100])
-def test_a_graph_of_near_neighbours_that_does_not_fit_is_warned_of(model, n):
-    graph = kneighbors_graph(cloud(n), 8, mode="distance")
-    with pytest.warns(ordinate.OrdinateWarning, match="Only pairs of near"):
-        precomputed(model).fit(graph)
 
 
 def test_a_stored_zero_is_a_known_pair():

@@ -10,6 +10,7 @@ from ordinate._core.arrays import Floats, Ints
 from ordinate._core.errors import InputError
 from ordinate._core.triangle import position
 from ordinate._dissimilarity.listed import ListedPairs, make_listed
+from ordinate._dissimilarity.near_lists import are_nearest
 from ordinate._dissimilarity.objects import Objects, name_objects
 from ordinate._dissimilarity.precomputed import PAIR_ROUND_OFF, ROUND_OFF, check_diagonal
 from ordinate._dissimilarity.weights import read_weights
@@ -24,10 +25,14 @@ def listed_pairs(objects: Objects, weights: Any) -> ListedPairs:
     keys, values = _by_pair(objects.items, ids, "The matrix is not symmetric.", advice)
     check_diagonal(objects, float(values.max(initial=0)))
     given = None if weights is None else _weights_of(keys, weights, n, ids)
+    n_stored = len(keys)
     if given is not None:
         keys, values, given = keys[given > 0], values[given > 0], given[given > 0]
     i, j = np.divmod(keys, n)
-    pairs = make_listed(values, 1.0, np.bincount(i, minlength=n), j.astype(np.int32), ids)
+    # Weights of 0 are a choice to leave pairs out, and say nothing of how far they are.
+    is_cut = len(keys) == n_stored and are_nearest(i, j, values, n)
+    counts = np.bincount(i, minlength=n)
+    pairs = make_listed(values, 1.0, counts, j.astype(np.int32), ids, is_cut=is_cut)
     pairs = replace(pairs, weights=given, given_weights=given)
     return pairs.with_twins(_are_twins(pairs)) if pairs.has_zeros else pairs
 

@@ -14,7 +14,7 @@ from ordinate._core.checks import check_number
 from ordinate._core.encoding import saved
 from ordinate._core.errors import InputError, warn
 from ordinate._core.triangle import full_rows, objects_at, position, row_chunks, row_start
-from ordinate._dissimilarity.pairs import Pairs
+from ordinate._dissimilarity.pairs import Pairs, check_linked
 
 # Values this close are tied, so that a change of unit cannot change who is a neighbour.
 TIED = 1e-10
@@ -93,6 +93,8 @@ def _connected_graph(
     n, values = pairs.n, pairs.values
     if n_neighbors is not None and n_neighbors >= n:
         raise InputError(f"n_neighbors must be less than the {n} objects, not {n_neighbors}.")
+    if pairs.are_nearest:  # No path would lead from one of their groups to another.
+        check_linked(pairs.linked_groups(~np.isnan(values)), pairs.ids)
     reach = np.full(n, (radius or 0) / pairs.unit)
     found = []
     for rows, block in _rows(pairs):
@@ -166,6 +168,8 @@ def _fill(pairs: Pairs, exact: bool) -> Floats:
     if paths is None or np.isinf(paths[missing]).any():
         known = np.flatnonzero(~missing)
         paths = Graph(known, pairs.values[known], np.zeros(pairs.n)).geodesics(pairs.values.dtype)
+        # Separate groups of near pairs are farther apart than any objects within them.
+        paths = np.minimum(paths, 2 * paths.max(where=paths < np.inf, initial=0))
     return np.where(missing, paths, pairs.values)
 
 

@@ -13,6 +13,7 @@ from ordinate._dissimilarity.choice import Choice, RawTable, for_strings
 from ordinate._dissimilarity.encoder import Encoder
 from ordinate._dissimilarity.features import check_metric_params, dense
 from ordinate._dissimilarity.metric import Metric
+from ordinate._dissimilarity.near_lists import is_graph_of_neighbors
 from ordinate._dissimilarity.objects import Objects, as_pandas
 from ordinate._dissimilarity.reference import Reference
 from ordinate._dissimilarity.shares import dominance
@@ -64,7 +65,8 @@ def take_apart(X: Any, metric: Any, params: Any, prepare: Steps) -> Input:
         if choice := _choice(X, metric, params or {}, is_abundance, steps):
             given = Input(X, asked, choice.metric, choice.objects, choice.encoder, steps)
             return _checked(given) if choice.encoder.metric == "braycurtis" else given
-        metric = "precomputed" if _is_matrix(X) else "braycurtis" if is_abundance else "euclidean"
+        is_matrix = _is_matrix(X) or (not params and is_graph_of_neighbors(X))
+        metric = "precomputed" if is_matrix else "braycurtis" if is_abundance else "euclidean"
     found = make_metric(metric, params)
     return _checked(Input(X, asked, found, found.read(X), None, steps))
 

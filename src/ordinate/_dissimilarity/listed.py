@@ -12,7 +12,7 @@ from ordinate._core.arrays import Bools, Floats, Ints
 from ordinate._core.encoding import saved
 from ordinate._core.jit import kernel
 from ordinate._core.memory import TooManyObjectsError, check_memory
-from ordinate._core.triangle import position, row_chunks, row_start
+from ordinate._core.triangle import objects_at, position, row_chunks, row_start
 from ordinate._dissimilarity.metric import storage_type
 from ordinate._dissimilarity.pairs import (
     ZERO,
@@ -143,7 +143,8 @@ class ListedPairs(Pairs):
         n_missing = int(np.isnan(values).sum())
         kept = weights if n_missing or self.given_weights is not None else None
         facts = self.unit, self.least, n_missing, self.has_zeros, self.twins
-        return Pairs(values, kept, *facts, ids=self.ids, constraints=self.constraints)
+        more = {"ids": self.ids, "constraints": self.constraints, "are_nearest": self.are_nearest}
+        return Pairs(values, kept, *facts, **more)
 
     def in_unit(self, unit: float) -> "ListedPairs":
         factor = self.unit / unit
@@ -156,17 +157,38 @@ class ListedPairs(Pairs):
 
 
 def make_listed(
-    values: Floats, unit: float, counts: Ints, partners: Ints, ids: Any, is_linked: bool = False
+    values: Floats,
+    unit: float,
+    counts: Ints,
+    partners: Ints,
+    ids: Any,
+    is_linked: bool = False,
+    is_cut: bool = False,
 ) -> ListedPairs:
     """Check pairs, of which each object lists `counts`, and take over the array of their values."""
     starts = np.concatenate([[0], counts.cumsum()])
-    pairs = ListedPairs(values, None, unit, 0, starts=starts, partners=partners, ids=ids)
+    pairs = ListedPairs(
+        values, None, unit, 0, starts=starts, partners=partners, ids=ids, are_nearest=is_cut
+    )
     if not is_linked:
-        check_linked(pairs.linked_groups(np.ones(len(values), bool)), ids)
+        check_linked(pairs.linked_groups(np.ones(len(values), bool)), ids, is_cut)
     low, high = float(values.min()), float(values.max())
     check_range(values, low, high, unit, ids, pairs.ends)
     least = rescale(values, low, high)
     return replace(pairs, unit=high * unit, least=least, has_zeros=low <= ZERO * high)
+
+
+def known_pairs(pairs: Pairs) -> ListedPairs:
+    """As a list, which has weights only if they differ."""
+    if isinstance(pairs, ListedPairs):
+        return pairs
+    known = np.flatnonzero(~np.isnan(pairs.values))
+    i, j = objects_at(known, pairs.n)
+    given = None if pairs.weights is None else pairs.weights[known]
+    given = given if given is not None and np.ptp(given) else None
+    rows = {"starts": np.searchsorted(i, np.arange(pairs.n + 1)), "partners": j.astype(np.int32)}
+    changes = {"values": pairs.values[known], "weights": given, "given_weights": given}
+    return pairs.extended(ListedPairs, **rows, **changes, n_missing=0)
 
 
 def owners(starts: Ints, positions: Ints) -> Ints:

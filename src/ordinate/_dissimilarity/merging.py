@@ -65,7 +65,7 @@ def _of_all(pairs: Pairs, groups: Ints, rows: Ints) -> Pairs:
 
 def _whole(values: Floats, weights: Floats | None, like: Pairs) -> Pairs:
     facts = like.unit, like.least, int(np.isnan(values).sum()), bool((values == 0).any())
-    return Pairs(values, weights, *facts)
+    return Pairs(values, weights, *facts, are_nearest=like.are_nearest)
 
 
 def _of_given(pairs: ListedPairs, groups: Ints) -> ListedPairs:

@@ -11,6 +11,7 @@ from ordinate._core.errors import InputError, warn
 from ordinate._core.triangle import full_rows, objects_at, row_chunks, side
 from ordinate._dissimilarity.constraints import Constraints
 from ordinate._dissimilarity.groups import linked_groups, twin_groups
+from ordinate._dissimilarity.near_lists import known_are_nearest
 from ordinate._dissimilarity.objects import name_objects
 from ordinate._dissimilarity.precomputed import ROUND_OFF
 
@@ -27,7 +28,8 @@ class Pairs:
 
     NaN is a missing pair. `weights` is None if all are 1, and is 0 wherever a pair is missing.
     `least` is the smallest positive value. `twins` gives each object the number of its group of
-    identical objects, and is None if all differ. `constraints` restrict their map.
+    identical objects, and is None if all differ. `constraints` restrict their map. If the known
+    pairs `are_nearest`, the missing ones are far, and no known pair need link two groups.
     """
 
     values: Floats
@@ -39,6 +41,7 @@ class Pairs:
     twins: Ints | None = None
     ids: Any = field(default=None, kw_only=True, repr=False)
     constraints: Constraints = field(default_factory=Constraints, kw_only=True)
+    are_nearest: bool = field(default=False, kw_only=True)
     _shared: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -78,16 +81,27 @@ class Pairs:
         return self._shared[key]
 
 
-def make_pairs(values: Floats, unit: float, weights: Floats | None, ids: Any = None) -> Pairs:
-    """Check condensed dissimilarities, given in multiples of `unit`, and take over their array."""
+def make_pairs(
+    values: Floats,
+    unit: float,
+    weights: Floats | None,
+    ids: Any = None,
+    *,
+    may_be_cut: bool = False,
+) -> Pairs:
+    """Check condensed dissimilarities, given in multiples of `unit`, and take over their array.
+
+    If they `may_be_cut`, their gaps may be pairs that were left out for being far.
+    """
     if weights is not None:
         values[weights == 0] = np.nan
     low, high = float(values.min()), float(values.max())
-    n_missing = 0
+    n_missing, is_cut = 0, False
     if np.isnan(low):
         missing = np.isnan(values)
         n_missing = int(missing.sum())
-        check_linked(linked_groups(~missing), ids)
+        is_cut = may_be_cut and known_are_nearest(values)
+        check_linked(linked_groups(~missing), ids, is_cut)
         low, high = float(np.nanmin(values)), float(np.nanmax(values))
         weights = (~missing).astype(values.dtype) if weights is None else weights * ~missing
     check_range(values, low, high, unit, ids)
@@ -102,7 +116,8 @@ def make_pairs(values: Floats, unit: float, weights: Floats | None, ids: Any = N
         and (side(len(values)) if twins is None else twins.max() + 1) > 3
     ):
         warn("All dissimilarities are equal, so the shape of the map is an artefact of the method.")
-    return Pairs(values, weights, high * unit, least, n_missing, has_zeros, twins, ids=ids)
+    facts = high * unit, least, n_missing, has_zeros, twins
+    return Pairs(values, weights, *facts, ids=ids, are_nearest=is_cut)
 
 
 def _warn_of_lost_differences(values: Floats, high: float, ids: Any) -> None:
@@ -163,9 +178,19 @@ def check_range(
         )
 
 
-def check_linked(groups: Ints, ids: Any) -> None:
-    """Refuse objects that fall into several `groups` with no known pair between them."""
+def check_linked(groups: Ints, ids: Any, are_far: bool = False) -> None:
+    """Refuse objects that fall into several `groups` with no known pair between them.
+
+    If the unknown pairs `are_far`, so are the groups, and a warning will do.
+    """
     sizes = np.bincount(groups)
+    if are_far:
+        if len(sizes) > 1:
+            warn(
+                f"The near pairs form {len(sizes):,} separate groups. They are drawn apart, but "
+                "the data do not say which of them are nearer to each other."
+            )
+        return
     if (alone := np.flatnonzero(sizes[groups] == 1)).size:
         raise InputError(
             f"No dissimilarity is known for object {name_objects(ids, alone)}: each of its pairs "

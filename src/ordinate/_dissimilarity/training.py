@@ -76,8 +76,10 @@ def measure(
         return sampled_pairs(metric, objects, sampling, n_components, n_jobs)
     weights = read_weights(weights, n, objects.ids)
     ignored = None if weights is None else weights == 0
-    whole = make_pairs(*metric.condensed(objects, ignored, n_jobs), weights, objects.ids)
-    return whole if sampling is None else thinned(whole, sampling, n_jobs)
+    may_be_cut = metric.kind == "dissimilarity" and (ignored is None or not ignored.any())
+    values, unit = metric.condensed(objects, ignored, n_jobs)
+    whole = make_pairs(values, unit, weights, objects.ids, may_be_cut=may_be_cut)
+    return whole if sampling is None or whole.are_nearest else thinned(whole, sampling, n_jobs)
 
 
 def _is_list(metric: Metric, objects: Objects) -> bool:

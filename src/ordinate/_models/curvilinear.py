@@ -80,7 +80,7 @@ class CurvilinearMDS(IterativeModel):
 
     def _mapped_pairs(self, pairs: Pairs) -> Pairs:
         if self.n_neighbors is None and self.radius is None:
-            return pairs
+            return super()._mapped_pairs(pairs)
         return geodesic_pairs(pairs, self.n_neighbors, self.radius)
 
     def _layout(self, pairs: Pairs) -> Layout:

@@ -15,6 +15,7 @@ from ordinate._dissimilarity.paths import has_only_near_pairs
 from ordinate._models import starts
 from ordinate._models.base import copy_test, parameters
 from ordinate._models.descending import DescendingModel
+from ordinate._models.far_pairs import hold_a_map_open, with_far_pairs
 from ordinate._models.layout import Layout
 from ordinate._models.restricted import finished, restricted
 from ordinate._models.sample import PairSample
@@ -76,6 +77,16 @@ class IterativeModel(DescendingModel):
     def _needs_all_pairs(self) -> str | None:
         return self.restriction and "A restricted map"
 
+    def _mapped_pairs(self, pairs: Pairs) -> Pairs:
+        if not (pairs.are_nearest and self._needs_far_pairs(pairs)):
+            return pairs
+        is_free = not pairs.constraints and self._needs_all_pairs() is None
+        return with_far_pairs(pairs, self._partners(pairs.n) if is_free else None, self.n_jobs)
+
+    def _needs_far_pairs(self, pairs: Pairs) -> bool:
+        """Whether to estimate them, where only the nearest are known."""
+        return not hold_a_map_open(pairs, self.n_components, self.n_jobs)
+
     def _problem(self, pairs: Pairs, recipe: AnyRecipe) -> Problem:
         assert isinstance(recipe, Recipe)
         return recipe_problem(pairs, recipe, self.n_components)
@@ -101,7 +112,7 @@ class IterativeModel(DescendingModel):
         problem = restricted(self._problem(ordered, recipe), self.restriction, pairs, rigid)
         best, convergence = self._best_solution(problem, self._starts(ordered, recipe, problem))
         stress = float(self._stress(ordered, recipe, problem, best))
-        if stress > _NEARLY_EXACT and has_only_near_pairs(mapped):
+        if stress > _NEARLY_EXACT and not pairs.are_nearest and has_only_near_pairs(mapped):
             warn(
                 "Only pairs of near objects are known, so nothing holds far ones apart, and the "
                 "map may be folded. Use Isomap, which fills in the rest by paths, or give the "

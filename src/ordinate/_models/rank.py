@@ -110,7 +110,9 @@ class RankMDS(IterativeModel):
             model = unfitted(self, init=start[distinct.rows])
         layout = super(RankMDS, model)._layout(distinct.pairs)
         placer = replace(with_repeats(layout.placer, distinct, pairs), **copy_test(pairs))
-        sample = pairs.shared("sample", lambda: PairSample.of(pairs))
+        mapped = self._mapped_pairs(pairs)
+        sample = mapped.shared("sample", lambda: PairSample.of(mapped))
+        sample = replace(sample, values=sample.values * (mapped.unit / placer.unit))
         return replace(
             layout, placer=placer, sample=sample, sampling=getattr(pairs, "sampling", None)
         )
@@ -121,11 +123,15 @@ class RankMDS(IterativeModel):
             return None
         if pairs.twins is not None and pairs.twins.max() < self.n_components:
             return None
-        if self.restriction:  # Near repeats would be set beside the sphere.
+        # Near repeats would be set beside a sphere, and a graph lacks the pairs that show them.
+        if self.restriction or pairs.are_nearest:
             found = distinct_objects(pairs, lambda each: np.arange(each.n))
         else:
             found = pairs.shared("distinct", lambda: distinct_objects(pairs, _near_repeats))
         return found if self.n_components < len(found.rows) < pairs.n else None
+
+    def _needs_far_pairs(self, pairs: Pairs) -> bool:
+        return True
 
     def _stress_at(self, mapped: Pairs, points: Floats, placer: Placer) -> float:
         if (distinct := self._distinct(mapped)) is not None:

@@ -4,7 +4,7 @@ Some objects, the probes, are compared with all others. A landmark map is thus j
 and not by the sample that it was fitted on.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,8 @@ from ordinate._core.errors import InputError
 from ordinate._core.threads import thread_map
 from ordinate._core.triangle import row_chunks
 from ordinate._dissimilarity.input import input_like
+from ordinate._dissimilarity.listed import known_pairs
+from ordinate._dissimilarity.listed_graph import by_object
 from ordinate._dissimilarity.pairs import Pairs
 from ordinate._dissimilarity.population import Population
 from ordinate._report.sampling import sample_rows
@@ -35,7 +37,8 @@ class Agreement:
 
     `by_chance` is that of a random map. `order` is the rank correlation of the distances with the
     dissimilarities, and `far_order` that among all but the nearest pairs. `order_stress` is
-    Kruskal's stress about the best rising curve. A correlation is NaN if all pairs tie.
+    Kruskal's stress about the best rising curve. A correlation is NaN if all pairs tie, or if
+    only the nearest are known.
     """
 
     n_probes: int
@@ -49,7 +52,13 @@ class Agreement:
 
 def of_pairs(points: Floats, pairs: Pairs) -> Agreement:
     probes = sample_rows(pairs.n, int(np.clip(_MOST_CELLS // pairs.n, 20, _MOST_PROBES)))
-    return _compared(points, probes, pairs.between(probes))
+    if not pairs.are_nearest:
+        return _compared(points, probes, pairs.between(probes))
+    # A graph of k neighbours also lists the pairs of those whose neighbour an object is.
+    counts = np.diff(by_object(known_pairs(pairs)).starts)
+    sure = int(max(counts.min(), np.median(counts) // 2, 1))
+    found = _compared(points, probes, pairs.between(probes), listed=sure)
+    return replace(found, order=np.nan, far_order=np.nan)  # Nothing is known of the far pairs.
 
 
 def of_landmarks(fit: Fit, X: Any, pairs: Pairs) -> Agreement:
@@ -77,18 +86,24 @@ def _holds_the_sample(everyone: Population, rows: Any, pairs: Pairs) -> bool:
     return np.allclose(first / pairs.unit, pairs.values[: pairs.n - 1], 1e-4, 1e-6, equal_nan=True)
 
 
-def _compared(points: Floats, probes: Ints, values: Any) -> Agreement:
-    """`values` has a row for each probe, with NaN for itself and for the missing pairs."""
+def _compared(points: Floats, probes: Ints, values: Any, listed: int | None = None) -> Agreement:
+    """`values` has a row for each probe, with NaN for itself and for the missing pairs.
+
+    If about the `listed` nearest of each object are known, the missing pairs are far.
+    """
     n, points = len(points), points / (np.abs(points).max() or 1)
-    count = int(np.clip(n // 5, 1, 10))
+    count = int(np.clip(n // 5, 1, min(10, listed or 10)))
     kept, by_chance = [], []
     for probe, row in zip(probes, values, strict=True):
         known = np.flatnonzero(np.isfinite(row))
-        if not (size := min(count, len(known))):
+        # A list that was cut short may have been filled up with its largest value.
+        nearer = np.count_nonzero(row[known] < row[known].max(initial=0))
+        if not (size := min(count, nearer if listed is None and nearer else len(known))):
             continue
         # All that tie with the last of the nearest are as near as it is.
-        is_near = row[known] <= np.partition(row[known], size - 1)[size - 1]
-        distances = cdist(points[[probe]], points)[0, known]
+        last = np.partition(row[known], size - 1)[size - 1]
+        others = known if listed is None else np.delete(np.arange(n), probe)
+        is_near, distances = row[others] <= last, cdist(points[[probe]], points)[0, others]
         kept.append(is_near[np.argpartition(distances, size - 1)[:size]].mean())
         by_chance.append(is_near.mean())
 

@@ -11,6 +11,7 @@ from ordinate._dissimilarity.listed import ListedPairs
 from ordinate._dissimilarity.pairs import Pairs
 from ordinate._dissimilarity.preferences import TablePairs
 from ordinate._models.defects import Kind, find_defects
+from ordinate._models.far_pairs import with_far_pairs
 from ordinate._models.layout import Layout
 from ordinate._search.gaps import false_gap
 from ordinate._solver.pair_set import pair_set
@@ -38,6 +39,7 @@ class Inspector:
     """Compares maps with `pairs`. It can be pickled, and called from several threads."""
 
     def __init__(self, pairs: Pairs) -> None:
+        pairs = with_far_pairs(pairs, None) if pairs.are_nearest else pairs
         whole = pairs.whole("A search")
         # The misfit of a sample would stand for that of all pairs only roughly.
         is_sample = isinstance(pairs, ListedPairs) and pairs.sampling is not None

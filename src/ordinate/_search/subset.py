@@ -1,17 +1,21 @@
 """A search of many objects tunes on a subset, and then fits them all with what it chose."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from scipy.spatial.distance import squareform
 
 from ordinate._core.arrays import Ints
+from ordinate._core.errors import collected_warnings
 from ordinate._dissimilarity.input import Input
 from ordinate._dissimilarity.lookup import among
 from ordinate._dissimilarity.population import Population
 from ordinate._dissimilarity.weights import read_weights
-from ordinate._models.base import sampling_for
+from ordinate._models.base import Model, read_input, sampling_for
+from ordinate._models.far_pairs import estimates
 
 _MOST_IN_FULL, _SIZE = 2000, 1500
 _FEWEST_PARTNERS = 30
@@ -32,9 +36,10 @@ def tuning_subset(model: Any, X: Any, weights: Any, *, across: bool) -> Subset:
         return Subset(X, weights)
     metric, objects, n = X.metric, X.objects, X.n
     is_list = metric.kind == "dissimilarity" and sparse.issparse(objects.items)
-    # Few of the listed pairs would lie within a subset.
-    if n <= _MOST_IN_FULL or is_list or not (across or sampling_for(model, n)):
+    if n <= _MOST_IN_FULL or not (across or sampling_for(model, n)):
         return Subset(X, weights)
+    if is_list:
+        return _of_list(model, X, weights)
     everyone = Population.read(X)[0]
     rows = everyone.sample(_SIZE, np.random.default_rng(_SEED))
     given = read_weights(weights, n, objects.ids)
@@ -42,6 +47,20 @@ def tuning_subset(model: Any, X: Any, weights: Any, *, across: bool) -> Subset:
         everyone.as_input(rows, X), None if given is None else among(given, rows, n), rows
     )
     return Subset(X, weights) if _is_sparse(subset, metric.kind) else subset
+
+
+def _of_list(model: Model, X: Input, weights: Any) -> Subset:
+    """Few of the listed pairs lie within a subset. If they are the nearest, paths give the rest."""
+    if X.steps:  # The trials would take its steps a second time.
+        return Subset(X, weights)
+    with collected_warnings():  # The fit of all objects gives them again.
+        pairs = read_input(model, X, weights).pairs
+    if not pairs.are_nearest:
+        return Subset(X, weights)
+    rows = np.sort(np.random.default_rng(_SEED).choice(pairs.n, _SIZE, replace=False))
+    ids = pd.Index(rows if pairs.ids is None else pairs.ids[rows], dtype=object)
+    matrix = pd.DataFrame(estimates(pairs)(rows, rows), ids, ids)
+    return Subset(replace(X, X=matrix, objects=X.metric.read(matrix)), None, rows)
 
 
 def _is_sparse(subset: Subset, kind: str) -> bool:

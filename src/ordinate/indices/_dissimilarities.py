@@ -20,10 +20,16 @@ T = TypeVar("T")
 
 
 class Dissimilarities(SharedWork):
-    """Condensed dissimilarities, with NaN for missing pairs, checked as the models check them."""
+    """Condensed dissimilarities, with NaN for missing pairs, checked as the models check them.
+
+    If the known pairs `are_nearest`, the missing ones count as farther than any of those.
+    """
+
+    are_nearest = False
 
     def __init__(self, dissimilarities: Any) -> None:
         # The checker brings pandas and scikit-learn, which the other indices do without.
+        from ordinate._dissimilarity.near_lists import known_are_nearest
         from ordinate._dissimilarity.pairs import Pairs
         from ordinate._dissimilarity.precomputed import Precomputed
 
@@ -31,6 +37,7 @@ class Dissimilarities(SharedWork):
         if isinstance(dissimilarities, Pairs):
             pairs = dissimilarities.whole("An index of the map")
             self.n, self.values, self.labels = pairs.n, pairs.values, None
+            self.are_nearest = pairs.are_nearest
         else:
             objects = Precomputed().read(dissimilarities)
             self.n, self.labels = Precomputed().count(objects), objects.ids
@@ -39,6 +46,7 @@ class Dissimilarities(SharedWork):
             if self.n < 3:
                 raise InputError(f"dissimilarities must be of at least 3 objects, not {self.n}.")
             self.values = _checked(objects)
+            self.are_nearest = known_are_nearest(self.values)
         self.has_missing = bool(np.isnan(self.values.min()))
 
     @classmethod

@@ -39,7 +39,8 @@ def faithfulness(
     ----------
     X : array of shape (n, n_components)
     dissimilarities : array of shape (n, n) or (n(n − 1)/2,)
-        A pair that is NaN is left out of the neighbourhoods in both the data and the map.
+        A pair that is NaN is left out of the neighbourhoods in both the data and the map,
+        unless only the nearest are known: then it is far.
     n_neighbors : int
         The size k of a neighbourhood. Objects tied with the k-th neighbour join it.
     variant : {"intended", "stops"}
@@ -67,6 +68,8 @@ def faithfulness(
 def neighborhoods(data: Dissimilarities, n_neighbors: int) -> Neighborhoods:
     found = _empty(data.n, n_neighbors)
     _scan(data.values, np.full((data.n, n_neighbors), np.inf), *found)
+    if data.are_nearest:
+        found.known[:] = data.n
     return found
 
 
@@ -89,6 +92,8 @@ def _row_by_row(
 
     def scan(rows: Floats, objects: Ints) -> None:
         _scan_rows(rows, objects, np.full((len(rows), n_neighbors), np.inf), *found)
+        if data.are_nearest:
+            found.known[objects] = n
 
     def count_kept(rows: Floats, objects: Ints) -> None:
         if not reverse:

@@ -52,8 +52,8 @@ def fidelity(X: Any, dissimilarities: Any) -> float:
     X : array of shape (n, n_components)
     dissimilarities : array of shape (n, n) or (n(n − 1)/2,)
         Tied objects count as the mean over all their orders. A pair that is NaN is left out of
-        the neighbourhoods in both the data and the map. Above 2,000 objects, a fixed sample of 300
-        is compared with all the others.
+        the neighbourhoods in both the data and the map, unless only the nearest are known: then
+        it is far. Above 2,000 objects, a fixed sample of 300 is compared with all the others.
 
     Returns
     -------
@@ -66,7 +66,11 @@ def fidelity(X: Any, dissimilarities: Any) -> float:
     seen = blurred(configuration)
     if not isinstance(data, RowByRow):
         return area(seen, data.shared(probe_ranks))
-    runs = data.each_run(lambda *run: _areas(seen, _ranks(*run)), choose_probes(data.n))
+
+    def areas_of(rows: Floats, probes: Ints) -> Floats:
+        return _areas(seen, _ranks(_with_far(rows, data), probes))
+
+    runs = data.each_run(areas_of, choose_probes(data.n))
     if not len(areas := np.concatenate(runs)):
         raise UndefinedIndexError(_NO_ORDER)
     return float(areas.mean())
@@ -81,7 +85,12 @@ def choose_probes(n: int) -> Ints:
 
 def probe_ranks(data: Dissimilarities) -> ProbeRanks:
     probes = choose_probes(data.n)
-    return rank_rows(triangle.full_rows(data.values, probes), probes)
+    return rank_rows(_with_far(triangle.full_rows(data.values, probes), data), probes)
+
+
+def _with_far(rows: Floats, data: Dissimilarities) -> Floats:
+    """Pairs that were left out for being far tie for the last ranks."""
+    return np.fmin(rows, np.finfo(rows.dtype).max) if data.are_nearest else rows
 
 
 def rank_rows(rows: Floats, probes: Ints) -> ProbeRanks:

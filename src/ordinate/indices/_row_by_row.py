@@ -85,7 +85,7 @@ class _Measured(RowByRow):
 class _Listed(RowByRow):
     def __init__(self, pairs: ListedPairs) -> None:
         super().__init__(pairs.n, pairs.ids, 1, True)
-        self._pairs = pairs
+        self._pairs, self.are_nearest = pairs, pairs.are_nearest
 
     def rows(self, objects: Ints) -> Floats:
         values = self._pairs.between(objects).astype(np.float64, copy=False)

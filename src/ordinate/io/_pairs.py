@@ -1,6 +1,7 @@
 """Lists with a row for each pair: two ids and a value."""
 
 import re
+from dataclasses import replace
 from itertools import combinations
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from scipy import sparse
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.errors import InputError, listing
 from ordinate._core.memory import check_memory
+from ordinate._dissimilarity.near_lists import are_nearest
 from ordinate.io._columns import ignored_columns
 from ordinate.io._dataset import Dataset, Request, count, refuse
 from ordinate.io._labels import find_column, near_twins, unguard
@@ -228,6 +230,11 @@ def _check_column(table: Table, columns: PairColumns, request: Request) -> None:
 def as_matrix(pairs: PairList, request: Request) -> Dataset:
     ids, first, second, values, _ = pairs
     n = len(ids)
+    if request.absent is None and _is_cut(pairs, request):
+        request.note(
+            "It lists only near pairs, so the others count as far. --absent overrules this."
+        )
+        request = replace(request, absent="missing")
     if request.absent == "missing" and n > _MOST_AS_DENSE and 20 * len(values) < n * n:
         return _as_sparse(pairs, request)
     check_matrix(n)
@@ -250,6 +257,18 @@ def as_matrix(pairs: PairList, request: Request) -> Dataset:
         matrix[absent] = absent_value(request, n_absent, n * (n - 1) // 2, farthest)
     fill_diagonal(matrix, request)
     return Dataset(ids, matrix, request.pairwise_kind)
+
+
+def _is_cut(pairs: PairList, request: Request) -> bool:
+    """Whether the list plainly holds just the nearest pairs, so that nobody need be asked."""
+    ids, first, second, values, _ = pairs
+    low, high = np.sort([first, second], axis=0).astype(np.int64)
+    rows = np.unique(low * len(ids) + high, return_index=True)[1]
+    rows = rows[(low != high)[rows] & np.isfinite(values[rows])]
+    is_near = request.kind != "similarity" and are_nearest(
+        low[rows], high[rows], values[rows], len(ids)
+    )
+    return is_near and not near_twins(ids)
 
 
 def _as_sparse(pairs: PairList, request: Request) -> Dataset:
