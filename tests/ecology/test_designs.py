@@ -177,7 +177,7 @@ def test_p_values_by_units_are_uniform_without_an_effect(formula, null, how):
 
 
 def test_effects_are_found_by_units_and_only_p_values_change():
-    Y, about = experiment(0, plots=18, effects=["course"], gaps=0.1)
+    Y, about = experiment(0, plots=18, effects=["time", "course"], gaps=0.1)
     table = permanova(Y, about, formula="dose * time", units=about["plot"], **EUCLIDEAN)
     assert (table["p_value"] < 0.01).all()
     assert list(table.pop("permuted")) == ["units", "signs of units", "units"]

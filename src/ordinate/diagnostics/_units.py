@@ -123,8 +123,8 @@ def _between(
     quantities = columns_of(*(each for each in before if not each.levels), n=n)
     later = columns_of(*(each for each in after if not _changing(each, units)), n=n)
     earlier, count = np.hstack([summary @ times, means @ quantities]), len(means)
-    own = means @ columns_of(term, n=n)
-    own, others = _split(term, np.zeros(count, np.int64), earlier, own, means @ later)
+    given = means @ columns_of(term, n=n)
+    own, others = _split(term, np.zeros(count, np.int64), earlier, given, means @ later)
 
     def permuted(total: int, seed: int) -> Iterator[Floats]:
         cells = _CELLS // own.shape[1]
