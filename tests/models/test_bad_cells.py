@@ -35,4 +35,4 @@ def test_an_ordinal_map_of_many_such_rows_warns():
 
 def test_differences_that_round_off_has_lost_are_reported():
     with pytest.warns(OrdinateWarning, match="'0', .* lost in its round-off"):
-        RankMDS().fit(square(100, 1, 1e12))
+        MDS().fit(square(100, 1, 1e12))

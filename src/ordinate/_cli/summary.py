@@ -7,7 +7,7 @@ from ordinate._models import RankMDS
 from ordinate._models.individual import SubjectWeights
 from ordinate._models.mapper import Mapper, parts_of
 from ordinate._search.families import is_across
-from ordinate._search.stops import STOPS, search_of
+from ordinate._search.stops import STOPS, history_of, search_of
 
 _NUMBER = "{:.4g}".format
 
@@ -27,7 +27,7 @@ def summary(fitted: Mapper) -> Iterator[str]:
     if hasattr(parts.estimator, "coefficients_"):
         yield "The coefficients of the variables:"
         yield parts.estimator.coefficients_.to_string(float_format=_NUMBER, max_rows=40)
-    if parts.rows is not None:
+    if parts.is_sample(len(fitted.embedding_)):
         n = len(fitted.embedding_)
         yield f"Over all {n:,} objects, sampled pairs give a stress-1 of {fitted.stress_:.4g}."
 
@@ -56,7 +56,8 @@ def _search(search: STOPS) -> Iterator[str]:
     failures = search.trials_["failure"][search.trials_["failure"] != ""]
     chosen = search.best_params_.items()
     values = ", ".join(f"{name}={_NUMBER(v) if isinstance(v, float) else v}" for name, v in chosen)
-    subset = "" if search.tuned_rows_ is None else f" on {len(search.tuned_rows_):,} random objects"
+    rows = history_of(search).rows
+    subset = "" if rows is None else f" on {len(rows):,} random objects"
     yield f"Best of {len(search.trials_)} trials{subset}: {values}."
     if len(failures):
         yield f"{len(failures)} failed. The first reason: {failures.iloc[0]}"

@@ -29,6 +29,8 @@ class Input:
 
     Any estimator takes one in the place of `X`. That is how a search or a landmark map hands a
     sample to its model, and keeps what was chosen for all objects by the settings `asked`.
+    `rules` are those by which a metric was chosen. An input that `is_screened` comes from a fit
+    that has looked for wild objects already.
     """
 
     X: Any
@@ -37,6 +39,8 @@ class Input:
     objects: Objects
     encoder: Encoder | None = None
     steps: Preparation = field(default_factory=Preparation)
+    rules: tuple[str, Mapping[str, Any], bool] | None = None
+    is_screened: bool = False
 
     @property
     def n(self) -> int:
@@ -62,8 +66,9 @@ def take_apart(X: Any, metric: Any, params: Any, prepare: Steps) -> Input:
     if is_chosen:
         if params is not None and not isinstance(params, Mapping):
             raise InputError(f"metric_params must be a dict or None, not {params!r}.")
-        if choice := _choice(X, metric, params or {}, is_abundance, steps):
-            given = Input(X, asked, choice.metric, choice.objects, choice.encoder, steps)
+        rules = metric, params or {}, is_abundance
+        if choice := _choice(X, *rules, steps):
+            given = Input(X, asked, choice.metric, choice.objects, choice.encoder, steps, rules)
             return _checked(given) if choice.encoder.metric == "braycurtis" else given
         is_matrix = _is_matrix(X) or (not params and is_graph_of_neighbors(X))
         metric = "precomputed" if is_matrix else "braycurtis" if is_abundance else "euclidean"
@@ -80,6 +85,14 @@ def input_like(reference: Reference, X: Any) -> Input:
     is_matrix = reference.metric.kind == "dissimilarity"
     objects = reference.metric.read(X) if is_matrix else reference.unprepared(X)
     return Input(X, "", reference.metric, objects, reference.encoder, reference.preparation)
+
+
+def chosen_again(source: Input, table: pd.DataFrame) -> Input:
+    """Part of a raw table, with the metric that it would get on its own."""
+    assert source.rules is not None
+    asked, params, is_abundance = source.rules
+    choice = RawTable(table, params).choose(asked, is_abundance, set(dict(source.steps.named())))
+    return replace(source, X=table, **choice._asdict())
 
 
 def _from_file(

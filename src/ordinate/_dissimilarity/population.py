@@ -58,9 +58,10 @@ class Population:
             return self
         return replace(self, metric=fitted.metric)
 
-    def sample(self, size: int, rng: np.random.Generator) -> Ints:
-        """The rows of a random sample, in order."""
-        return np.sort(rng.choice(len(self), min(size, len(self)), replace=False))
+    def sample(self, size: int, rng: np.random.Generator, among: Ints | None = None) -> Ints:
+        """The rows of a random sample, in order, of all objects or `among` some."""
+        rows = np.arange(len(self)) if among is None else among
+        return np.sort(rng.choice(rows, min(size, len(rows)), replace=False))
 
     def reference(self, rows: Ints) -> Reference:
         return Reference(self.metric, self.objects.take(rows))

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from ordinate._core.arrays import Floats
 from ordinate._dissimilarity.encoder import Encoder
+from ordinate._dissimilarity.extremes import wild_cells
 from ordinate._dissimilarity.metric import Metric
 from ordinate._dissimilarity.objects import Objects
 
@@ -75,6 +76,9 @@ def dominance(metric: Metric, objects: Objects) -> str | None:
         what = "the variance"
         advice = "If the columns have different units, pass --metric mixed (metric='mixed')."
     shares = _shares(metric, objects) if width >= 3 else np.zeros(width)
+    # A wild cell has a warning of its own, and says nothing of its column's unit.
+    if shares.max() > _OF_TOTAL and (wild := list(wild_cells(objects.items))):
+        shares = _shares(metric, objects.take(np.delete(np.arange(len(objects)), wild)))
     for count, limit in limits.items():
         largest = np.argsort(-shares, kind="stable")[:count]
         if (share := shares[largest].sum()) >= limit:

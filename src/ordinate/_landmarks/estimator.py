@@ -5,6 +5,7 @@ multidimensional scaling.
 """
 
 from dataclasses import replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -15,24 +16,27 @@ from sklearn.utils.validation import check_is_fitted
 
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.checks import Seed, check_choice, check_number, draw_seed
-from ordinate._core.errors import InputError
+from ordinate._core.errors import InputError, warn
 from ordinate._core.progress import printing
 from ordinate._core.threads import thread_count
 from ordinate._dissimilarity.catalogue import MetricLike
-from ordinate._dissimilarity.input import input_like, input_of
+from ordinate._dissimilarity.input import Input, input_like, input_of
 from ordinate._dissimilarity.objects import Objects, labels
 from ordinate._dissimilarity.population import Population
 from ordinate._dissimilarity.reference import Reference
+from ordinate._dissimilarity.wild import Wild, find_wild
 from ordinate._landmarks.building import make_landmarks
 from ordinate._landmarks.landmarks import Batch, LandmarkMap
 from ordinate._landmarks.lazy import is_collection, map_lazily
 from ordinate._landmarks.quality import PlacementQuality, placement_quality
 from ordinate._landmarks.selection import SELECTIONS
 from ordinate._landmarks.stress import sampled_stress
-from ordinate._models.base import Model, check_params, maps_one_set
+from ordinate._models.base import Model, check_params, maps_one_set, sets_aside
+from ordinate._models.defects import placed_defects
 from ordinate._models.mapper import Mapper, Parts, parts_of, savable
+from ordinate._models.strays import Strays
 from ordinate._search import STOPS
-from ordinate._search.stops import reading_model
+from ordinate._search.stops import reading_model, search_sets_aside
 
 _MOST_KEPT = 2**27  # Bytes. Larger features may lie on disk, and are not copied into the map.
 
@@ -114,12 +118,14 @@ class LandmarkMDS(Mapper):
                 "fit needs its objects at hand. Fit on a sample that you have computed, and then "
                 "transform the Dask collection."
             )
-        source = input_of(model, X)
+        is_aside = _sets_aside(self.estimator)
+        source, wild = self._screened(input_of(model, X), weights, is_aside)
         metric, (given, everyone, steps) = source.metric, Population.read(source)
+        usual = np.arange(len(everyone)) if wild is None else wild.others
         seed = draw_seed(self.random_state)
         rng = np.random.default_rng(seed)
-        rows = everyone.sample(self.n_reference, rng)
-        is_sample = len(rows) < len(everyone)
+        rows = everyone.sample(self.n_reference, rng, usual)
+        is_sample, is_part = len(rows) < len(usual), len(rows) < len(everyone)
         if is_sample and weights is not None:
             raise InputError(
                 f"Pairs can have weights only if all {len(everyone):,} objects are fitted exactly, "
@@ -130,7 +136,8 @@ class LandmarkMDS(Mapper):
             estimator = self._seeded_clone(seed)
             if steps:  # The sample is prepared by the statistics of all objects.
                 estimator.set_params(prepare=steps.named())
-            estimator.fit(given.as_input(rows, source) if is_sample else source, weights=weights)
+            sample = given.as_input(rows, source) if is_part else source
+            estimator.fit(sample, weights=weights if wild is None else wild.weights)
             fitted = parts_of(estimator).map
             assert fitted is not None
             if {"prepare", "metric", "metric_params"} & {*getattr(estimator, "best_params_", ())}:
@@ -150,15 +157,27 @@ class LandmarkMDS(Mapper):
             others = np.delete(np.arange(len(everyone)), rows)
             points = landmarks.place(batch, self.n_jobs, rows=others).points
             points[rows] = fitted.coordinates
-            stress = sampled_stress(fitted, everyone, points, rng) if is_sample else fitted.stress
+            stress = fitted.stress
+            if is_sample:
+                stress = sampled_stress(fitted, everyone, usual, points, rng)
 
-        reader = fitted.reference
+        reader, strays = fitted.reference, None
+        if wild and is_aside:
+            strays = Strays.of(wild, everyone, reader, points[usual])
+            points[strays.rows] = strays.points
+            warn(strays.note)
+        suspects = wild.rows if wild and not is_aside else rows[:0]
+        measure, ids = partial(_farthest, batch), everyone.objects.ids
+        defects = placed_defects(fitted.layout, points, suspects, measure, ids) if is_part else []
+        for defect in defects:
+            warn(defect.warning())
         if metric.kind == "dissimilarity":
             reader = replace(reader, objects=everyone.objects)
         kept = None
-        if is_sample and metric.kind != "dissimilarity" and _is_light(everyone.objects.items):
+        if is_part and metric.kind != "dissimilarity" and _is_light(everyone.objects.items):
             kept = replace(reader, objects=replace(metric.keep(everyone.objects), ids=None))
-        self.estimator_, self._fitted_ = estimator, LandmarkMap(landmarks, reader, kept)
+        self.estimator_ = estimator
+        self._fitted_ = LandmarkMap(landmarks, reader, kept, strays, tuple(defects))
         self.embedding_, self.stress_ = points, stress
         self.reference_indices_, self.landmark_indices_ = rows, rows[landmarks.rows]
         self.reference_embedding_ = fitted.coordinates.copy()
@@ -175,7 +194,7 @@ class LandmarkMDS(Mapper):
         self._check_fitted()
         if is_collection(X):
             return map_lazily(self, X, judged=False)
-        return self._fitted_.landmarks.place(self._read(X), self.n_jobs).points
+        return self._fitted_.place(self._read(X), self.n_jobs).points
 
     def place(self, X: Any) -> Any:
         """`transform`, as a DataFrame that also tells how far to trust each position.
@@ -188,7 +207,7 @@ class LandmarkMDS(Mapper):
         if is_collection(X):
             return map_lazily(self, X, judged=True)
         batch = self._read(X)
-        points, misfit, nearest = self._fitted_.landmarks.place(batch, self.n_jobs, judged=True)
+        points, misfit, nearest = self._fitted_.place(batch, self.n_jobs, judged=True)
         columns = dict(zip(self.get_feature_names_out(), points.T, strict=True))
         flagged = self._fitted_.landmarks.limits.exceeded(misfit, nearest)
         ids = batch.objects.ids
@@ -239,6 +258,14 @@ class LandmarkMDS(Mapper):
         thread_count(self.n_jobs)
         return model
 
+    def _screened(self, source: Input, weights: Any, is_aside: bool) -> tuple[Input, Wild | None]:
+        """A model that sets nothing aside is still spared a wild object in its sample."""
+        is_spared = source.n > self.n_reference and source.metric.kind != "objects"
+        wild = find_wild(source, weights) if is_aside or is_spared else None
+        if wild and is_aside:
+            source = replace(wild.everyone, steps=Population.read(wild.rest)[2])
+        return replace(source, is_screened=True), wild
+
     def _seeded_clone(self, seed: int) -> Model | STOPS:
         estimator = clone(self.estimator)
         given = estimator.get_params(deep=False)
@@ -251,7 +278,10 @@ class LandmarkMDS(Mapper):
             return Parts(None, None, self._fitted_.reference)
         is_sample = len(self.reference_indices_) < len(self.embedding_)
         rows = self.reference_indices_ if is_sample else None
-        return parts_of(self.estimator_)._replace(reference=self._fitted_.reference, rows=rows)
+        own = self._fitted_
+        return parts_of(self.estimator_)._replace(
+            reference=own.reference, rows=rows, strays=own.strays, defects=own.defects
+        )
 
     def _everyone(self) -> Reference:
         reference = self._fitted_.everyone or self._fitted_.reference
@@ -301,6 +331,16 @@ class LandmarkMDS(Mapper):
             tags.input_tags = get_tags(self.estimator).input_tags
             tags.input_tags.sparse &= not tags.input_tags.pairwise
         return tags
+
+
+def _sets_aside(estimator: Model | STOPS) -> bool:
+    return search_sets_aside(estimator) if isinstance(estimator, STOPS) else sets_aside(estimator)
+
+
+def _farthest(batch: Batch, rows: Ints) -> Floats:
+    """The largest dissimilarity from each of some objects to a landmark."""
+    parts = (batch.objects.take(rows[run]) for run in batch.chunks(len(rows)))
+    return np.concatenate([np.nanmax(batch.landmarks.dissimilarities(p), axis=1) for p in parts])
 
 
 def _is_light(items: Any) -> bool:

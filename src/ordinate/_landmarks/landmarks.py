@@ -18,7 +18,9 @@ from ordinate._dissimilarity.reference import Reference
 from ordinate._landmarks.fingerprints import Fingerprints
 from ordinate._landmarks.network import Network
 from ordinate._landmarks.quality import Limits, misfits
+from ordinate._models.defects import Defect
 from ordinate._models.fitted import check_placed
+from ordinate._models.strays import Strays
 from ordinate._solver.placement import Placer
 
 _CHUNK_CELLS = 2**17  # A chunk's arrays stay in the processor's cache.
@@ -147,12 +149,21 @@ class Landmarks:
 class LandmarkMap:
     """`reference` reads new objects. Those of a matrix come with a column for every object.
 
-    `everyone` holds all the training objects, unless they are too large to keep.
+    `everyone` holds all the training objects, unless they are too large to keep. `strays` were set
+    aside, and `defects` are what the check of all objects found.
     """
 
     landmarks: Landmarks
     reference: Reference
     everyone: Reference | None = None
+    strays: Strays | None = None
+    defects: tuple[Defect, ...] = ()
+
+    def place(self, batch: Batch, n_jobs: int | None, *, judged: bool = False) -> Placed:
+        placed = self.landmarks.place(batch, n_jobs, judged=judged)
+        if self.strays is not None and batch.reference is not None:
+            self.strays.attract(batch.objects, placed.points)
+        return placed
 
     @cached_property
     def to_landmarks(self) -> Reference:

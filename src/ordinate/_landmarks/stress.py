@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ordinate._core.arrays import Floats
+from ordinate._core.arrays import Floats, Ints
 from ordinate._core.errors import InputError, collected_warnings, warn
 from ordinate._dissimilarity.population import Population
 from ordinate._dissimilarity.training import read_training
@@ -14,14 +14,14 @@ _SAMPLE = 2000
 
 
 def sampled_stress(
-    fitted: FittedMap, everyone: Population, points: Floats, rng: np.random.Generator
+    fitted: FittedMap, everyone: Population, among: Ints, points: Floats, rng: np.random.Generator
 ) -> float:
-    """The model's own stress-1, for `everyone` at `points`. NaN if the sample has none."""
+    """The model's own stress-1, `among` some of `everyone` at `points`. NaN if it has none."""
     placer, size = fitted.layout.placer, len(fitted.coordinates)
     # A neighbourhood means the same only in a sample as dense as the reference.
     if placer.routes is None and not isinstance(placer.rule, LocalRecipe | RankRecipe):
         size = min(size, _SAMPLE)
-    rows = everyone.sample(size, rng)
+    rows = everyone.sample(size, rng, among)
     try:
         with collected_warnings():  # They would repeat those of the fit.
             given, n_jobs = everyone.as_input(rows), fitted.model.n_jobs

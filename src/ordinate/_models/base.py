@@ -23,6 +23,7 @@ from ordinate._dissimilarity.listed import ListedPairs, Sampling
 from ordinate._dissimilarity.pairs import ZERO, Pairs
 from ordinate._dissimilarity.strings import STRING_METRICS
 from ordinate._dissimilarity.training import Training, read_training
+from ordinate._dissimilarity.wild import find_wild
 from ordinate._models.defects import find_defects
 from ordinate._models.fitted import FittedMap
 from ordinate._models.layout import Layout
@@ -57,6 +58,7 @@ class Model(Mapper, ABC):
     intercept_: Floats = field(init=False)
     _fitted_: FittedMap = field(init=False)
     _is_of_one_set: ClassVar[bool] = True
+    _sets_aside: ClassVar[bool] = False  # A model that promises true distances keeps every object.
 
     def fit(
         self,
@@ -85,6 +87,11 @@ class Model(Mapper, ABC):
             object that a table or a dict leaves out.
         """
         with printing(getattr(self, "verbose", 0)):
+            wild = None
+            if sets_aside(self) and variables is None and fixed is None:
+                self._check_params()
+                if wild := find_wild(X := input_of(self, X), weights):
+                    X, weights = wild.rest, wild.weights
             reference, pairs = read_input(self, X, weights, variables, fixed)
             # Classical scaling saves work where it knows that the distances are Euclidean.
             is_plain = (
@@ -96,7 +103,10 @@ class Model(Mapper, ABC):
                 reference.objects.ids,
             )
             _check_spread(layout.coordinates, pairs)
-            return self._hold(FittedMap(unfitted(self), reference, layout))
+            fitted = FittedMap(unfitted(self), reference, layout).beside(wild)
+        if fitted.strays:
+            warn(fitted.strays.note)
+        return self._hold(fitted)
 
     def transform(self, X: Any, *, variables: Any = None) -> Floats:
         """Place new objects on the fitted map, each on its own.
@@ -122,11 +132,17 @@ class Model(Mapper, ABC):
         self._fitted_ = fitted
         vars(self).update(fitted.layout.attributes())
         self.embedding_ = self.embedding_[: len(fitted.reference.objects)]  # Without any items.
-        self._describe_input(fitted.reference.objects.ids, fitted.reference)
+        if fitted.strays:
+            self.embedding_ = fitted.strays.among(self.embedding_)
+        everyone = fitted.everyone or fitted.reference
+        self._describe_input(everyone.objects.ids, everyone)
         return self
 
     def _parts(self) -> Parts:
-        return Parts(self, self._fitted_, self._fitted_.reference)
+        fitted = self._fitted_
+        rows = None if fitted.strays is None else fitted.strays.others(len(fitted.coordinates))
+        everyone = fitted.everyone or fitted.reference
+        return Parts(self, fitted, everyone, rows=rows, strays=fitted.strays)
 
     def _check_params(self) -> None:
         check_number("n_components", self.n_components, at_least=1, whole=True)
@@ -207,6 +223,17 @@ def check_params(model: Model) -> None:
 def maps_one_set(model: Model) -> bool:
     """Whether its input is one set of objects, and not subjects, or people and items."""
     return model._is_of_one_set
+
+
+def sets_aside(model: object) -> bool:
+    """Whether it maps the others without the wild objects, and draws those at the edge."""
+    return isinstance(model, Model) and model._sets_aside and can_omit(model)
+
+
+def can_omit(model: object) -> bool:
+    """Whether nothing in its parameters ties the model to all the objects of its input."""
+    is_free = isinstance(getattr(model, "init", ""), str) and not getattr(model, "restriction", "")
+    return isinstance(model, Model) and model._is_of_one_set and is_free
 
 
 def read_input(

@@ -4,6 +4,7 @@ It compares the map with the dissimilarities that it kept, whatever the model ma
 or a far object is a fault of the map only if the data do not have it too.
 """
 
+from collections.abc import Callable
 from enum import StrEnum
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from ordinate._core.arrays import Bools, Floats, Ints
+from ordinate._core.encoding import saved
 from ordinate._core.errors import CollapseWarning, OrdinateWarning
 from ordinate._dissimilarity.objects import name_objects
 from ordinate._models.layout import Layout
@@ -36,6 +38,11 @@ class Kind(StrEnum):
     TOO_FEW = "too few"  # A free level would fit any data of this size.
 
 
+@saved(
+    "defect",
+    fields=lambda self: {"kind": str(self.kind), "message": self.message},
+    build=lambda kind, message: Defect(Kind(kind), message),
+)
 class Defect(NamedTuple):
     kind: Kind
     message: str
@@ -96,12 +103,32 @@ def find_defects(layout: Layout, ids: Any = None) -> list[Defect]:
     far = radii > _FAR
     rest = known.where(~(far[known.i] | far[known.j]))
     rest = rest if len(rest.values) else known
-    found = [
-        _squeezed(radii, known, float(np.median(rest.values)), ids, is_free) if far.any() else None,
-    ]
+    found = []
+    if far.any():
+        # The typical dissimilarity is about the radius that holds nine objects in ten.
+        reach = _largest(known, len(points)) / np.median(rest.values)
+        found.append(_squeezed(np.flatnonzero(far), radii, reach, ids, is_free))
     if variables is None:
         found.append(_collapsed(rest, is_free and layout.stress < _NO_STRESS and not far.any()))
     return [defect for defect in found if defect]
+
+
+def placed_defects(
+    layout: Layout, points: Floats, suspects: Ints, measure: Callable[[Ints], Floats], ids: Any
+) -> list[Defect]:
+    """What is wrong with all `points` of a map, of which the `layout` holds a sample.
+
+    `measure` gives some objects' largest dissimilarities. It is asked about those that lie far
+    out, and about the `suspects` wherever they lie.
+    """
+    scale, values = layout.placer.scale, layout.sample.values
+    radii = _radii(points / scale, np.unique(layout.coordinates, axis=0) / scale)
+    if not len(rows := np.union1d(np.flatnonzero(radii > _FAR), suspects)):
+        return []
+    reach = np.zeros(len(points))
+    reach[rows] = measure(rows) / layout.placer.unit / np.median(values[values > 0])
+    is_free = getattr(layout.placer.rule, "curve", None) is not None
+    return [defect] if (defect := _squeezed(rows, radii, reach, ids, is_free)) else []
 
 
 def _trivial(variation: float) -> list[Defect]:
@@ -123,22 +150,24 @@ def _radii(points: Floats, distinct: Floats) -> Floats:
     return radii / max(bulk, 1e-16 * radii.max(), 1e-300)
 
 
-def _squeezed(
-    radii: Floats, known: _Known, typical: float, ids: Any, is_free: bool
-) -> Defect | None:
-    """The typical dissimilarity is about the radius that holds nine objects in ten."""
-    largest = np.zeros(len(radii))
+def _largest(known: _Known, n: int) -> Floats:
+    """Each object's largest dissimilarity. None is above 1, which serves if the sample lacks it."""
+    largest = np.zeros(n)
     for ends in known.i, known.j:
         np.maximum.at(largest, ends, known.values)
-    reach = np.where(largest > 0, largest, 1) / typical  # None is above 1, if the sample lacks it.
-    order = np.argsort(-radii)[: np.count_nonzero(radii > _FAR)]
+    return np.where(largest > 0, largest, 1)
+
+
+def _squeezed(far: Ints, radii: Floats, reach: Floats, ids: Any, is_free: bool) -> Defect | None:
+    """`reach` is an object's largest dissimilarity, in multiples of the typical one."""
+    order = far[np.argsort(-radii[far])]
     if (rows := order[reach[order] > _OUTLYING]).size:
         return Defect(
             Kind.OUTLIER,
             f"{_named(ids, rows, 'is an outlier', 'are outliers')}, with dissimilarities up to "
             f"{reach[rows].max():,.0f} times the usual. That squeezes the others into a corner, "
             "and the stress says little about them. Check for a mistyped value or a code for "
-            "'missing', or leave out what is so far off.",
+            "'missing'. `ordinate tune`, or STOPS(), maps the others without a few such objects.",
         )
     if (rows := order[radii[order] > _WARRANTED * reach[order]]).size:
         remedy = "a metric level such as 'ratio'" if is_free else "milder parameters"

@@ -1,6 +1,6 @@
 """A fitted map as a value: all that placing, diagnostics, plots and saving need of a fit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -15,12 +15,15 @@ from ordinate._core.triangle import row_chunks
 from ordinate._dissimilarity.nearest import Partners, all_partners, among_distinct
 from ordinate._dissimilarity.objects import Objects
 from ordinate._dissimilarity.pairs import Pairs
+from ordinate._dissimilarity.population import Population
 from ordinate._dissimilarity.reference import Reference
 from ordinate._dissimilarity.sampling import MOST_TO_THIN
+from ordinate._dissimilarity.wild import Wild
 from ordinate._models.defects import Defect, find_defects
 from ordinate._models.layout import Layout
 from ordinate._models.restricted import by_variables, constraints_of
 from ordinate._models.sample import PairSample
+from ordinate._models.strays import Strays
 from ordinate._solver.partner_placement import place_among
 from ordinate._solver.shepard import Shepard, kept_shepard
 
@@ -34,11 +37,25 @@ class FittedMap:
     """The `layout` that `model` gave the `reference` objects.
 
     `model` is an unfitted copy, so later changes to the estimator's parameters do not reach it.
+    If the fit set some `strays` aside, `everyone` holds those too, and reads new objects.
     """
 
     model: "Model"
     reference: Reference
     layout: Layout
+    strays: Strays | None = None
+    everyone: Reference | None = None
+
+    def beside(self, wild: Wild | None) -> "FittedMap":
+        """This map of the other objects, with the wild ones at its edge."""
+        if wild is None:
+            return self
+        reader, metric = self.reference, self.reference.metric
+        found = Population.read(replace(wild.everyone, steps=reader.preparation))[1]
+        found = found.measured_like(reader)
+        strays = Strays.of(wild, found, reader, self.coordinates)
+        kept = found.objects if metric.kind == "dissimilarity" else metric.keep(found.objects)
+        return replace(self, strays=strays, everyone=replace(reader, objects=kept))
 
     @property
     def coordinates(self) -> Floats:
@@ -58,7 +75,15 @@ class FittedMap:
             return by_variables(
                 self.layout, None if X is None else self.reference.read(X), variables
             )
-        new, (n, axes) = self.reference.read(X), self.coordinates.shape
+        new = others = (self.everyone or self.reference).read(X)
+        if self.strays is None:
+            return self._place(new, n_jobs)
+        if self.reference.metric.kind == "dissimilarity":
+            others = replace(new, items=new.items[:, self.strays.others(len(self.coordinates))])
+        return self.strays.attract(new, self._place(others, n_jobs))
+
+    def _place(self, new: Objects, n_jobs: int | None) -> Floats:
+        n, axes = self.coordinates.shape
 
         def place(rows: slice) -> tuple[Floats, Ints]:
             values = self.reference.dissimilarities(new.take(rows))

@@ -20,8 +20,10 @@ from ordinate._core.files import PathLike
 from ordinate._dissimilarity.reference import Reference
 from ordinate._dissimilarity.shares import column_table
 from ordinate._dissimilarity.unifrac import TREE_METRICS, savable_tree
+from ordinate._models.defects import Defect
 from ordinate._models.fitted import FittedMap
 from ordinate._models.kneighbors import nearest_objects
+from ordinate._models.strays import Strays
 from ordinate._solver.shepard import Shepard, kept_shepard
 
 M = TypeVar("M", bound="type[Mapper]")
@@ -32,6 +34,7 @@ class Parts(NamedTuple):
 
     `estimator` fitted `map`, perhaps in a `search`, and on some `rows` of the objects alone.
     `reference` reads new objects. It and `map` are None for another library's estimator.
+    `strays` are objects that were set aside, and `defects` those of objects placed by landmarks.
     """
 
     estimator: Any
@@ -39,6 +42,13 @@ class Parts(NamedTuple):
     reference: Reference | None
     search: "Mapper | None" = None
     rows: Ints | None = None
+    strays: Strays | None = None
+    defects: tuple[Defect, ...] = ()
+
+    def is_sample(self, n: int) -> bool:
+        """Whether any of the n objects were placed by landmarks."""
+        aside = 0 if self.strays is None else len(self.strays.rows)
+        return self.rows is not None and len(self.rows) + aside < n
 
 
 class Mapper(TransformerMixin, BaseEstimator):
@@ -99,7 +109,9 @@ class Mapper(TransformerMixin, BaseEstimator):
         `role` is what the column was taken for, `share` its part in the dissimilarities, and
         `reason` says why it was set aside or how it was mended.
         """
-        if (reference := parts_of(self).reference) is None:
+        parts = parts_of(self)
+        reference = parts.map.reference if parts.strays and parts.map else parts.reference
+        if reference is None:
             return None
         return column_table(reference.metric, reference.objects, reference.encoder)
 

@@ -7,7 +7,7 @@ with Bayesian optimization in multidimensional scaling, with ranks as the transf
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy.spatial.distance import pdist
@@ -77,6 +77,7 @@ class RankMDS(IterativeModel):
     blend: float = 0.2
     distance_power: float = 0.125
     solver: str = "auto"
+    _sets_aside: ClassVar[bool] = True
 
     def default_space(self) -> dict[str, Any]:
         return {"power": (0.5, 1.0), "weight_power": (-1.2, -0.4), "blend": (0.0, 0.8)}

@@ -75,7 +75,7 @@ def gather(fit: Fit, X: Any, weights: Any, metadata: pd.DataFrame) -> Evidence:
         _add_variables(evidence, fit, metadata)
     if fit.fitted is None:
         return evidence
-    evidence.defects = fit.fitted.defects
+    evidence.defects = fit.defects
     try:
         _, pairs, mapped, _ = fit.measure(X, weights)
     except InputError as error:
@@ -119,7 +119,7 @@ def gather(fit: Fit, X: Any, weights: Any, metadata: pd.DataFrame) -> Evidence:
 def _add_residuals(evidence: Evidence, residuals: Residuals, by_object: bool) -> None:
     evidence.shepard, evidence.worst_pairs = residuals.diagram(), residuals.worst(10)
     evidence.objects = residuals.by_object() if by_object else None
-    if residuals.fit.rows is None:
+    if not residuals.fit.is_sample:
         evidence.order_stress = np.sqrt(max(0, 1 - evidence.shepard.nonmetric_r2))
     if residuals.sampled:
         n = len(residuals.ids)
@@ -130,7 +130,7 @@ def _add_residuals(evidence: Evidence, residuals: Residuals, by_object: bool) ->
 
 
 def _add_agreement(evidence: Evidence, fit: Fit, X: Any, pairs: Pairs) -> None:
-    if fit.rows is None:
+    if not fit.is_sample:
         found = agreement.of_pairs(fit.map.coordinates, pairs)
     else:
         found = agreement.of_landmarks(fit, X, pairs)

@@ -11,6 +11,8 @@ from matplotlib.colors import to_hex
 
 from ordinate import plot
 from ordinate._core.arrays import Ints
+from ordinate._models.mapper import parts_of
+from ordinate._models.strays import Strays
 from ordinate._report.arrows import arrow_data
 from ordinate._report.blocks import as_json, picture, rounded, text
 from ordinate._report.columns import LONGEST_VALUE, Column
@@ -65,7 +67,7 @@ def build(
         }
 
     first = np.arange(n - fit.n_items, n) if fit.n_items else fit.rows
-    rows, data = _within_budget(_by_priority(n, first), about)
+    rows, data = _within_budget(_by_priority(n, first, parts_of(fit.mapper).strays), about)
     start = None if color is None else list(metadata.columns).index(color)
     data |= {
         "total": n,
@@ -107,12 +109,13 @@ def _overview(plane: pd.DataFrame, color: pd.Series | None) -> str:
     return picture(plot.embedding, plane, (6.8, 4.8), color=by_place)
 
 
-def _by_priority(n: int, fitted_rows: Ints | None) -> Ints:
-    """At random, but the objects with diagnostics of their own come first."""
+def _by_priority(n: int, fitted_rows: Ints | None, strays: Strays | None) -> Ints:
+    """At random, but outliers come first, and then the objects with diagnostics of their own."""
     order = np.random.default_rng(0).permutation(n)
-    if fitted_rows is None:
-        return order
-    return order[np.argsort(~np.isin(order, fitted_rows), kind="stable")]
+    for rows in fitted_rows, None if strays is None else strays.rows:
+        if rows is not None:
+            order = order[np.argsort(~np.isin(order, rows), kind="stable")]
+    return order
 
 
 def _within_budget(

@@ -54,7 +54,7 @@ def reading(fit: Fit, evidence: Evidence) -> Iterator[str]:
             yield f"Those are shares of the positive eigenvalues. {axes.remark()}"
     else:
         yield "The axes mean nothing in themselves: turned or mirrored, it is the same map."
-    if fit.rows is not None:
+    if fit.is_sample:
         yield (
             f"The model was fitted on {len(fit.ids):,} objects, and the rest were placed among "
             "them. The figures at the top are estimates for all, and the diagnostics below are "

@@ -54,7 +54,7 @@ def _without_addresses(code: str) -> str:
 
 def _is_unseeded(fit: Fit) -> bool:
     """Whether the fit drew random numbers that cannot be drawn again."""
-    if fit.rows is not None:
+    if fit.is_sample:
         return fit.mapper.get_params()["random_state"] is None
     init = getattr(fit.estimator, "init", None)
     has_random_start = getattr(fit.estimator, "n_init", 1) > 1 or (

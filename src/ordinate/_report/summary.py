@@ -3,6 +3,7 @@
 import numpy as np
 
 from ordinate._models import ClassicalMDS
+from ordinate._models.mapper import parts_of
 from ordinate._report.evidence import Evidence
 from ordinate._report.reading import is_plain
 from ordinate._report.words import percent, plural
@@ -56,7 +57,9 @@ def all_warnings(fit: Fit, given: list[str]) -> list[str]:
     warnings = list(given)
     if not getattr(fit.estimator, "converged_", True) and not any("converge" in w for w in given):
         warnings.append("The fit had not converged when it stopped. Raise max_iter to go on.")
-    warnings += [defect.message for defect in fit.fitted.defects] if fit.fitted else []
+    warnings += [defect.message for defect in fit.defects]
+    if strays := parts_of(fit.mapper).strays:
+        warnings.append(strays.note)
     if fit.search is not None:
         if fit.search.interrupted_ and not any("interrupt" in w.lower() for w in given):
             warnings.append("The search was interrupted, so this is the best map found until then.")

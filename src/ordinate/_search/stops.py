@@ -20,7 +20,15 @@ from ordinate._core.threads import thread_count
 from ordinate._dissimilarity.catalogue import MetricLike
 from ordinate._dissimilarity.input import input_of
 from ordinate._dissimilarity.objects import row_labels
-from ordinate._models.base import Model, check_params, estimator_of, maps_one_set
+from ordinate._dissimilarity.wild import find_wild
+from ordinate._models.base import (
+    Model,
+    can_omit,
+    check_params,
+    estimator_of,
+    maps_one_set,
+    sets_aside,
+)
 from ordinate._models.mapper import Mapper, Parts, parts_of, savable
 from ordinate._search import tables
 from ordinate._search.families import MODEL, SHARED, for_all_objects, is_across, with_shared
@@ -104,6 +112,7 @@ class STOPS(Mapper):
     tuned_rows_ : array or None
         Above 2,000 objects, a search across models or of a sampled one tunes on these 1,500, and
         then fits all. Only `embedding_`, `stress_` and `best_estimator_` are of all objects.
+        The trials also leave out any outliers that the search has set aside.
     null_ : DataFrame or None
         Each observed index among those found on data without structure, with a p-value.
     remarks_ : list of str
@@ -196,11 +205,15 @@ class STOPS(Mapper):
         check_number("n_null", self.n_null, at_least=0, whole=True)
         thread_count(self.n_jobs)
         settings = Settings(**{name: getattr(self, name) for name in Settings._fields})
+        wild = None
         with printing(self.verbose):
             across = is_across(self.estimator)
             if isinstance(model := reading_model(self), Model) and maps_one_set(model):
                 check_params(model)
                 X = input_of(model, X)
+                if search_sets_aside(self) and not constraints and (wild := find_wild(X, weights)):
+                    X, weights = wild.rest, wild.weights
+                X = replace(X, is_screened=True)
             subset = Subset(X, weights)
             if not (constraints or _has_start(self.estimator)):  # Those are of all the objects.
                 subset = tuning_subset(model, X, weights, across=across)
@@ -213,6 +226,11 @@ class STOPS(Mapper):
                 model = for_all_objects(study.chosen.model) if across else clone(study.chosen.model)
                 final = parts_of(model.set_params(n_jobs=self.n_jobs).fit(X, weights=weights)).map
                 history = history._replace(rows=subset.rows, final=final)
+            if wild is not None:
+                others = history.final or study.chosen.map(history.reference)
+                assert others is not None
+                whole = others.beside(wild)
+                history = history._replace(strays=whole.strays, everyone=whole.everyone)
             self._fitted_, self.interrupted_ = history, study.interrupted
             self.space_, self.structure_params_ = study.ranges, study.structure_params
             self._choose(study.stoploss)
@@ -223,6 +241,7 @@ class STOPS(Mapper):
                         setattr(self, name, getattr(self.best_estimator_, name))
             else:
                 reference = history.final.reference if history.final else history.reference
+                reference = history.everyone or reference
                 self._describe_input(reference.objects.ids, reference)
             if self.n_null and not study.interrupted:
                 self.null_ = study.null_check(self.n_null)
@@ -270,7 +289,7 @@ class STOPS(Mapper):
         weights = dict.fromkeys(self.weights_, 0.0) | stoploss.weights
         history, stoploss = self._fitted_, replace(stoploss, weights=weights)
         chosen = Guard(history.untuned, history.measuring).choose(history.trials, stoploss)
-        if history.final is not None and chosen.params != self.best_params_:
+        if (history.final or history.strays) and chosen.params != self.best_params_:
             raise InputError(
                 f"These weights choose {chosen.params}, but that trial mapped only a subset of the "
                 "objects. Fit a model with those parameters to map them all."
@@ -291,7 +310,7 @@ class STOPS(Mapper):
         assert best.embedding is not None
         model = best.model
         if (fitted := history.final or best.map(reference)) is not None:
-            model = estimator_of(fitted)
+            model = estimator_of(replace(fitted, strays=history.strays, everyone=history.everyone))
         elif model is None:
             model = clone(_estimators(self)).set_params(**best.params)
         self.best_estimator_, self.best_params_ = model, dict(best.params)
@@ -299,6 +318,9 @@ class STOPS(Mapper):
         if fitted is not None:
             self.embedding_, self.stress_ = model.embedding_.copy(), model.stress_
         self.tuned_rows_ = history.rows
+        if fitted is not None and history.strays is not None:
+            others = history.strays.others(len(fitted.coordinates))
+            self.tuned_rows_ = others if history.rows is None else others[history.rows]
         self.stoploss_, self.indices_ = stoploss(best), dict(best.indices)
         self.weights_, self.null_ = dict(stoploss.weights), None
         self.trials_ = tables.trial_table(trials, stoploss, guard, names)
@@ -312,6 +334,7 @@ class STOPS(Mapper):
         # Across models with no ranges given, plain MDS is a result and there is nothing to widen.
         is_hands_off = spaces is not None and self.space is None
         for note in (
+            *(() if history.strays is None else [history.strays.note]),
             *(() if history.final else best.notes),
             *doubts,
             *(() if spaces is None else failed_families(trials)),
@@ -351,6 +374,15 @@ def reading_model(search: STOPS) -> Any:
     """The estimator whose metric and steps read the input of a search."""
     models = _estimators(search)
     return models[0] if is_across(models) and models else models
+
+
+def search_sets_aside(search: STOPS) -> bool:
+    """Whether it maps the others without the wild objects, and draws those at the edge."""
+    models = _estimators(search)
+    if is_across(models):
+        return bool(models) and all(map(can_omit, models))
+    # Trials that measure in ways of their own may differ about what is wild.
+    return sets_aside(models) and not any(name in SHARED for name in search.space or ())
 
 
 def _estimators(search: STOPS) -> Any:

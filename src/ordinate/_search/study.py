@@ -17,6 +17,7 @@ from ordinate._core.errors import collected_warnings, warn
 from ordinate._dissimilarity.pairs import Pairs
 from ordinate._dissimilarity.reference import Reference
 from ordinate._models.fitted import FittedMap
+from ordinate._models.strays import Strays
 from ordinate._optimize import Branches, Optimizer, Params, Portfolio, Space, make_optimizer
 from ordinate._search.checkpoint import Checkpoint, open_checkpoint
 from ordinate._search.families import (
@@ -68,7 +69,8 @@ class History(NamedTuple):
 
     `reference` is None for another library's estimator. A search across models has the `spaces`
     of its families. The `measuring` parameters change the dissimilarities themselves. If the trials
-    had only some `rows` of the objects, `final` is the chosen model's map of all.
+    had only some `rows` of the objects, `final` is the chosen model's map of all. None of these
+    know of the `strays`, which were set aside first. `everyone` holds those too.
     """
 
     untuned: Trial
@@ -79,6 +81,8 @@ class History(NamedTuple):
     measuring: tuple[str, ...] = ()
     rows: Ints | None = None
     final: FittedMap | None = None
+    strays: Strays | None = None
+    everyone: Reference | None = None
 
 
 def plan_study(

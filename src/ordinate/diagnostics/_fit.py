@@ -18,6 +18,7 @@ from ordinate._dissimilarity.reference import prepared
 from ordinate._dissimilarity.training import measure
 from ordinate._dissimilarity.weights import read_weights
 from ordinate._models.base import Model, read_input
+from ordinate._models.defects import Defect
 from ordinate._models.fitted import FittedMap
 from ordinate._models.mapper import Mapper, parts_of
 from ordinate._models.restricted import constraints_of
@@ -81,6 +82,18 @@ class Fit:
                 f"{type(self.estimator).__name__}."
             )
         return self.fitted
+
+    @property
+    def is_sample(self) -> bool:
+        """Whether objects were placed by landmarks. `rows` may also lack those set aside."""
+        return parts_of(self.mapper).is_sample(len(self.mapper.embedding_))
+
+    @property
+    def defects(self) -> list[Defect]:
+        """Of the whole map. The check of all objects overrules that of the sample."""
+        placed = list(parts_of(self.mapper).defects)
+        own = self.fitted.defects if self.fitted else []
+        return placed + [defect for defect in own if defect.kind not in {d.kind for d in placed}]
 
     @property
     def model(self) -> Model:

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from ordinate._core.arrays import Floats
 from ordinate._core.checks import check_choice, check_number
 from ordinate._core.errors import InputError
 from ordinate._dissimilarity.objects import labels as own_labels
-from ordinate._models.mapper import Mapper
+from ordinate._models.mapper import Mapper, parts_of
 from ordinate.diagnostics._fit import Fit
 from ordinate.diagnostics._tables import aligned, coordinates
 from ordinate.plot._axes import heading, key, legend_beside, prepared, scatter
@@ -23,6 +25,7 @@ from ordinate.plot._view import MOST_NAMED_UNASKED, View, named_rows
 
 _MOST_AS_MARKERS = 20_000
 _MOST_SPECIES_NAMED = 40
+_MOST_OUTLIERS_NAMED = 10
 
 
 def embedding(
@@ -41,6 +44,7 @@ def embedding(
     surface: Any = None,
     items: Any = None,
     new: Any = None,
+    outliers: Sequence[int] | None = None,
     density: bool | None = None,
     ax: Axes | None = None,
 ) -> Axes:
@@ -77,6 +81,8 @@ def embedding(
         Coordinates to draw as named squares. By default, those of a fitted `Unfolding`.
     new : DataFrame or array, optional
         The coordinates of new objects, from `transform`.
+    outliers : list of int, optional
+        The rows to ring as not to scale. By default, those that the fit set aside.
     density : bool, optional
         Draw cells shaded by their number of objects. By default, above 20,000 objects.
     ax : Axes, optional
@@ -121,6 +127,9 @@ def embedding(
         draw_variables(ax, view, variables, max_p, texts)
     if new is not None:
         entries.append(_draw_new(ax, view, coordinates(new), labels is not False, texts))
+    if len(far := outliers_of(map) if outliers is None else list(outliers)):
+        entries.append(_ring(ax, points[far]))
+        rows = np.union1d(rows, far[:_MOST_OUTLIERS_NAMED]) if labels is None else rows
     for row in rows:
         texts.add(ids[row], points[row])
     if species is not None:
@@ -147,6 +156,12 @@ def items_of(map: Any) -> pd.DataFrame | None:
     return coordinates(fit.mapper)[-fit.n_items :]
 
 
+def outliers_of(map: Any) -> list[int]:
+    """The rows that a fit set aside."""
+    strays = parts_of(map).strays if isinstance(map, Mapper) else None
+    return [] if strays is None else strays.rows.tolist()
+
+
 def _draw_items(ax: Axes, view: View, items: pd.DataFrame, texts: Labels) -> tuple[Any, str]:
     points = view.project(items, "items")
     scatter(ax, points, s=45, marker="s", color=INK, edgecolors="white", zorder=4)
@@ -154,6 +169,12 @@ def _draw_items(ax: Axes, view: View, items: pd.DataFrame, texts: Labels) -> tup
     for name, point in zip(items.index[:MOST_NAMED_UNASKED], points, strict=False):
         texts.add(name, point, fontweight="bold")
     return key(INK, "s"), "Items"
+
+
+def _ring(ax: Axes, points: Floats) -> tuple[Any, str]:
+    """An outlier's place is not to scale, and among many objects one dot is easily missed."""
+    scatter(ax, points, s=70, marker="o", color="none", edgecolors=RED, linewidths=1, zorder=3)
+    return key("none", "o", markeredgecolor=RED), "Outlier, not to scale"
 
 
 def _draw_new(

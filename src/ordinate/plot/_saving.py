@@ -17,7 +17,7 @@ from ordinate._models.mapper import Mapper
 from ordinate.diagnostics._fit import Fit
 from ordinate.diagnostics._tables import coordinates
 from ordinate.plot._axes import name_axes
-from ordinate.plot._map import embedding, items_of
+from ordinate.plot._map import embedding, items_of, outliers_of
 from ordinate.plot._text import literal
 from ordinate.plot._titles import figure_title
 from ordinate.plot._view import axis_titles, named_rows
@@ -65,6 +65,7 @@ def save_figure(
     named = fit.n_items or len(named_rows(frame.index, overlays.get("labels")))
     is_crowded = named > _FEW_NAMES
     figure = Figure(figsize=size or ((11, 8) if is_crowded else (8, 6)), layout="constrained")
+    overlays.setdefault("outliers", outliers_of(fitted))
     ax = embedding(frame, items=items_of(fitted), **overlays, ax=figure.subplots())
     titles = axis_titles(fitted, frame.columns)
     shown = [titles[dim - 1] for dim in overlays.get("dims") or (1, 2)[: len(titles)]]
