@@ -55,8 +55,12 @@ def among_distinct(found: Partners, distinct: Ints, nearest: tuple[Floats, Ints]
 
     That one has no mass, and is there to recognise a copy.
     """
-    own = found.values, distinct[found.rows], found.masses
-    return _in_order(*map(np.hstack, zip(own, (*nearest, np.zeros(nearest[0].shape)), strict=True)))
+    values, rows = nearest
+    return _in_order(
+        np.hstack([found.values, values]),
+        np.hstack([distinct[found.rows], rows]),
+        np.hstack([found.masses, np.zeros(values.shape)]),
+    )
 
 
 def all_partners(values: Floats) -> Partners:

@@ -42,7 +42,7 @@ def make_landmarks(
 
     rows, masses = select(selection, points, to_all, count, seed)
     if placer.originals is not None:  # Repeats count once.
-        masses = np.bincount(_nearest(points, rows)[1], placer.masses)
+        masses = np.bincount(_nearest(points, rows)[1], placer.masses).astype(float)
     placer, chosen = placer.take(rows, masses), items[rows]
     if masses.max() > 1 and len(rows) < len(np.unique(points, axis=0)):
         placer = placer.spread_out(_spreads(points, rows))

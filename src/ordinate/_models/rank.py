@@ -105,7 +105,7 @@ class RankMDS(IterativeModel):
     def _layout(self, pairs: Pairs) -> Layout:
         if (distinct := self._distinct(pairs)) is None:
             return super()._layout(pairs)
-        model = self
+        model: Any = self
         if not isinstance(self.init, str):
             start = starts.checked(self.init, pairs, self.n_components)
             model = unfitted(self, init=start[distinct.rows])

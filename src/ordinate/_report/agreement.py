@@ -102,8 +102,8 @@ def _compared(points: Floats, probes: Ints, values: Any, listed: int | None = No
             continue
         # All that tie with the last of the nearest are as near as it is.
         last = np.partition(row[known], size - 1)[size - 1]
-        others = known if listed is None else np.delete(np.arange(n), probe)
-        is_near, distances = row[others] <= last, cdist(points[[probe]], points)[0, others]
+        rivals = known if listed is None else np.delete(np.arange(n), probe)
+        is_near, distances = row[rivals] <= last, cdist(points[[probe]], points)[0, rivals]
         kept.append(is_near[np.argpartition(distances, size - 1)[:size]].mean())
         by_chance.append(is_near.mean())
 
