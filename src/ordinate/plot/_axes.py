@@ -57,9 +57,12 @@ def key(color: Any, marker: str = "o", **style: Any) -> Line2D:
     return Line2D([], [], color=color, marker=marker, linestyle="", markersize=6, **style)
 
 
-def heading(text: Any) -> tuple[Line2D, str]:
-    """A legend's entry that names those after it."""
-    return Line2D([], [], visible=False), str(text)
+def with_section(entries: list[Any], title: Any, more: list[Any]) -> list[tuple[Any, str]]:
+    """A legend's entries, and `more` under a title. In two columns, each has its own."""
+    blank = Line2D([], [], visible=False)
+    parts = [entries, more if title is None else [(blank, str(title)), *more]]
+    rows = max(map(len, parts)) if sum(map(len, parts)) > _LEGEND_ROWS else 0
+    return [entry for part in parts for entry in part + [(blank, "")] * (rows - len(part))]
 
 
 def legend_beside(

@@ -14,7 +14,7 @@ from ordinate._dissimilarity.objects import labels as own_labels
 from ordinate._models.mapper import Mapper, parts_of
 from ordinate.diagnostics._fit import Fit
 from ordinate.diagnostics._tables import aligned, coordinates
-from ordinate.plot._axes import heading, key, legend_beside, prepared, scatter
+from ordinate.plot._axes import key, legend_beside, prepared, scatter, with_section
 from ordinate.plot._colors import BLUE, INK, RED, Gradient, Grouping, coloring, shaping
 from ordinate.plot._density import Cells
 from ordinate.plot._labels import Labels
@@ -109,9 +109,6 @@ def embedding(
     as_density = len(points) > _MOST_AS_MARKERS and not shapes if density is None else density
     cells = Cells(points, square=view.is_plane) if as_density else None
     entries = draw_points(ax, points, colors, cells, shapes)
-    if shapes:
-        entries += [heading(shapes.title)] if shapes.title is not None else []
-        entries += [(key(group.color, group.marker), group.name) for group in shapes.groups]
     if paths:
         draw_paths(ax, points, paths, colors)
     if outline is not None and isinstance(colors, Grouping):
@@ -134,6 +131,9 @@ def embedding(
         texts.add(ids[row], points[row])
     if species is not None:
         entries.append(_draw_species(ax, view, coordinates(species), texts))
+    if shapes:
+        keys = [(key(group.color, group.marker), group.name) for group in shapes.groups]
+        entries = with_section(entries, shapes.title, keys)
     if entries:
         gap = 0.75 if shapes and isinstance(colors, Gradient) else 0
         legend_beside(ax, entries, colors.title if isinstance(colors, Grouping) else None, gap)

@@ -40,7 +40,7 @@ def draw_points(
     if isinstance(colors, Grouping):
         _draw_groups(ax, points, colors, cells, shapes or colors)
         patch = "s" if cells else "_" if shapes else None
-        style = {"markeredgewidth": 6} if shapes else {}  # A bar, which is no group's shape.
+        style = {"markeredgewidth": 3.5} if shapes else {}  # A bar, which is no group's shape.
         return [(key(g.color, patch or g.marker, **style), g.name) for g in colors.groups]
     if isinstance(colors, Gradient):
         _draw_gradient(ax, points, colors, cells, shapes)
