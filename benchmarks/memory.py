@@ -11,7 +11,7 @@ import numpy as np
 from common import blobs, print_header, print_row
 
 import ordinate
-from ordinate._dissimilarity.training import exact_bytes
+from ordinate._pairs.training import exact_bytes
 
 SHORT = {"max_iter": 3}
 MODELS = [

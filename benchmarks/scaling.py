@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from common import print_header, print_row, seconds, timed
 
-from ordinate._solver.losses import Stress
+from ordinate._losses import Stress
 from ordinate._solver.pair_sum import PairSum
 
 # The kernel's own high-water mark: that of getrusage carries over from the parent process.

@@ -19,8 +19,8 @@ from zoo import MODELS, cloud, gap, precomputed
 import ordinate
 from ordinate import MDS, STOPS, InputError, LandmarkMDS, Sammon, Unfolding, diagnostics, plot
 from ordinate._cli import app
-from ordinate._dissimilarity.catalogue import make_metric
-from ordinate._dissimilarity.neighbors import Finder
+from ordinate._metrics.catalogue import make_metric
+from ordinate._neighbors.finder import Finder
 
 pytestmark = pytest.mark.filterwarnings("ignore::ordinate.OrdinateWarning")
 
@@ -37,7 +37,7 @@ def test_single_precision_storage_with_a_gap_and_twins(name, limit, tmp_path):
     model, values = precomputed(MODELS[name]), pdist(X)
     values[-1] = np.nan
     expected = clone(model).fit(values)
-    limit("_dissimilarity.metric.SINGLE_PRECISION_ABOVE", 100)
+    limit("_metrics.metric.SINGLE_PRECISION_ABOVE", 100)
     model.fit(values).save(tmp_path / "map")
     assert model.stress_ == pytest.approx(expected.stress_, rel=0.02)
     assert gap(expected.embedding_, model.embedding_) < 0.05
@@ -64,7 +64,7 @@ def test_single_precision_storage_gives_the_same_tests_and_eigenvalues(limit):
         ]
 
     expected = results()
-    limit("_dissimilarity.metric.SINGLE_PRECISION_ABOVE", 10)
+    limit("_metrics.metric.SINGLE_PRECISION_ABOVE", 10)
     assert_allclose(results(), expected, rtol=1e-3)
 
 
@@ -105,7 +105,7 @@ def test_neighbours_are_found_by_the_columns_or_by_their_components(width):
 
 @pytest.mark.parametrize("length", [20, 21, 60])
 def test_a_string_is_found_by_its_start(length, limit):
-    limit("_dissimilarity.term_index._MOST_CHARACTERS", 20)
+    limit("_neighbors.term_index._MOST_CHARACTERS", 20)
     letters = np.random.default_rng(0).choice(list("acgt"), (1000, length))
     known = np.array(list(map("".join, letters)), object)
     new = np.array([word[:-1] + "n" for word in known[:10]], object)

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from ordinate import io as io
     from ordinate import plot as plot
     from ordinate import prepare as prepare
-    from ordinate._landmarks import LandmarkMDS
     from ordinate._loading import load
     from ordinate._models import (
         MDS,
@@ -29,6 +28,7 @@ if TYPE_CHECKING:
         Unfolding,
     )
     from ordinate._report import write_report
+    from ordinate._scaling import LandmarkMDS
     from ordinate._search import STOPS
 
 __all__ = [
@@ -55,7 +55,7 @@ __all__ = [
 
 _HOMES = {
     "STOPS": "_search",
-    "LandmarkMDS": "_landmarks",
+    "LandmarkMDS": "_scaling",
     "load": "_loading",
     "write_report": "_report",
 }

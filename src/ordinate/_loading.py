@@ -6,8 +6,8 @@ from typing import Any
 from ordinate._core.archive import read_archive
 from ordinate._core.errors import InputError
 from ordinate._core.files import PathLike
-from ordinate._landmarks import LandmarkMDS
-from ordinate._models.base import Model
+from ordinate._fitting.model import Model
+from ordinate._scaling import LandmarkMDS
 from ordinate._search import STOPS
 
 Loaded = Model | STOPS | LandmarkMDS

@@ -7,7 +7,7 @@ import skbio
 
 from ordinate import MDS, diagnostics
 
-DATA = Path(__file__).parents[1] / "ecology" / "simulated"
+DATA = Path(__file__).parents[1] / "diagnostics" / "ecology" / "simulated"
 COUNTS, SITES = (pd.read_csv(DATA / f"{name}.csv", index_col=0) for name in ("counts", "sites"))
 FIT = f"fit '{DATA / 'counts.csv'}' --metric braycurtis --metadata '{DATA / 'sites.csv'}'"
 

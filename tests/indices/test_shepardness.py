@@ -6,7 +6,7 @@ from scipy.spatial.distance import pdist, squareform
 from sklearn.decomposition import PCA
 
 from ordinate import MDS, ClassicalMDS, InputError
-from ordinate._solver.shepard import kept_shepard
+from ordinate._transformations.shepard import kept_shepard
 from ordinate.indices import score, shepardness
 from ordinate.indices._loess import loess
 

@@ -169,6 +169,6 @@ def test_reading_needs_neither_scikit_learn_nor_numba(saved):
 def test_a_bomb_is_refused_before_any_of_it_is_split(saved, monkeypatch, is_piped):
     bomb = gzip.compress(b"1,2\n" * 2**22) * 200
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(bomb)))
-    monkeypatch.setattr("ordinate.io._delimited.head_of", None)
+    monkeypatch.setattr("ordinate.io._tables.delimited.head_of", None)
     with pytest.raises(InputError, match="over 500 times its size"):
         read("-" if is_piped else saved(bomb))

@@ -11,7 +11,7 @@ from zoo import ITERATIVE, MODELS, cloud, gap, matrix, over, precomputed, shape_
 
 import ordinate
 from ordinate import MDS, InputError
-from ordinate._models.base import read_input, space_for
+from ordinate._fitting.model import read_input, space_for
 from ordinate._optimize import Space
 
 X = cloud()
@@ -130,7 +130,7 @@ def test_threads_do_not_change_the_result(model):
 def test_single_precision_storage_gives_the_same_map(model, monkeypatch):
     large = cloud(600) * 1e-60
     expected = clone(model).fit(large)
-    monkeypatch.setattr("ordinate._dissimilarity.metric.SINGLE_PRECISION_ABOVE", 100)
+    monkeypatch.setattr("ordinate._metrics.metric.SINGLE_PRECISION_ABOVE", 100)
     assert read_input(model, large).pairs.values.dtype == np.float32
     assert gap(expected.embedding_, model.fit_transform(large)) < 1e-3
     assert gap(expected.embedding_, precomputed(model).fit_transform(matrix(large))) < 1e-3

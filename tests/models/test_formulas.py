@@ -21,9 +21,9 @@ from ordinate import (
     PowerStress,
     Sammon,
 )
-from ordinate._models.base import read_input
-from ordinate._models.mapper import parts_of
-from ordinate._models.sample import PairSample
+from ordinate._fitting.model import read_input
+from ordinate._map.mapper import parts_of
+from ordinate._map.sample import PairSample
 
 X = cloud()
 DELTA = pdist(X)

@@ -9,8 +9,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from zoo import cloud, matrix, shape_gap, symmetric
 
 from ordinate import MDS, LandmarkMDS, RankMDS
-from ordinate._models.mapper import parts_of
-from ordinate._solver.ranking import rank_pairs
+from ordinate._map.mapper import parts_of
+from ordinate._transformations.ranking import rank_pairs
 from ordinate.indices import fidelity
 
 DIGITS, LABELS = (part[:700] for part in load_digits(return_X_y=True))

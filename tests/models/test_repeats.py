@@ -8,7 +8,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 import ordinate
 from ordinate import STOPS, LandmarkMDS, RankMDS
-from ordinate._models.mapper import parts_of
+from ordinate._map.mapper import parts_of
 from ordinate.indices import fidelity
 
 

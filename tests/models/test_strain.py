@@ -10,7 +10,7 @@ from sklearn.decomposition import PCA
 from zoo import cloud, gap, matrix
 
 from ordinate import ClassicalMDS, InputError, Isomap, OrdinateWarning
-from ordinate._models.base import read_input
+from ordinate._fitting.model import read_input
 
 ROLL = make_swiss_roll(260, random_state=0)[0]
 

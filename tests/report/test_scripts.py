@@ -9,7 +9,7 @@ from ordinate._report.scripts import bundle
 
 MODULES = {
     each.name.removesuffix(".js"): each.read_text("utf-8")
-    for each in (files("ordinate._report") / "page").iterdir()
+    for each in (files("ordinate._report") / "page" / "scripts").iterdir()
     if each.name.endswith(".js")
 }
 

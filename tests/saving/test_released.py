@@ -10,7 +10,7 @@ import pytest
 import ordinate
 from ordinate import STOPS, Sammon
 from ordinate._cli import app
-from ordinate._models.mapper import parts_of
+from ordinate._map.mapper import parts_of
 
 RELEASED = Path(__file__).with_name("released")
 VERSIONS = sorted(RELEASED.glob("[0-9]*"))

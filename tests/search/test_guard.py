@@ -8,7 +8,7 @@ from sklearn.preprocessing import scale
 
 from ordinate import STOPS, BoxCoxMDS, CurvilinearMDS, LocalMDS, PowerStress, Sammon
 from ordinate._core.errors import collected_warnings
-from ordinate._dissimilarity.pairs import make_pairs
+from ordinate._pairs.pairs import make_pairs
 from ordinate._search.null import Spectrum
 from ordinate.indices._gap import gap
 

@@ -6,7 +6,7 @@ from ordinate._cli.console import Console
 from ordinate._cli.options import ModelOptions
 from ordinate._core.errors import InputError
 from ordinate.io import read, read_metadata
-from ordinate.io._addresses import by_address
+from ordinate.io._tables.addresses import by_address
 
 
 def read_constraints(

@@ -12,7 +12,7 @@ from ordinate._cli.inputs import Input
 from ordinate._cli.options import FigureOptions, Invocation
 from ordinate._core.checks import check_choice
 from ordinate._core.errors import InputError, listing
-from ordinate._models.mapper import Mapper
+from ordinate._map.mapper import Mapper
 from ordinate.diagnostics._circular import made_from
 from ordinate.diagnostics._tables import axis_names, measurements
 from ordinate.diagnostics._variables import untested

@@ -14,10 +14,10 @@ from ordinate._cli.options import DataOptions, FileOptions
 from ordinate._cli.values import parse_settings
 from ordinate._core.checks import check_choice
 from ordinate._core.errors import InputError
-from ordinate._dissimilarity.catalogue import make_metric
-from ordinate._dissimilarity.unifrac import TREE_METRICS, newick_in
+from ordinate._metrics.catalogue import make_metric
+from ordinate._metrics.unifrac import TREE_METRICS, newick_in
 from ordinate.io import Dataset, read, read_subjects, read_weights
-from ordinate.io._dataset import SeveralSubjectsError
+from ordinate.io._request import SeveralSubjectsError
 from ordinate.io._subjects import ALL_SHEETS
 from ordinate.prepare._preparation import NamedStep, Steps
 

@@ -13,9 +13,9 @@ from ordinate._cli.values import parse_settings
 from ordinate._core.checks import check_choice, check_number
 from ordinate._core.errors import InputError
 from ordinate._core.memory import TooManyObjectsError
-from ordinate._models.base import Model, check_params, maps_one_set, sampling_for
-from ordinate._models.iterative import SOLVERS
-from ordinate._models.mapper import Mapper
+from ordinate._fitting.iterative import SOLVERS
+from ordinate._fitting.model import Model, check_params, maps_one_set, sampling_for
+from ordinate._map.mapper import Mapper
 
 if TYPE_CHECKING:
     from ordinate._search import STOPS
@@ -100,7 +100,7 @@ def fit_map(
                     raise
                 reason = "For lack of memory"
 
-        from ordinate._landmarks import LandmarkMDS
+        from ordinate._scaling import LandmarkMDS
 
         mapper = LandmarkMDS(estimator, **settings, n_jobs=options.jobs, random_state=options.seed)
         sample = min(n, mapper.n_reference)

@@ -11,7 +11,7 @@ from ordinate._cli.options import FileOptions
 from ordinate._core.errors import InputError, listing
 from ordinate._inputs.ids import Matcher
 from ordinate.io import Dataset, read_metadata
-from ordinate.io._addresses import address_column, by_address
+from ordinate.io._tables.addresses import address_column, by_address
 
 
 def asked_metadata(

@@ -265,7 +265,7 @@ class Invocation:
 
     def named_columns(self) -> dict[str, str]:
         """The columns of metadata that flags name, and those flags. None is then a feature."""
-        from ordinate.diagnostics._formula import parse_formula
+        from ordinate.diagnostics._designs.formula import parse_formula
 
         figure, tests = self.figure, self.tests
         named = {

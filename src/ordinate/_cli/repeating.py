@@ -9,11 +9,11 @@ from ordinate._cli.groups import flags
 from ordinate._cli.inputs import Input
 from ordinate._cli.mapping import make_model
 from ordinate._cli.options import Invocation, LandmarkOptions
-from ordinate._landmarks import LandmarkMDS
-from ordinate._models.base import Model
-from ordinate._models.mapper import Mapper
+from ordinate._fitting.model import Model
+from ordinate._map.mapper import Mapper
 from ordinate._models.unfolding import Unfolding
 from ordinate._report.source import Origin, Script
+from ordinate._scaling import LandmarkMDS
 
 
 def origin(fitted: Mapper, given: Input, asked: Invocation, words: list[str]) -> Origin:

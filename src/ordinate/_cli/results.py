@@ -21,11 +21,11 @@ from ordinate._core.archive import write_archive
 from ordinate._core.errors import InputError
 from ordinate._core.files import check_writable, together
 from ordinate._core.streams import until_closed
+from ordinate._fitting.model import Model
+from ordinate._fitting.strain import StrainModel
+from ordinate._map.mapper import Mapper, parts_of
 from ordinate._models import IndividualMDS, Unfolding
-from ordinate._models.base import Model
 from ordinate._models.individual import SubjectWeights
-from ordinate._models.mapper import Mapper, parts_of
-from ordinate._models.strain import StrainModel
 from ordinate.io import read_start, write
 from ordinate.io._writing import check_output, write_table
 

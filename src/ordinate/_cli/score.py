@@ -40,7 +40,7 @@ def score(
     """
     from ordinate import indices, io
     from ordinate.indices._scoring import USE_DATA
-    from ordinate.io._addresses import by_address
+    from ordinate.io._tables.addresses import by_address
 
     with console(quiet) as speaker:
         params = parse_structure_params(structure_param)
@@ -73,8 +73,8 @@ def _with_data(
 ) -> tuple[Any, dict[str, Any]]:
     """The coordinates in the order of the data's objects, and the arguments that describe those."""
     from ordinate._cli.inputs import read_input
-    from ordinate.io._addresses import by_address
-    from ordinate.io._labels import is_unlabelled, rows_in_file
+    from ordinate.io._tables.addresses import by_address
+    from ordinate.io._tables.labels import is_unlabelled, rows_in_file
 
     given = read_input(path, file, data, speaker)
     ids, own = given.dataset.ids, list(points.index)

@@ -16,13 +16,13 @@ from ordinate._core.errors import InputError
 from ordinate._core.progress import report, reporting
 from ordinate._core.streams import tell, until_closed
 from ordinate._core.threads import thread_count
-from ordinate._dissimilarity.catalogue import allows_gaps
-from ordinate._dissimilarity.gower import GowerMetric
 from ordinate._loading import Loaded, load_with_notes
+from ordinate._map.fitted import FittedMap
+from ordinate._map.mapper import Mapper, everyone_in, parts_of
+from ordinate._map.restricted import constraints_of
+from ordinate._metrics.catalogue import allows_gaps
+from ordinate._metrics.gower import GowerMetric
 from ordinate._models import Unfolding
-from ordinate._models.fitted import FittedMap
-from ordinate._models.mapper import Mapper, everyone_in, parts_of
-from ordinate._models.restricted import constraints_of
 from ordinate.io._new_objects import Chunk, Expected, read_new
 from ordinate.io._writing import coordinate_writer
 

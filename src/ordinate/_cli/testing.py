@@ -11,12 +11,12 @@ from ordinate._cli.inputs import Input
 from ordinate._cli.options import Invocation, OutputOptions, TestOptions
 from ordinate._core.checks import check_choice, check_number
 from ordinate._core.errors import InputError, collected_warnings, warn
-from ordinate._dissimilarity.constraints import Variables
-from ordinate.diagnostics._measured import Measured, measure
-from ordinate.diagnostics._pairwise import pairwise_table
-from ordinate.diagnostics._permanova import BY, permanova_table, plan_tests
-from ordinate.diagnostics._permdisp import distances_to_centers, permdisp_table
-from ordinate.diagnostics._terms import Design, read_design
+from ordinate._pairs.constraints import Variables
+from ordinate.diagnostics._designs.measured import Measured, measure
+from ordinate.diagnostics._designs.pairwise import pairwise_table
+from ordinate.diagnostics._designs.permanova import BY, permanova_table, plan_tests
+from ordinate.diagnostics._designs.permdisp import distances_to_centers, permdisp_table
+from ordinate.diagnostics._designs.terms import Design, read_design
 
 _MOST_FOR_MEDIANS = 3000
 _MOST_UNASKED = 3000  # With more objects, the test of --variables takes longer than the map.

@@ -11,18 +11,18 @@ import numpy as np
 
 from ordinate._core.checks import check_number
 from ordinate._core.triangle import row_chunks
-from ordinate._dissimilarity.pairs import Pairs
-from ordinate._models.base import parameters
-from ordinate._models.documentation import documented
-from ordinate._models.iterative import IterativeModel
-from ordinate._models.mapper import savable
-from ordinate._models.sample import PairSample
-from ordinate._solver.losses import BoxCoxEnergy
-from ordinate._solver.placement import Placer
+from ordinate._fitting.documentation import documented
+from ordinate._fitting.iterative import IterativeModel
+from ordinate._fitting.model import parameters
+from ordinate._losses import BoxCoxEnergy
+from ordinate._map.mapper import savable
+from ordinate._map.sample import PairSample
+from ordinate._pairs.pairs import Pairs
+from ordinate._placement.placer import Placer
 from ordinate._solver.problem import Evaluation, Problem
-from ordinate._solver.recipe import AnyRecipe, Recipe
-from ordinate._solver.shepard import Shepard
 from ordinate._solver.solve import best_scale
+from ordinate._transformations.recipe import AnyRecipe, Recipe
+from ordinate._transformations.shepard import Shepard
 
 _COLLAPSED = 1e-4  # The distance of every pair in the worst map, as a fraction of the mean δ.
 

@@ -5,10 +5,10 @@ properties of latent root and vector methods used in multivariate analysis.
 """
 
 from ordinate._core.checks import check_choice
-from ordinate._models.base import parameters
-from ordinate._models.documentation import documented
-from ordinate._models.mapper import savable
-from ordinate._models.strain import StrainModel
+from ordinate._fitting.documentation import documented
+from ordinate._fitting.model import parameters
+from ordinate._fitting.strain import StrainModel
+from ordinate._map.mapper import savable
 
 _EUCLIDEAN = ("euclidean", "l2", "hellinger", "robust_aitchison", "mahalanobis", "seuclidean")
 

@@ -11,21 +11,21 @@ import numpy as np
 
 from ordinate._core.arrays import Floats
 from ordinate._core.checks import check_number
-from ordinate._dissimilarity.graphs import TIED, check_neighborhood
-from ordinate._dissimilarity.pairs import Pairs
-from ordinate._models.base import parameters
-from ordinate._models.documentation import documented
-from ordinate._models.geodesic import geodesic_pairs, with_routes
-from ordinate._models.iterative import IterativeModel
-from ordinate._models.layout import Layout
-from ordinate._models.mapper import savable
-from ordinate._models.sample import PairSample
-from ordinate._solver.losses import CutStress, Stress
-from ordinate._solver.placement import Placer
+from ordinate._fitting.documentation import documented
+from ordinate._fitting.geodesic import geodesic_pairs, with_routes
+from ordinate._fitting.iterative import IterativeModel
+from ordinate._fitting.model import parameters
+from ordinate._losses import CutStress, Stress
+from ordinate._map.layout import Layout
+from ordinate._map.mapper import savable
+from ordinate._map.sample import PairSample
+from ordinate._pairs.graphs import TIED, check_neighborhood
+from ordinate._pairs.pairs import Pairs
+from ordinate._placement.placer import Placer
 from ordinate._solver.problem import Evaluation, Problem
-from ordinate._solver.recipe import AnyRecipe, Recipe
-from ordinate._solver.shepard import Shepard, squared_residuals, stress_one
 from ordinate._solver.solve import Solution, Start, solve
+from ordinate._transformations.recipe import AnyRecipe, Recipe
+from ordinate._transformations.shepard import Shepard, squared_residuals, stress_one
 
 _STAGES = 5
 

@@ -15,32 +15,32 @@ from ordinate._core.arrays import Floats, Ints
 from ordinate._core.checks import check_choice, check_number, check_switch
 from ordinate._core.encoding import saved
 from ordinate._core.errors import InputError, listing, warn
-from ordinate._dissimilarity.catalogue import MetricLike, make_metric
-from ordinate._dissimilarity.graphs import filled_values
-from ordinate._dissimilarity.objects import object_array
-from ordinate._dissimilarity.pairs import Pairs
-from ordinate._dissimilarity.subjects import SubjectPairs, read_subjects
-from ordinate._dissimilarity.training import Training
-from ordinate._models.base import parameters
-from ordinate._models.descending import DescendingModel
-from ordinate._models.documentation import documented
-from ordinate._models.layout import Layout
-from ordinate._models.levels import LEVELS, level_maker
-from ordinate._models.mapper import savable
-from ordinate._models.sample import PairSample
-from ordinate._models.scouting import affordable, scouted, views
+from ordinate._fitting.descending import DescendingModel
+from ordinate._fitting.documentation import documented
+from ordinate._fitting.model import parameters
+from ordinate._fitting.scouting import affordable, scouted, views
+from ordinate._inputs.objects import object_array
+from ordinate._kernels.distances import map_distances
+from ordinate._losses import Stress
+from ordinate._map.layout import Layout
+from ordinate._map.mapper import savable
+from ordinate._map.sample import PairSample
+from ordinate._metrics.catalogue import MetricLike, make_metric
+from ordinate._pairs.graphs import filled_values
+from ordinate._pairs.pairs import Pairs
+from ordinate._pairs.subjects import SubjectPairs, read_subjects
+from ordinate._pairs.training import Training
+from ordinate._placement.placer import Placer
+from ordinate._placement.subjects import SubjectPlacer
 from ordinate._solver.classical import classical_start
-from ordinate._solver.disparities import Curve
-from ordinate._solver.distances import map_distances
-from ordinate._solver.losses import Stress
 from ordinate._solver.pair_set import PairList
-from ordinate._solver.placement import Placer
 from ordinate._solver.problem import Problem
-from ordinate._solver.recipe import Recipe
-from ordinate._solver.shepard import Shepard
 from ordinate._solver.solve import Solution, Start
 from ordinate._solver.stretching import BySubject, Stretched, subjects_axes
-from ordinate._solver.subject_placement import SubjectPlacer
+from ordinate._transformations.disparities import Curve
+from ordinate._transformations.levels import LEVELS, level_maker
+from ordinate._transformations.recipe import Recipe
+from ordinate._transformations.shepard import Shepard
 from ordinate.prepare._preparation import Preparation
 
 

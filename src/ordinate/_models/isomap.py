@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from ordinate._dissimilarity.graphs import check_neighborhood, neighbor_range
-from ordinate._dissimilarity.pairs import Pairs
-from ordinate._models.base import parameters
-from ordinate._models.documentation import documented
-from ordinate._models.geodesic import geodesic_pairs, with_routes
-from ordinate._models.layout import Layout
-from ordinate._models.mapper import savable
-from ordinate._models.strain import StrainModel
+from ordinate._fitting.documentation import documented
+from ordinate._fitting.geodesic import geodesic_pairs, with_routes
+from ordinate._fitting.model import parameters
+from ordinate._fitting.strain import StrainModel
+from ordinate._map.layout import Layout
+from ordinate._map.mapper import savable
+from ordinate._pairs.graphs import check_neighborhood, neighbor_range
+from ordinate._pairs.pairs import Pairs
 
 _NEIGHBORS = 5
 

@@ -11,21 +11,21 @@ import numpy as np
 
 from ordinate._core.checks import check_number
 from ordinate._core.errors import warn
-from ordinate._dissimilarity.graphs import neighbor_range, neighborhood_graph
-from ordinate._dissimilarity.listed import ListedPairs, Sampling
-from ordinate._dissimilarity.listed_graph import Neighborhoods, neighborhoods
-from ordinate._dissimilarity.pairs import Pairs
-from ordinate._models.base import parameters
-from ordinate._models.documentation import documented
-from ordinate._models.iterative import IterativeModel
-from ordinate._models.mapper import savable
-from ordinate._models.sample import PairSample
+from ordinate._fitting.documentation import documented
+from ordinate._fitting.iterative import IterativeModel
+from ordinate._fitting.model import parameters
+from ordinate._map.mapper import savable
+from ordinate._map.sample import PairSample
+from ordinate._pairs.graphs import neighbor_range, neighborhood_graph
+from ordinate._pairs.listed import ListedPairs, Sampling
+from ordinate._pairs.listed_graph import Neighborhoods, neighborhoods
+from ordinate._pairs.pairs import Pairs
+from ordinate._placement.placer import Placer
 from ordinate._solver.pair_set import pair_set
 from ordinate._solver.parametrisation import tying
-from ordinate._solver.placement import Placer
 from ordinate._solver.problem import Evaluation, Problem
-from ordinate._solver.recipe import AnyRecipe, LocalRecipe
-from ordinate._solver.shepard import Shepard
+from ordinate._transformations.recipe import AnyRecipe, LocalRecipe
+from ordinate._transformations.shepard import Shepard
 
 # Nothing in E holds the pieces of a graph together, so it has no minimum and they fly apart.
 # Springs this weak keep the map finite, with the pieces plainly farther apart than linked groups.

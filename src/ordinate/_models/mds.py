@@ -10,20 +10,20 @@ import numpy as np
 
 from ordinate._core.arrays import Floats
 from ordinate._core.checks import check_choice, check_number
-from ordinate._dissimilarity.listed import ListedPairs
-from ordinate._dissimilarity.pairs import Pairs
-from ordinate._models.base import parameters
-from ordinate._models.documentation import documented
-from ordinate._models.iterative import IterativeModel
-from ordinate._models.levels import LEVELS, LevelMaker, level_maker
-from ordinate._models.mapper import savable
-from ordinate._models.sample import PairSample
-from ordinate._models.stress import without_twin_pairs
-from ordinate._solver.losses import Stress
-from ordinate._solver.placement import Placer
+from ordinate._fitting.documentation import documented
+from ordinate._fitting.iterative import IterativeModel
+from ordinate._fitting.model import parameters
+from ordinate._fitting.stress import without_twin_pairs
+from ordinate._losses import Stress
+from ordinate._map.mapper import savable
+from ordinate._map.sample import PairSample
+from ordinate._pairs.listed import ListedPairs
+from ordinate._pairs.pairs import Pairs
+from ordinate._placement.placer import Placer
 from ordinate._solver.problem import Problem
-from ordinate._solver.recipe import AnyRecipe, Recipe
-from ordinate._solver.shepard import Shepard, squared_residuals
+from ordinate._transformations.levels import LEVELS, LevelMaker, level_maker
+from ordinate._transformations.recipe import AnyRecipe, Recipe
+from ordinate._transformations.shepard import Shepard, squared_residuals
 
 
 @savable

@@ -9,15 +9,15 @@ from typing import Any
 
 import numpy as np
 
+from ordinate import _losses as losses
 from ordinate._core.checks import check_number
-from ordinate._dissimilarity.pairs import Pairs
-from ordinate._models.base import parameters
-from ordinate._models.documentation import documented
-from ordinate._models.iterative import IterativeModel
-from ordinate._models.mapper import savable
-from ordinate._solver import losses
+from ordinate._fitting.documentation import documented
+from ordinate._fitting.iterative import IterativeModel
+from ordinate._fitting.model import parameters
+from ordinate._map.mapper import savable
+from ordinate._pairs.pairs import Pairs
 from ordinate._solver.problem import Evaluation, Problem
-from ordinate._solver.recipe import AnyRecipe, Recipe
+from ordinate._transformations.recipe import AnyRecipe, Recipe
 
 
 @savable

@@ -17,32 +17,32 @@ from ordinate._core.arrays import Floats, Ints
 from ordinate._core.checks import check_number
 from ordinate._core.threads import thread_map
 from ordinate._core.triangle import row_chunks
-from ordinate._dissimilarity.graphs import filled_values
-from ordinate._dissimilarity.listed import ListedPairs, Sampling
-from ordinate._dissimilarity.ordering import in_standard_order
-from ordinate._dissimilarity.pairs import Pairs
-from ordinate._models import starts
-from ordinate._models.base import copy_test, parameters, unfitted
-from ordinate._models.documentation import documented
-from ordinate._models.iterative import IterativeModel
-from ordinate._models.layout import Layout
-from ordinate._models.mapper import savable
-from ordinate._models.repeats import Distinct, clump_leaders, distinct_objects, with_repeats
-from ordinate._models.sample import PairSample
-from ordinate._models.stress import without_twin_pairs
+from ordinate._fitting import starts
+from ordinate._fitting.documentation import documented
+from ordinate._fitting.iterative import IterativeModel
+from ordinate._fitting.model import copy_test, parameters, unfitted
+from ordinate._fitting.repeats import Distinct, clump_leaders, distinct_objects, with_repeats
+from ordinate._fitting.stress import without_twin_pairs
+from ordinate._losses import PoweredStress, Stress
+from ordinate._map.layout import Layout
+from ordinate._map.mapper import savable
+from ordinate._map.sample import PairSample
+from ordinate._pairs.graphs import filled_values
+from ordinate._pairs.listed import ListedPairs, Sampling
+from ordinate._pairs.ordering import in_standard_order
+from ordinate._pairs.pairs import Pairs
+from ordinate._placement.placer import Placer
 from ordinate._solver.annealing import anneal
-from ordinate._solver.disparities import Curve
-from ordinate._solver.listed_ranking import listed_ladders
-from ordinate._solver.losses import PoweredStress, Stress
 from ordinate._solver.pair_set import pair_set
 from ordinate._solver.parametrisation import tying
-from ordinate._solver.placement import Placer
 from ordinate._solver.problem import Problem
-from ordinate._solver.ranking import Ladders, PairRanks, rank_pairs
-from ordinate._solver.ranks import RankFormula, RankRecipe
-from ordinate._solver.recipe import AnyRecipe, Recipe
-from ordinate._solver.shepard import Shepard, squared_residuals
 from ordinate._solver.solve import Solution, Start
+from ordinate._transformations.disparities import Curve
+from ordinate._transformations.listed_ranking import listed_ladders
+from ordinate._transformations.ranking import Ladders, PairRanks, rank_pairs
+from ordinate._transformations.ranks import RankFormula, RankRecipe
+from ordinate._transformations.recipe import AnyRecipe, Recipe
+from ordinate._transformations.shepard import Shepard, squared_residuals
 
 _CRAMPED = 0.03
 

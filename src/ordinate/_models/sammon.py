@@ -4,13 +4,13 @@ Sammon (1969), A nonlinear mapping for data structure analysis.
 """
 
 from ordinate._core.checks import check_number
-from ordinate._dissimilarity.pairs import Pairs
-from ordinate._models.base import parameters
-from ordinate._models.documentation import documented
-from ordinate._models.iterative import IterativeModel
-from ordinate._models.mapper import savable
-from ordinate._solver.losses import Stress
-from ordinate._solver.recipe import Recipe
+from ordinate._fitting.documentation import documented
+from ordinate._fitting.iterative import IterativeModel
+from ordinate._fitting.model import parameters
+from ordinate._losses import Stress
+from ordinate._map.mapper import savable
+from ordinate._pairs.pairs import Pairs
+from ordinate._transformations.recipe import Recipe
 
 
 @savable

@@ -1,6 +1,6 @@
 """Unfolding: people and items in one map, in which each person is near the items that they prefer.
 
-Coombs (1964), A theory of data. `_solver/penalised.py` has the loss at a free level.
+Coombs (1964), A theory of data. `_transformations/penalised.py` has the loss at a free level.
 """
 
 from dataclasses import dataclass, field, replace
@@ -15,25 +15,29 @@ from ordinate._core.encoding import saved
 from ordinate._core.errors import InputError, listing, warn
 from ordinate._core.threads import thread_map
 from ordinate._core.triangle import row_chunks
-from ordinate._dissimilarity.catalogue import MetricLike
-from ordinate._dissimilarity.objects import Objects
-from ordinate._dissimilarity.pairs import Pairs
-from ordinate._dissimilarity.preferences import Preferences, TablePairs, table_pairs
-from ordinate._dissimilarity.reference import Reference
-from ordinate._dissimilarity.training import Training
-from ordinate._models.base import parameters
-from ordinate._models.descending import DescendingModel
-from ordinate._models.documentation import documented
-from ordinate._models.layout import Layout
-from ordinate._models.levels import level_maker
-from ordinate._models.mapper import savable
-from ordinate._models.sample import PairSample
-from ordinate._models.scouting import scouted
-from ordinate._models.unfolding_starts import ratio_starts
-from ordinate._solver.losses import Stress
+from ordinate._fitting.descending import DescendingModel
+from ordinate._fitting.documentation import documented
+from ordinate._fitting.model import parameters
+from ordinate._fitting.scouting import scouted
+from ordinate._fitting.unfolding_starts import ratio_starts
+from ordinate._inputs.objects import Objects
+from ordinate._losses import Stress
+from ordinate._map.layout import Layout
+from ordinate._map.mapper import savable
+from ordinate._map.sample import PairSample
+from ordinate._metrics.catalogue import MetricLike
+from ordinate._pairs.pairs import Pairs
+from ordinate._pairs.preferences import Preferences, TablePairs, table_pairs
+from ordinate._pairs.reference import Reference
+from ordinate._pairs.training import Training
+from ordinate._placement.people import PersonPlacer, is_indifferent, place_people
+from ordinate._placement.placer import Placer
 from ordinate._solver.pair_set import pair_set
 from ordinate._solver.parametrisation import tying
-from ordinate._solver.penalised import (
+from ordinate._solver.problem import Problem
+from ordinate._solver.solve import Solution, Start
+from ordinate._transformations.levels import level_maker
+from ordinate._transformations.penalised import (
     ROW_LEVELS,
     Parts,
     Penalised,
@@ -44,12 +48,8 @@ from ordinate._solver.penalised import (
     spans_within,
     steadied,
 )
-from ordinate._solver.person_placement import PersonPlacer, is_indifferent, place_people
-from ordinate._solver.placement import Placer
-from ordinate._solver.problem import Problem
-from ordinate._solver.recipe import Recipe
-from ordinate._solver.shepard import Shepard
-from ordinate._solver.solve import Solution, Start
+from ordinate._transformations.recipe import Recipe
+from ordinate._transformations.shepard import Shepard
 
 _MOST_SCOUTED, _ROUNDS = 300, 3
 _NEARLY_IN_ORDER, _IN_ORDER = 0.93, 0.98  # Correlations of ranks.

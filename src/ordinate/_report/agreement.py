@@ -15,11 +15,10 @@ from ordinate._core.arrays import Floats, Ints
 from ordinate._core.errors import InputError
 from ordinate._core.threads import thread_map
 from ordinate._core.triangle import row_chunks
-from ordinate._dissimilarity.input import input_like
-from ordinate._dissimilarity.listed import known_pairs
-from ordinate._dissimilarity.listed_graph import by_object
-from ordinate._dissimilarity.pairs import Pairs
-from ordinate._dissimilarity.population import Population
+from ordinate._pairs.listed import known_pairs
+from ordinate._pairs.listed_graph import by_object
+from ordinate._pairs.pairs import Pairs
+from ordinate._pairs.population import Population
 from ordinate._report.sampling import sample_rows
 from ordinate.diagnostics._fit import Fit
 from ordinate.diagnostics._residuals import monotone_fit
@@ -66,7 +65,7 @@ def of_landmarks(fit: Fit, X: Any, pairs: Pairs) -> Agreement:
     points, model = fit.mapper.embedding_, fit.model
     if X is None:
         raise InputError("A landmark map does not keep all its objects. Pass them as X.")
-    everyone = Population.read(input_like(fit.map.reference, X))[1]
+    everyone = Population.read(fit.map.reference.as_input(X))[1]
     if len(everyone) != len(points) or not _holds_the_sample(everyone, fit.rows, pairs):
         raise InputError("X is not what the map was fitted on. Pass the same X as to fit.")
     probes = sample_rows(len(points), int(np.clip(_MOST_CELLS // len(points), *_LANDMARK_PROBES)))

@@ -15,9 +15,9 @@ from ordinate import diagnostics
 from ordinate._core.arrays import Floats
 from ordinate._core.errors import InputError, collected_warnings, warn
 from ordinate._core.progress import reporting
-from ordinate._dissimilarity.pairs import Pairs
-from ordinate._models.defects import Defect
-from ordinate._models.fitted import FittedMap
+from ordinate._map.defects import Defect
+from ordinate._map.fitted import FittedMap
+from ordinate._pairs.pairs import Pairs
 from ordinate._report import agreement
 from ordinate._report.agreement import Agreement
 from ordinate._report.resampling import LEAST_REPEATS, LEVEL, Resampling

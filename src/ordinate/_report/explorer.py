@@ -11,8 +11,8 @@ from matplotlib.colors import to_hex
 
 from ordinate import plot
 from ordinate._core.arrays import Ints
-from ordinate._models.mapper import parts_of
-from ordinate._models.strays import Strays
+from ordinate._map.mapper import parts_of
+from ordinate._map.strays import Strays
 from ordinate._report.arrows import arrow_data
 from ordinate._report.blocks import as_json, picture, rounded, text
 from ordinate._report.columns import LONGEST_VALUE, Column

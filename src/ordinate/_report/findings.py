@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ordinate._models.defects import PAIRS_PER_COORDINATE
-from ordinate._models.strain import StrainModel
+from ordinate._fitting.strain import StrainModel
+from ordinate._map.defects import PAIRS_PER_COORDINATE
 from ordinate._report.blocks import text
 from ordinate._report.chance import chance
 from ordinate._report.evidence import Evidence

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from ordinate._core.arrays import Floats
 from ordinate._core.errors import collected_warnings
-from ordinate._dissimilarity.pairs import Pairs
-from ordinate._dissimilarity.reference import Reference
-from ordinate._models.fitted import FittedMap
-from ordinate._models.sample import PairSample
+from ordinate._map.fitted import FittedMap
+from ordinate._map.sample import PairSample
+from ordinate._pairs.pairs import Pairs
+from ordinate._pairs.reference import Reference
 from ordinate._report.evidence import Evidence
 from ordinate._search.trial import Trial
 from ordinate.diagnostics._fit import Fit

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ordinate._fitting.strain import StrainModel
+from ordinate._map.restricted import Restricted
 from ordinate._models import (
     MDS,
     ClassicalMDS,
@@ -14,8 +16,6 @@ from ordinate._models import (
     RankMDS,
     Unfolding,
 )
-from ordinate._models.restricted import Restricted
-from ordinate._models.strain import StrainModel
 from ordinate._report.blocks import text
 from ordinate._report.evidence import Evidence
 from ordinate._report.words import joined, plural

@@ -6,8 +6,8 @@ import numpy as np
 
 from ordinate import diagnostics
 from ordinate._core.errors import collected_warnings
-from ordinate._dissimilarity.pairs import Pairs
-from ordinate._models.base import Model, estimator_of
+from ordinate._fitting.model import Model, estimator_of
+from ordinate._pairs.pairs import Pairs
 from ordinate.diagnostics import PermutationTest
 from ordinate.diagnostics._columns import has_columns
 from ordinate.diagnostics._fit import Fit

@@ -36,4 +36,4 @@ def _linked(name: str) -> str:
 
 @cache
 def _text(name: str) -> str:
-    return (files(__package__) / "page" / f"{name}.js").read_text("utf-8")
+    return (files(__package__) / "page" / "scripts" / f"{name}.js").read_text("utf-8")

@@ -6,7 +6,7 @@ from importlib.metadata import version
 from typing import Any, NamedTuple
 
 from ordinate._core.version import __version__
-from ordinate._models.base import Model
+from ordinate._fitting.model import Model
 from ordinate._report.blocks import Table, text
 from ordinate._report.source import Origin
 from ordinate.diagnostics._fit import Fit

@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from ordinate._models.base import Model
-from ordinate._models.mapper import Mapper
+from ordinate._fitting.model import Model
+from ordinate._map.mapper import Mapper
 
 _WIDTH = 88
 _INDENT = "    "

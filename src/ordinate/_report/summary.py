@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ordinate._map.mapper import parts_of
 from ordinate._models import ClassicalMDS
-from ordinate._models.mapper import parts_of
 from ordinate._report.evidence import Evidence
 from ordinate._report.reading import is_plain
 from ordinate._report.words import percent, plural

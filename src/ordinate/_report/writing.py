@@ -11,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ordinate._core.errors import InputError, listing
 from ordinate._core.files import PathLike, replacing
-from ordinate._dissimilarity.objects import labels
+from ordinate._inputs.objects import labels
 from ordinate._report import explorer, settings, summary, tuning
 from ordinate._report.blocks import as_json
 from ordinate._report.choice import choice

@@ -14,7 +14,7 @@ from ordinate._core.archive import read_archive, write_archive
 from ordinate._core.encoding import saved
 from ordinate._core.errors import InputError, listing
 from ordinate._core.files import PathLike
-from ordinate._models.base import Model
+from ordinate._fitting.model import Model
 from ordinate._search.trial import Trial
 
 _CHANGED = "changed parameters"

@@ -6,10 +6,10 @@ from typing import Any
 from sklearn.base import clone
 
 from ordinate._core.errors import InputError, listing
-from ordinate._dissimilarity.pairs import Pairs
+from ordinate._fitting.model import Model, check_params, maps_one_set, space_for
 from ordinate._models import MDS, RankMDS
-from ordinate._models.base import Model, check_params, maps_one_set, space_for
 from ordinate._optimize import Space
+from ordinate._pairs.pairs import Pairs
 
 MODEL = "model"  # The parameter of a trial that names its family.
 PLAIN = "MDS"

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ordinate._core.arrays import Floats
-from ordinate._dissimilarity.listed import ListedPairs
-from ordinate._dissimilarity.pairs import Pairs
-from ordinate._dissimilarity.preferences import TablePairs
-from ordinate._models.defects import Kind, find_defects
-from ordinate._models.far_pairs import with_far_pairs
-from ordinate._models.layout import Layout
+from ordinate._fitting.far_pairs import with_far_pairs
+from ordinate._map.defects import Kind, find_defects
+from ordinate._map.layout import Layout
+from ordinate._pairs.listed import ListedPairs
+from ordinate._pairs.pairs import Pairs
+from ordinate._pairs.preferences import TablePairs
 from ordinate._search.gaps import false_gap
 from ordinate._solver.pair_set import pair_set
 from ordinate.indices._configuration import UndefinedIndexError

@@ -15,9 +15,9 @@ from scipy.spatial.distance import squareform
 
 from ordinate._core.arrays import Floats
 from ordinate._core.errors import InputError
-from ordinate._dissimilarity.graphs import filled_values
-from ordinate._dissimilarity.objects import Objects
-from ordinate._dissimilarity.pairs import Pairs, make_pairs
+from ordinate._inputs.objects import Objects
+from ordinate._pairs.graphs import filled_values
+from ordinate._pairs.pairs import Pairs, make_pairs
 from ordinate._search.separation import separation
 from ordinate._search.stoploss import BADNESS, Stoploss
 from ordinate._search.trial import Trial

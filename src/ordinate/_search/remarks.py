@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from ordinate._core.errors import InputError
-from ordinate._models.base import Model, check_params, unfitted
-from ordinate._models.defects import Kind, find_defects
+from ordinate._fitting.model import Model, check_params, unfitted
+from ordinate._map.defects import Kind, find_defects
 from ordinate._optimize import Space
 from ordinate._search.families import MODEL
 from ordinate._search.guard import Guard

@@ -17,11 +17,7 @@ from ordinate._core.errors import InputError, listing, warn
 from ordinate._core.files import PathLike
 from ordinate._core.progress import printing
 from ordinate._core.threads import thread_count
-from ordinate._dissimilarity.catalogue import MetricLike
-from ordinate._dissimilarity.input import input_of
-from ordinate._dissimilarity.objects import row_labels
-from ordinate._dissimilarity.wild import find_wild
-from ordinate._models.base import (
+from ordinate._fitting.model import (
     Model,
     can_omit,
     check_params,
@@ -29,7 +25,11 @@ from ordinate._models.base import (
     maps_one_set,
     sets_aside,
 )
-from ordinate._models.mapper import Mapper, Parts, parts_of, savable
+from ordinate._inputs.objects import row_labels
+from ordinate._map.mapper import Mapper, Parts, parts_of, savable
+from ordinate._metrics.catalogue import MetricLike
+from ordinate._metrics.input import input_of
+from ordinate._pairs.wild import find_wild
 from ordinate._search import tables
 from ordinate._search.families import MODEL, SHARED, for_all_objects, is_across, with_shared
 from ordinate._search.guard import Guard

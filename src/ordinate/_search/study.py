@@ -14,11 +14,11 @@ from ordinate._core.checks import Seed, check_number
 from ordinate._core.cluster import ClusterError
 from ordinate._core.encoding import saved
 from ordinate._core.errors import collected_warnings, warn
-from ordinate._dissimilarity.pairs import Pairs
-from ordinate._dissimilarity.reference import Reference
-from ordinate._models.fitted import FittedMap
-from ordinate._models.strays import Strays
+from ordinate._map.fitted import FittedMap
+from ordinate._map.strays import Strays
 from ordinate._optimize import Branches, Optimizer, Params, Portfolio, Space, make_optimizer
+from ordinate._pairs.pairs import Pairs
+from ordinate._pairs.reference import Reference
 from ordinate._search.checkpoint import Checkpoint, open_checkpoint
 from ordinate._search.families import (
     MODEL,

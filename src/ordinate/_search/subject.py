@@ -12,12 +12,12 @@ from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 
 from ordinate._core.errors import InputError, listing
-from ordinate._dissimilarity.input import Input, take_apart
-from ordinate._dissimilarity.objects import Objects
-from ordinate._dissimilarity.pairs import Pairs
-from ordinate._dissimilarity.reference import Reference
-from ordinate._dissimilarity.training import Training, read_training
-from ordinate._models.base import Model, read_input, space_for
+from ordinate._fitting.model import Model, read_input, space_for
+from ordinate._inputs.objects import Objects
+from ordinate._metrics.input import Input, take_apart
+from ordinate._pairs.pairs import Pairs
+from ordinate._pairs.reference import Reference
+from ordinate._pairs.training import Training, read_training
 from ordinate._search.families import Families
 from ordinate._search.null import Spectrum, rotated_rows, shuffled_columns, shuffled_pairs
 from ordinate._search.trial import Fitter, steps_of

@@ -10,12 +10,12 @@ from scipy.spatial.distance import squareform
 
 from ordinate._core.arrays import Ints
 from ordinate._core.errors import collected_warnings
-from ordinate._dissimilarity.input import Input
-from ordinate._dissimilarity.lookup import among
-from ordinate._dissimilarity.population import Population
-from ordinate._dissimilarity.weights import read_weights
-from ordinate._models.base import Model, read_input, sampling_for
-from ordinate._models.far_pairs import estimates
+from ordinate._fitting.far_pairs import estimates
+from ordinate._fitting.model import Model, read_input, sampling_for
+from ordinate._metrics.input import Input
+from ordinate._metrics.lookup import among
+from ordinate._pairs.population import Population
+from ordinate._pairs.weights import read_weights
 
 _MOST_IN_FULL, _SIZE = 2000, 1500
 _FEWEST_PARTNERS = 30

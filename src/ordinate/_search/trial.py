@@ -13,11 +13,11 @@ from ordinate._core.arrays import Floats
 from ordinate._core.encoding import saved
 from ordinate._core.errors import CollapseWarning, InputError, collected_warnings
 from ordinate._core.progress import reporting
-from ordinate._dissimilarity.reference import Reference
-from ordinate._dissimilarity.training import Training
-from ordinate._models.base import Model, lay_out, read_input, unfitted
-from ordinate._models.fitted import FittedMap
-from ordinate._models.layout import Layout
+from ordinate._fitting.model import Model, lay_out, read_input, unfitted
+from ordinate._map.fitted import FittedMap
+from ordinate._map.layout import Layout
+from ordinate._pairs.reference import Reference
+from ordinate._pairs.training import Training
 from ordinate._search.families import MODEL, Families
 from ordinate._search.inspection import Inspector
 from ordinate.indices._scoring import Scorer

@@ -1,1 +1,1 @@
-"""Pair kernels, descent, disparities, classical scaling and placement: arrays in, arrays out."""
+"""A loss over pairs as a problem, and its descent. Also eigenvectors. Arrays in, arrays out."""

@@ -12,7 +12,7 @@ from numba.extending import register_jitable
 from ordinate._core.arrays import Floats
 from ordinate._core.jit import kernel
 from ordinate._core.progress import has_listener, report
-from ordinate._core.triangle import row_chunks
+from ordinate._kernels.sums import inner
 
 Objective = Callable[[Floats], tuple[float, Floats]]
 Preconditioner = Callable[[Floats], Floats]
@@ -160,31 +160,6 @@ def _line_search(
             guess = -slope * step / (2 * rise) if 0 < rise < math.inf else 0.0
             high, step = step, low + (step - low) * min(max(guess, 0.1), 0.5)
     return best
-
-
-def weighted_squares(values: Floats, weights: Floats | None) -> float:
-    """Σ w v², in double precision and with no large temporary."""
-    total = 0.0
-    for run in row_chunks(len(values), 1, 2**18):
-        part = values[run].astype(np.float64, copy=False)
-        total += inner(part, part if weights is None else part * weights[run])
-    return total
-
-
-@kernel
-def inner(a: Floats, b: Floats) -> float:
-    """Four running sums, so that the order is the same wherever this is compiled in.
-
-    BLAS would wake its own threads for long vectors, and sum in an order that follows them.
-    """
-    first = second = third = fourth = 0.0
-    for four in range(len(a) // 4):
-        at = 4 * four
-        first, second = first + a[at] * b[at], second + a[at + 1] * b[at + 1]
-        third, fourth = third + a[at + 2] * b[at + 2], fourth + a[at + 3] * b[at + 3]
-    for at in range(len(a) // 4 * 4, len(a)):
-        first += a[at] * b[at]
-    return (first + third) + (second + fourth)
 
 
 @kernel

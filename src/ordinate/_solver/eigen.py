@@ -12,7 +12,7 @@ from ordinate._core.arrays import Floats
 from ordinate._core.jit import kernel
 from ordinate._core.threads import thread_map
 from ordinate._core.triangle import full_rows, row_blocks, side
-from ordinate._solver.lanes import (
+from ordinate._kernels.lanes import (
     PADDING,
     add_product,
     filled,

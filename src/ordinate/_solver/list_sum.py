@@ -7,9 +7,9 @@ import numpy as np
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.jit import kernel
 from ordinate._core.threads import thread_count, thread_map
-from ordinate._solver.gathering import gather, scatter_subtract
-from ordinate._solver.geometry import axis_term, direction, squared_distance
-from ordinate._solver.lanes import (
+from ordinate._kernels.gathering import gather, scatter_subtract
+from ordinate._kernels.geometry import axis_term, direction, squared_distance
+from ordinate._kernels.lanes import (
     PADDING,
     filled,
     load,
@@ -20,7 +20,7 @@ from ordinate._solver.lanes import (
     total,
     width,
 )
-from ordinate._solver.losses import Loss, pair
+from ordinate._losses import Loss, pair
 from ordinate._solver.pair_sum import LEAST_SQUARE, aligned_zeros, weighted
 
 _PAIRS_PER_BLOCK = 100_000  # Less work than this does not repay waking a thread.

@@ -10,12 +10,12 @@ from scipy.spatial.distance import squareform
 
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.triangle import objects_at, row_blocks, row_chunks, row_start
-from ordinate._dissimilarity.listed import ListedPairs, owners, row_runs
-from ordinate._dissimilarity.pairs import Pairs
+from ordinate._kernels.distances import distance_blocks, fill_rows, map_distances, object_totals
+from ordinate._losses import Loss
+from ordinate._pairs.listed import ListedPairs, owners, row_runs
+from ordinate._pairs.pairs import Pairs
 from ordinate._solver.descent import Objective
-from ordinate._solver.distances import distance_blocks, fill_rows, map_distances, object_totals
 from ordinate._solver.list_sum import ListSum, add_to_both_ends, fill_listed_distances
-from ordinate._solver.losses import Loss
 from ordinate._solver.pair_sum import PairSum
 
 

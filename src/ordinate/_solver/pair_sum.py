@@ -11,9 +11,9 @@ from ordinate._core.arrays import Floats, Ints
 from ordinate._core.jit import kernel
 from ordinate._core.threads import thread_count, thread_map
 from ordinate._core.triangle import row_blocks
-from ordinate._solver.elementary import if_less
-from ordinate._solver.geometry import axis_term, direction, squared_distance
-from ordinate._solver.lanes import (
+from ordinate._kernels.elementary import if_less
+from ordinate._kernels.geometry import axis_term, direction, squared_distance
+from ordinate._kernels.lanes import (
     PADDING,
     add_product,
     filled,
@@ -25,7 +25,7 @@ from ordinate._solver.lanes import (
     total,
     width,
 )
-from ordinate._solver.losses import Loss, pair
+from ordinate._losses import Loss, pair
 
 # Stands in for a squared distance of 0, so that coincident objects exert no force rather than NaN.
 LEAST_SQUARE = {np.dtype(np.float32): 1e-24, np.dtype(np.float64): 1e-100}

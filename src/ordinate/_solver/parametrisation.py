@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ordinate._core.arrays import Floats, Ints
-from ordinate._dissimilarity.groups import group_means, group_sums
+from ordinate._pairs.groups import group_means, group_sums
 from ordinate._solver.descent import Preconditioner
 from ordinate._solver.orientation import centred, on_principal_axes
 

@@ -10,14 +10,15 @@ import numpy as np
 from ordinate._core.arrays import Floats
 from ordinate._core.memory import MOST_TO_FACTORISE
 from ordinate._core.triangle import row_chunks
+from ordinate._kernels.sums import weighted_squares
+from ordinate._losses import Loss
 from ordinate._solver import preconditioner
-from ordinate._solver.descent import Objective, Preconditioner, weighted_squares
-from ordinate._solver.disparities import Level
-from ordinate._solver.losses import Loss
-from ordinate._solver.ordinal import OrdinalLevel
+from ordinate._solver.descent import Objective, Preconditioner
 from ordinate._solver.pair_set import PairSet
 from ordinate._solver.parametrisation import Parametrisation
 from ordinate._solver.small import MOST_OBJECTS, SmallStress
+from ordinate._transformations.disparities import Level
+from ordinate._transformations.ordinal import OrdinalLevel
 
 # Stiffness is uneven where its mean square is this many times its squared mean.
 _UNEVEN = 2.5

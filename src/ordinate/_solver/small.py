@@ -11,9 +11,9 @@ from numba.extending import overload
 
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.jit import kernel
+from ordinate._kernels.distances import fill_rows
 from ordinate._solver import descent
-from ordinate._solver.distances import fill_rows
-from ordinate._solver.pooling import Pooling, pool
+from ordinate._transformations.pooling import Pooling, pool
 
 MOST_OBJECTS = 100
 

@@ -11,9 +11,9 @@ import numpy as np
 
 from ordinate._core.arrays import Floats, Ints
 from ordinate._solver.descent import Preconditioner
-from ordinate._solver.disparities import Curve, Level
 from ordinate._solver.orientation import centred, on_principal_axes, with_fixed_signs
 from ordinate._solver.parametrisation import Parametrisation, separated
+from ordinate._transformations.disparities import Curve, Level
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,9 +1,9 @@
 """Whether to trust a map, and what it has to do with other variables. Results are labelled."""
 
+from ordinate.diagnostics._designs.pairwise import pairwise_permanova
+from ordinate.diagnostics._designs.permanova import permanova
+from ordinate.diagnostics._designs.permdisp import dispersions, permdisp
 from ordinate.diagnostics._dimensions import stress_by_dimension
-from ordinate.diagnostics._pairwise import pairwise_permanova
-from ordinate.diagnostics._permanova import permanova
-from ordinate.diagnostics._permdisp import dispersions, permdisp
 from ordinate.diagnostics._permutation import PermutationTest, permutation_test
 from ordinate.diagnostics._procrustes import ProcrustesFit, procrustes
 from ordinate.diagnostics._residuals import ShepardDiagram, object_stress, shepard, worst_pairs

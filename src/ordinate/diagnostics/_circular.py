@@ -10,8 +10,8 @@ import pandas as pd
 from scipy import sparse
 
 from ordinate._core.arrays import Floats
-from ordinate._models.mapper import Mapper, parts_of
-from ordinate._models.restricted import constraints_of
+from ordinate._map.mapper import Mapper, parts_of
+from ordinate._map.restricted import constraints_of
 from ordinate.diagnostics._tables import categories, measurements
 
 _MOST_CELLS = 500_000

@@ -6,12 +6,12 @@ from typing import Any, Self
 import numpy as np
 
 from ordinate._core.errors import InputError, warn
-from ordinate._dissimilarity.catalogue import CHOSEN, make_metric
-from ordinate._dissimilarity.objects import Objects
-from ordinate._dissimilarity.pairs import Pairs, make_pairs
-from ordinate._dissimilarity.reference import prepared
-from ordinate._dissimilarity.unifrac import TREE_METRICS
-from ordinate._models.fitted import FittedMap
+from ordinate._inputs.objects import Objects
+from ordinate._map.fitted import FittedMap
+from ordinate._metrics.catalogue import CHOSEN, make_metric
+from ordinate._metrics.unifrac import TREE_METRICS
+from ordinate._pairs.pairs import Pairs, make_pairs
+from ordinate._pairs.reference import prepared
 from ordinate.diagnostics._fit import Measured
 from ordinate.prepare._preparation import Preparation
 

@@ -8,11 +8,11 @@ import pandas as pd
 from ordinate._core.checks import check_number
 from ordinate._core.errors import InputError, collected_warnings
 from ordinate._core.progress import report
-from ordinate._dissimilarity.pairs import Pairs
-from ordinate._dissimilarity.preferences import TablePairs
-from ordinate._models.fitted import FittedMap
-from ordinate._models.mapper import Mapper
-from ordinate._models.restricted import allows
+from ordinate._map.fitted import FittedMap
+from ordinate._map.mapper import Mapper
+from ordinate._map.restricted import allows
+from ordinate._pairs.pairs import Pairs
+from ordinate._pairs.preferences import TablePairs
 from ordinate.diagnostics._fit import Fit
 from ordinate.diagnostics._refits import refit
 

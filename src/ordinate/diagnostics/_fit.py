@@ -9,21 +9,20 @@ import pandas as pd
 
 from ordinate._core.arrays import Ints
 from ordinate._core.errors import InputError, collected_warnings
-from ordinate._dissimilarity.input import input_like
-from ordinate._dissimilarity.lookup import among
-from ordinate._dissimilarity.objects import Objects
-from ordinate._dissimilarity.pairs import Pairs
-from ordinate._dissimilarity.preferences import joint_ids, table_pairs
-from ordinate._dissimilarity.reference import prepared
-from ordinate._dissimilarity.training import measure
-from ordinate._dissimilarity.weights import read_weights
-from ordinate._models.base import Model, read_input
-from ordinate._models.defects import Defect
-from ordinate._models.fitted import FittedMap
-from ordinate._models.mapper import Mapper, parts_of
-from ordinate._models.restricted import constraints_of
-from ordinate._models.sample import PairSample
+from ordinate._fitting.model import Model, read_input
+from ordinate._inputs.objects import Objects
+from ordinate._map.defects import Defect
+from ordinate._map.fitted import FittedMap
+from ordinate._map.mapper import Mapper, parts_of
+from ordinate._map.restricted import constraints_of
+from ordinate._map.sample import PairSample
+from ordinate._metrics.lookup import among
 from ordinate._models.unfolding import Items
+from ordinate._pairs.pairs import Pairs
+from ordinate._pairs.preferences import joint_ids, table_pairs
+from ordinate._pairs.reference import prepared
+from ordinate._pairs.training import measure
+from ordinate._pairs.weights import read_weights
 from ordinate._search.stops import STOPS, search_of
 
 _OTHER_DATA = (
@@ -160,7 +159,7 @@ class Fit:
         needs_raw = is_matrix or self.map.reference.preparation.mixes_columns
         if X is None or (self.rows is not None and not needs_raw):
             return kept
-        objects = input_like(self.map.reference, X).objects
+        objects = self.map.reference.as_input(X).objects
         if (count := metric.count(objects)) != len(self.mapper.embedding_):
             raise InputError(
                 f"X has {count:,} objects, but the map was fitted on "

@@ -12,12 +12,12 @@ import pandas as pd
 from ordinate._core.arrays import Floats
 from ordinate._core.checks import Seed, check_choice, check_number
 from ordinate._core.errors import InputError
-from ordinate._dissimilarity.graphs import filled_values
-from ordinate._dissimilarity.pairs import Pairs
-from ordinate._models.fitted import FittedMap
-from ordinate._models.mapper import Mapper
+from ordinate._map.fitted import FittedMap
+from ordinate._map.mapper import Mapper
+from ordinate._pairs.graphs import filled_values
+from ordinate._pairs.pairs import Pairs
+from ordinate._placement.placer import Gower
 from ordinate._search.null import shuffled_columns, shuffled_pairs
-from ordinate._solver.placement import Gower
 from ordinate.diagnostics._columns import Table, has_columns
 from ordinate.diagnostics._fit import Fit
 from ordinate.diagnostics._refits import refit, replicate

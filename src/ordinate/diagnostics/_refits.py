@@ -14,12 +14,12 @@ from ordinate._core.errors import InputError, collected_warnings, warn
 from ordinate._core.progress import report, reporting
 from ordinate._core.threads import thread_map
 from ordinate._core.triangle import position
-from ordinate._dissimilarity.listed import ListedPairs
-from ordinate._dissimilarity.pairs import Pairs, make_pairs
-from ordinate._dissimilarity.training import check_count
-from ordinate._models.base import lay_out
-from ordinate._models.fitted import FittedMap
-from ordinate._models.restricted import constraints_of
+from ordinate._fitting.model import lay_out
+from ordinate._map.fitted import FittedMap
+from ordinate._map.restricted import constraints_of
+from ordinate._pairs.listed import ListedPairs
+from ordinate._pairs.pairs import Pairs, make_pairs
+from ordinate._pairs.training import check_count
 
 T = TypeVar("T")
 _MOST_TO_FIT_ABREAST = 2000  # Larger fits keep all cores busy, and each takes much memory.

@@ -11,11 +11,11 @@ from ordinate._core.arrays import Floats, Ints
 from ordinate._core.checks import check_number
 from ordinate._core.memory import check_memory
 from ordinate._core.triangle import position
-from ordinate._dissimilarity.listed import ListedPairs
-from ordinate._dissimilarity.pairs import Pairs
-from ordinate._dissimilarity.subjects import SubjectPairs
-from ordinate._models.mapper import Mapper
-from ordinate._models.sample import PairSample
+from ordinate._map.mapper import Mapper
+from ordinate._map.sample import PairSample
+from ordinate._pairs.listed import ListedPairs
+from ordinate._pairs.pairs import Pairs
+from ordinate._pairs.subjects import SubjectPairs
 from ordinate.diagnostics._fit import Fit
 
 MAX_PAIRS = 2_000_000

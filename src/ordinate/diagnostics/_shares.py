@@ -12,9 +12,9 @@ from scipy.spatial.distance import squareform
 
 from ordinate._core.arrays import Floats
 from ordinate._core.errors import InputError, collected_warnings
-from ordinate._dissimilarity.graphs import filled_values
-from ordinate._dissimilarity.pairs import make_pairs
-from ordinate._models.mapper import Mapper
+from ordinate._map.mapper import Mapper
+from ordinate._pairs.graphs import filled_values
+from ordinate._pairs.pairs import make_pairs
 from ordinate._solver.spectrum import all_eigenvalues, inner_products
 from ordinate.diagnostics._fit import Fit
 

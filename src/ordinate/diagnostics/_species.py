@@ -8,8 +8,8 @@ from scipy import sparse
 
 from ordinate._core.arrays import Floats
 from ordinate._core.errors import InputError, listing, warn
-from ordinate._dissimilarity.features import as_numbers
 from ordinate._inputs.ids import find_rows
+from ordinate._metrics.features import as_numbers
 from ordinate.diagnostics._tables import coordinates
 
 

@@ -7,9 +7,9 @@ import numpy as np
 from ordinate._core.arrays import Floats
 from ordinate._core.errors import InputError
 from ordinate._core.memory import check_memory
-from ordinate._dissimilarity.graphs import filled_values
-from ordinate._models.mapper import Mapper
-from ordinate._solver.placement import Gower
+from ordinate._map.mapper import Mapper
+from ordinate._pairs.graphs import filled_values
+from ordinate._placement.placer import Gower
 from ordinate._solver.spectrum import all_eigenvalues
 from ordinate.diagnostics._fit import Fit
 

@@ -14,8 +14,8 @@ import pandas as pd
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.checks import Seed, check_choice, check_number, draw_seed
 from ordinate._core.errors import InputError
-from ordinate._dissimilarity.pairs import Pairs
-from ordinate._models.mapper import Mapper
+from ordinate._map.mapper import Mapper
+from ordinate._pairs.pairs import Pairs
 from ordinate.diagnostics._columns import Table, check_interchangeable
 from ordinate.diagnostics._fit import Fit
 from ordinate.diagnostics._procrustes import best_move

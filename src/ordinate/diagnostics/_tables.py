@@ -12,10 +12,10 @@ from sklearn.utils.validation import check_is_fitted
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.checks import check_number
 from ordinate._core.errors import InputError, listing
-from ordinate._dissimilarity.features import as_numbers
-from ordinate._dissimilarity.objects import as_pandas, labels
 from ordinate._inputs.ids import find_rows
-from ordinate._models.mapper import Mapper
+from ordinate._inputs.objects import as_pandas, labels
+from ordinate._map.mapper import Mapper
+from ordinate._metrics.features import as_numbers
 from ordinate.diagnostics._fit import map_ids
 
 

@@ -14,7 +14,7 @@ from ordinate._inputs.ids import Matcher
 from ordinate.indices._configuration import Configuration, SharedWork
 
 if TYPE_CHECKING:
-    from ordinate._dissimilarity.objects import Objects
+    from ordinate._inputs.objects import Objects
 
 T = TypeVar("T")
 
@@ -29,9 +29,9 @@ class Dissimilarities(SharedWork):
 
     def __init__(self, dissimilarities: Any) -> None:
         # The checker brings pandas and scikit-learn, which the other indices do without.
-        from ordinate._dissimilarity.near_lists import known_are_nearest
-        from ordinate._dissimilarity.pairs import Pairs
-        from ordinate._dissimilarity.precomputed import Precomputed
+        from ordinate._inputs.near_lists import known_are_nearest
+        from ordinate._metrics.precomputed import Precomputed
+        from ordinate._pairs.pairs import Pairs
 
         super().__init__()
         if isinstance(dissimilarities, Pairs):
@@ -95,9 +95,9 @@ def _check_order(labels: Any, others: Any, what: str) -> None:
 def _checked(objects: "Objects") -> Floats:
     from scipy import sparse
 
-    from ordinate._dissimilarity.entries import listed_pairs
-    from ordinate._dissimilarity.pairs import check_range
-    from ordinate._dissimilarity.precomputed import Precomputed
+    from ordinate._metrics.precomputed import Precomputed
+    from ordinate._pairs.entries import listed_pairs
+    from ordinate._pairs.pairs import check_range
 
     if sparse.issparse(objects.items):
         return listed_pairs(objects, None).whole("An index of the map").values

@@ -7,15 +7,15 @@ from scipy import sparse
 
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.triangle import objects_at, row_chunks
-from ordinate._dissimilarity.entries import listed_pairs
-from ordinate._dissimilarity.input import take_apart
-from ordinate._dissimilarity.listed import ListedPairs
-from ordinate._dissimilarity.lookup import MatrixLookup
-from ordinate._dissimilarity.pairs import ZERO, check_range
-from ordinate._dissimilarity.partners import to_partners
-from ordinate._dissimilarity.population import Population
-from ordinate._dissimilarity.reference import prepared
-from ordinate._dissimilarity.training import check_count, measure
+from ordinate._metrics.input import take_apart
+from ordinate._metrics.lookup import MatrixLookup
+from ordinate._metrics.partners import to_partners
+from ordinate._pairs.entries import listed_pairs
+from ordinate._pairs.listed import ListedPairs
+from ordinate._pairs.pairs import ZERO, check_range
+from ordinate._pairs.population import Population
+from ordinate._pairs.reference import prepared
+from ordinate._pairs.training import check_count, measure
 from ordinate.indices._dissimilarities import Dissimilarities, RowByRow
 
 _MOST_TO_HOLD = 2000

@@ -7,7 +7,7 @@ import numpy as np
 from ordinate._core import triangle
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.errors import InputError
-from ordinate._solver.shepard import Shepard, kept_shepard
+from ordinate._transformations.shepard import Shepard, kept_shepard
 from ordinate.indices._configuration import Configuration, UndefinedIndexError
 from ordinate.indices._dissimilarities import Dissimilarities, RowByRow
 from ordinate.indices._loess import loess

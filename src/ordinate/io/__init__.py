@@ -1,6 +1,6 @@
 """Reading data as other tools wrote it, and writing coordinates."""
 
-from ordinate.io._dataset import Dataset
+from ordinate._inputs.dataset import Dataset
 from ordinate.io._metadata import read_metadata
 from ordinate.io._reading import read
 from ordinate.io._subjects import read_subjects

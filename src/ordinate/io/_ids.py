@@ -4,10 +4,10 @@ import re
 
 from ordinate._core.errors import InputError, listing
 from ordinate._core.files import PathLike
-from ordinate.io._dataset import Request, count
-from ordinate.io._labels import is_id_name, repeated
-from ordinate.io._separator import records
+from ordinate.io._request import Request, count
 from ordinate.io._source import name_of, opened
+from ordinate.io._tables.labels import is_id_name, repeated
+from ordinate.io._tables.separator import records
 from ordinate.io._text import Lines
 
 

@@ -9,14 +9,14 @@ import pandas as pd
 from ordinate._core.errors import InputError, listing
 from ordinate._core.files import PathLike
 from ordinate._inputs.ids import Matcher
-from ordinate.io._annotations import annotations
-from ordinate.io._dataset import Request, count, refuse
 from ordinate.io._formats import read_parts
-from ordinate.io._labels import find_column, is_id_name, repeated
-from ordinate.io._numbers import EMPTY
-from ordinate.io._orientation import transposed
+from ordinate.io._request import Request, count, refuse
 from ordinate.io._source import name_of, opened
-from ordinate.io._table import Table, joined
+from ordinate.io._tables.annotations import annotations
+from ordinate.io._tables.labels import find_column, is_id_name, repeated
+from ordinate.io._tables.numbers import EMPTY
+from ordinate.io._tables.orientation import transposed
+from ordinate.io._tables.table import Table, joined
 
 
 def read_metadata(

@@ -12,22 +12,23 @@ from ordinate._core.arrays import Ints
 from ordinate._core.checks import check_number
 from ordinate._core.errors import InputError, listing
 from ordinate._core.files import PathLike
+from ordinate._inputs.dataset import PAIRWISE, Dataset
 from ordinate._inputs.ids import Matcher
-from ordinate.io._annotations import words
-from ordinate.io._columns import find_id_column, ignored_columns, sort_columns
-from ordinate.io._dataset import PAIRWISE, Dataset, Request, Run, count
-from ordinate.io._features import row_ids
 from ordinate.io._ids import read_ids
-from ordinate.io._labels import are_placeholders, repeated
-from ordinate.io._lists import with_lists_spread
-from ordinate.io._margins import without_footer, without_totals
+from ordinate.io._layouts.features import row_ids
+from ordinate.io._layouts.strings import string_columns, string_run
+from ordinate.io._layouts.triangles import completed
 from ordinate.io._new_pairs import is_pair_list, rows_from_pairs
-from ordinate.io._numbers import TEXT
 from ordinate.io._reading import recognised
+from ordinate.io._request import Request, Run, count
 from ordinate.io._source import Source, name_of, opened
-from ordinate.io._strings import string_columns, string_run
-from ordinate.io._table import Table, from_numbers, side_by_side
-from ordinate.io._triangles import completed
+from ordinate.io._tables.annotations import words
+from ordinate.io._tables.columns import find_id_column, ignored_columns, sort_columns
+from ordinate.io._tables.labels import are_placeholders, repeated
+from ordinate.io._tables.lists import with_lists_spread
+from ordinate.io._tables.margins import without_footer, without_totals
+from ordinate.io._tables.numbers import TEXT
+from ordinate.io._tables.table import Table, from_numbers, side_by_side
 
 
 @dataclass(frozen=True)

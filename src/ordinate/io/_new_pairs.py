@@ -9,9 +9,9 @@ from ordinate._core.arrays import Floats
 from ordinate._core.errors import InputError, listing
 from ordinate._core.memory import check_memory
 from ordinate._inputs.ids import Matcher
-from ordinate.io._dataset import Request, Run
-from ordinate.io._pairs import absent_value, is_mash, pair_columns, pair_faults
-from ordinate.io._table import Table
+from ordinate.io._layouts.pairs import absent_value, is_mash, pair_columns, pair_faults
+from ordinate.io._request import Request, Run
+from ordinate.io._tables.table import Table
 
 
 def is_pair_list(table: Table, training: Sequence[str] | None, request: Request) -> bool:

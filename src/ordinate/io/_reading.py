@@ -9,19 +9,20 @@ import pandas as pd
 
 from ordinate._core.errors import InputError, listing
 from ordinate._core.files import PathLike
-from ordinate.io._dataset import Dataset, Request, Run, count
-from ordinate.io._features import count_axes, read_features
+from ordinate._inputs.dataset import Dataset
 from ordinate.io._formats import Part, read_parts
 from ordinate.io._formats.communities import is_shared, read_shared
 from ordinate.io._ids import read_ids
-from ordinate.io._labels import are_placeholders, repeated
-from ordinate.io._margins import without_totals
-from ordinate.io._matrix import read_matrix
-from ordinate.io._orientation import should_turn, turned
-from ordinate.io._pairs import as_matrix, pair_list
+from ordinate.io._layouts.features import count_axes, read_features
+from ordinate.io._layouts.matrix import read_matrix
+from ordinate.io._layouts.pairs import as_matrix, pair_list
+from ordinate.io._layouts.strings import gathered, read_column
+from ordinate.io._request import Request, Run, count
 from ordinate.io._source import Source, name_of, opened
-from ordinate.io._strings import gathered, read_column
-from ordinate.io._table import Table, joined
+from ordinate.io._tables.labels import are_placeholders, repeated
+from ordinate.io._tables.margins import without_totals
+from ordinate.io._tables.orientation import should_turn, turned
+from ordinate.io._tables.table import Table, joined
 
 
 def read(

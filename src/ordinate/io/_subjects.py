@@ -12,17 +12,18 @@ import pandas as pd
 from ordinate._core.errors import InputError, listing, warn
 from ordinate._core.files import PathLike
 from ordinate._core.memory import check_memory
+from ordinate._inputs.dataset import Dataset
 from ordinate._inputs.ids import union_of
-from ordinate.io._dataset import Dataset, Request, count
 from ordinate.io._formats.excel import sheet_names
 from ordinate.io._formats.npy import three_way
 from ordinate.io._ids import read_ids
-from ordinate.io._labels import are_placeholders, find_column, numbered, repeated
-from ordinate.io._matrix import count_stacked, read_matrix
-from ordinate.io._numbers import EMPTY, NUMBER
+from ordinate.io._layouts.matrix import count_stacked, read_matrix
 from ordinate.io._reading import from_table, read, recognised
+from ordinate.io._request import Request, count
 from ordinate.io._source import name_of, opened
-from ordinate.io._table import Table
+from ordinate.io._tables.labels import are_placeholders, find_column, numbered, repeated
+from ordinate.io._tables.numbers import EMPTY, NUMBER
+from ordinate.io._tables.table import Table
 
 ALL_SHEETS = "*"  # No sheet can have this name.
 _Part = tuple[str, Dataset]

@@ -8,7 +8,7 @@ from itertools import chain
 
 from ordinate._core.errors import InputError
 from ordinate._core.text import encoding_of
-from ordinate.io._dataset import Request
+from ordinate.io._request import Request
 from ordinate.io._source import Source
 
 _LONGEST_LINE = 2**26

@@ -7,10 +7,10 @@ from scipy.spatial.distance import squareform
 
 from ordinate._core.arrays import Floats
 from ordinate._core.files import PathLike
-from ordinate.io._addresses import by_address
-from ordinate.io._labels import rows_in_file
 from ordinate.io._reading import read
 from ordinate.io._source import name_of
+from ordinate.io._tables.addresses import by_address
+from ordinate.io._tables.labels import rows_in_file
 
 
 def read_weights(source: PathLike, ids: Sequence[str], *, encoding: str | None = None) -> Floats:

@@ -20,7 +20,7 @@ from ordinate._core.errors import InputError, listing
 from ordinate._core.files import PathLike, check_writable, replacing
 from ordinate._core.triangle import row_chunks
 from ordinate.io._formats.ordination import axis_names, ordination_lines
-from ordinate.io._labels import guard
+from ordinate.io._tables.labels import guard
 
 _FORMATS = {
     ".csv": "csv",

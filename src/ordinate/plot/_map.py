@@ -10,8 +10,8 @@ from matplotlib.axes import Axes
 from ordinate._core.arrays import Floats
 from ordinate._core.checks import check_choice, check_number
 from ordinate._core.errors import InputError
-from ordinate._dissimilarity.objects import labels as own_labels
-from ordinate._models.mapper import Mapper, parts_of
+from ordinate._inputs.objects import labels as own_labels
+from ordinate._map.mapper import Mapper, parts_of
 from ordinate.diagnostics._fit import Fit
 from ordinate.diagnostics._tables import aligned, coordinates
 from ordinate.plot._axes import key, legend_beside, prepared, scatter, with_section

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 
 from ordinate._core.errors import InputError, warn
 from ordinate._core.files import PathLike, replacing
-from ordinate._models.mapper import Mapper
+from ordinate._map.mapper import Mapper
 from ordinate.diagnostics._fit import Fit
 from ordinate.diagnostics._tables import coordinates
 from ordinate.plot._axes import name_axes

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 
 from ordinate import diagnostics
 from ordinate._core.errors import InputError
-from ordinate._models.mapper import Mapper
+from ordinate._map.mapper import Mapper
 from ordinate.plot._axes import key, legend_above, name_axes, prepared, whole_ticks
 from ordinate.plot._colors import BLUE, GREY, INK, RED
 

@@ -12,7 +12,7 @@ from matplotlib.ticker import LogLocator, NullFormatter
 from ordinate._core.arrays import Bools, Floats
 from ordinate._core.checks import check_choice
 from ordinate._core.errors import InputError
-from ordinate._models.mapper import Mapper
+from ordinate._map.mapper import Mapper
 from ordinate._search import STOPS
 from ordinate.diagnostics._fit import Fit
 from ordinate.plot._axes import (

@@ -9,10 +9,10 @@ from matplotlib.axes import Axes
 
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.errors import InputError, listing
-from ordinate._dissimilarity.objects import labels as own_labels
 from ordinate._inputs.ids import Matcher
+from ordinate._inputs.objects import labels as own_labels
+from ordinate._map.mapper import Mapper
 from ordinate._models import ClassicalMDS
-from ordinate._models.mapper import Mapper
 from ordinate.diagnostics._fit import Fit
 from ordinate.diagnostics._tables import axis_names, chosen_axes, coordinates
 from ordinate.plot._axes import equal_scales, name_axes

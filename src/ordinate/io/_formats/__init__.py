@@ -4,15 +4,16 @@ import re
 from collections.abc import Callable, Iterator
 
 from ordinate._core.errors import InputError
-from ordinate.io import _delimited
-from ordinate.io._dataset import Dataset, Request, Run
+from ordinate._inputs.dataset import Dataset
 from ordinate.io._formats import biom, distances, excel, npy, ordination, parquet, phylip, plink
-from ordinate.io._labels import is_id_name, is_string_name
-from ordinate.io._numbers import is_number
-from ordinate.io._separator import best_separator
+from ordinate.io._layouts.strings import read_fasta, read_lines
+from ordinate.io._request import Request, Run
 from ordinate.io._source import Source
-from ordinate.io._strings import read_fasta, read_lines
-from ordinate.io._table import Table
+from ordinate.io._tables import delimited as _delimited
+from ordinate.io._tables.labels import is_id_name, is_string_name
+from ordinate.io._tables.numbers import is_number
+from ordinate.io._tables.separator import best_separator
+from ordinate.io._tables.table import Table
 from ordinate.io._text import Lines
 
 Part = Dataset | Table | Run  # A whole file, or a run of its rows or of its strings.

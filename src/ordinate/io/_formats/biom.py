@@ -9,10 +9,10 @@ import pyarrow as pa
 
 from ordinate._core.errors import InputError
 from ordinate._core.memory import check_memory
-from ordinate.io._dataset import Request
-from ordinate.io._numbers import NumberParser
+from ordinate.io._request import Request
 from ordinate.io._source import Source
-from ordinate.io._table import Heading, Table, from_numbers, from_text, side_by_side
+from ordinate.io._tables.numbers import NumberParser
+from ordinate.io._tables.table import Heading, Table, from_numbers, from_text, side_by_side
 
 
 def read_biom(source: Source, request: Request) -> Iterator[Table]:

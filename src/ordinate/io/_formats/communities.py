@@ -5,8 +5,8 @@ import re
 import numpy as np
 
 from ordinate._core.errors import InputError, listing
-from ordinate.io._dataset import Request, count
-from ordinate.io._table import Table
+from ordinate.io._request import Request, count
+from ordinate.io._tables.table import Table
 
 _CORNERS = {
     "An OTU table": r"#? ?(z?otu|asv)[ _.-]?id|# ?(z?otu|asv|feature[ _-]?id)",

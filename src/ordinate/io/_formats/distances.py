@@ -8,11 +8,12 @@ import pandas as pd
 
 from ordinate._core.arrays import Bools
 from ordinate._core.errors import InputError
-from ordinate.io._dataset import Dataset, Request
+from ordinate._inputs.dataset import Dataset
+from ordinate.io._layouts.triangles import completed
 from ordinate.io._limits import check_matrix
-from ordinate.io._numbers import numbers_in
+from ordinate.io._request import Request
+from ordinate.io._tables.numbers import numbers_in
 from ordinate.io._text import Lines
-from ordinate.io._triangles import completed
 
 _COMMENT = r"\[(?:[^\[\]]|\[[^\[\]]*\])*+\]"
 _NEXUS_WORD = re.compile(rf"{_COMMENT}|('(?:[^']|'')*+'|[;=\n]|[^\s;=\[]+)")

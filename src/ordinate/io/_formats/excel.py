@@ -9,13 +9,13 @@ from typing import Any
 from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
 from ordinate._core.errors import InputError, listing
-from ordinate.io._cells import from_rows, holds_something, without_remarks
-from ordinate.io._dataset import Request
 from ordinate.io._formats._extent import check_extent
-from ordinate.io._heading import HEAD_ROWS, find_start
-from ordinate.io._numbers import NumberParser
+from ordinate.io._request import Request
 from ordinate.io._source import Source
-from ordinate.io._table import Table
+from ordinate.io._tables.cells import from_rows, holds_something, without_remarks
+from ordinate.io._tables.heading import HEAD_ROWS, find_start
+from ordinate.io._tables.numbers import NumberParser
+from ordinate.io._tables.table import Table
 
 
 def read_workbook(source: Source, request: Request) -> Iterator[Table]:

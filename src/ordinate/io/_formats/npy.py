@@ -14,12 +14,13 @@ from numpy.lib import format as npy
 from ordinate._core.errors import InputError
 from ordinate._core.memory import check_memory
 from ordinate._core.triangle import row_chunks, side
-from ordinate.io._dataset import Dataset, Request, SeveralSubjectsError
-from ordinate.io._labels import numbered
+from ordinate._inputs.dataset import Dataset
+from ordinate.io._layouts.triangles import completed, looks_pairwise, unwritten_half
 from ordinate.io._limits import check_matrix, check_objects, check_string
+from ordinate.io._request import Request, SeveralSubjectsError
 from ordinate.io._source import Source
-from ordinate.io._table import Heading, Table, from_numbers, from_text
-from ordinate.io._triangles import completed, looks_pairwise, unwritten_half
+from ordinate.io._tables.labels import numbered
+from ordinate.io._tables.table import Heading, Table, from_numbers, from_text
 
 _MAPPED_FROM = 2**26  # Bytes.
 

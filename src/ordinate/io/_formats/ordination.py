@@ -9,9 +9,10 @@ import pandas as pd
 
 from ordinate._core.arrays import Floats
 from ordinate._core.errors import InputError, listing
-from ordinate.io._dataset import Dataset, Request
-from ordinate.io._labels import guard, unguard
+from ordinate._inputs.dataset import Dataset
 from ordinate.io._limits import check_objects
+from ordinate.io._request import Request
+from ordinate.io._tables.labels import guard, unguard
 from ordinate.io._text import Lines
 
 

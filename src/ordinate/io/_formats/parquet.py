@@ -12,11 +12,11 @@ import pyarrow.parquet
 
 from ordinate._core.errors import InputError
 from ordinate._core.memory import check_memory
-from ordinate.io._dataset import Request
 from ordinate.io._limits import check_objects, check_repeated_text
-from ordinate.io._lists import is_numeric, spread
+from ordinate.io._request import Request
 from ordinate.io._source import Source
-from ordinate.io._table import Heading, Table, from_numbers, from_text, side_by_side
+from ordinate.io._tables.lists import is_numeric, spread
+from ordinate.io._tables.table import Heading, Table, from_numbers, from_text, side_by_side
 
 _BATCH_CELLS = 2**23
 

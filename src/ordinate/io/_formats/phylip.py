@@ -14,12 +14,13 @@ import numpy as np
 from ordinate._core.arrays import Floats
 from ordinate._core.errors import InputError
 from ordinate._core.memory import check_memory
-from ordinate.io._dataset import Dataset, Request, count
-from ordinate.io._labels import numbered, repeated
+from ordinate._inputs.dataset import Dataset
+from ordinate.io._layouts.triangles import completed, has_null_diagonal, has_top_diagonal
 from ordinate.io._limits import check_matrix
-from ordinate.io._numbers import is_number, numbers_in
+from ordinate.io._request import Request, count
+from ordinate.io._tables.labels import numbered, repeated
+from ordinate.io._tables.numbers import is_number, numbers_in
 from ordinate.io._text import Lines
-from ordinate.io._triangles import completed, has_null_diagonal, has_top_diagonal
 
 _FLAG = r"labell?ed|a?symmetric|row_labels|col_labels|axis=[0-9]|[LUR]"
 _SIZE = re.compile(rf"\s*([0-9]{{1,30}})((?:\s+(?:{_FLAG}))*)\s*")

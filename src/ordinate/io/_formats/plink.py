@@ -4,10 +4,10 @@ import re
 from pathlib import Path
 
 from ordinate._core.errors import InputError
-from ordinate.io._dataset import Request
 from ordinate.io._ids import read_ids
-from ordinate.io._numbers import is_number
+from ordinate.io._request import Request
 from ordinate.io._source import Source
+from ordinate.io._tables.numbers import is_number
 
 
 def recognise(source: Source, head: list[str], request: Request) -> None:

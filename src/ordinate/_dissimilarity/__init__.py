@@ -1,1 +1,0 @@
-"""From users' objects to checked dissimilarities: metrics, matrices, twins and graphs."""

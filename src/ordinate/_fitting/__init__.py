@@ -1,0 +1,1 @@
+"""What the models share: their parameters, their starts, and the steps of a fit."""

@@ -1,5 +1,0 @@
-"""Maps of many objects: a model fitted on a sample, and the rest placed from landmarks."""
-
-from ordinate._landmarks.estimator import LandmarkMDS
-
-__all__ = ["LandmarkMDS"]

@@ -1,0 +1,1 @@
+"""A fitted map as a value, and what every estimator offers once it has one."""

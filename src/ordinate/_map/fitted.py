@@ -1,0 +1,157 @@
+"""A fitted map as a value: all that placing, diagnostics, plots and saving need of a fit."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ordinate._core.arrays import Floats, Ints
+from ordinate._core.encoding import saved
+from ordinate._core.errors import InputError, warn
+from ordinate._core.threads import thread_map
+from ordinate._core.triangle import row_chunks
+from ordinate._inputs.objects import Objects
+from ordinate._map.defects import Defect, find_defects
+from ordinate._map.layout import Layout
+from ordinate._map.restricted import by_variables, constraints_of
+from ordinate._map.sample import PairSample
+from ordinate._map.strays import Strays
+from ordinate._pairs.nearest import Partners, all_partners, among_distinct
+from ordinate._pairs.pairs import Pairs
+from ordinate._pairs.population import Population
+from ordinate._pairs.reference import Reference
+from ordinate._pairs.sampling import MOST_TO_THIN
+from ordinate._pairs.wild import Wild
+from ordinate._placement.partners import place_among
+from ordinate._transformations.shepard import Shepard, kept_shepard
+
+
+@saved("map")
+@dataclass(frozen=True)
+class FittedMap:
+    """The `layout` that `model` gave the `reference` objects.
+
+    `model` is an unfitted copy, so later changes to the estimator's parameters do not reach it.
+    If the fit set some `strays` aside, `everyone` holds those too, and reads new objects.
+    """
+
+    model: Any  # A `Model`. Naming the class here would be a cycle, since a model holds its map.
+    reference: Reference
+    layout: Layout
+    strays: Strays | None = None
+    everyone: Reference | None = None
+
+    def beside(self, wild: Wild | None) -> "FittedMap":
+        """This map of the other objects, with the wild ones at its edge."""
+        if wild is None:
+            return self
+        reader, metric = self.reference, self.reference.metric
+        found = Population.read(replace(wild.everyone, steps=reader.preparation))[1]
+        found = found.measured_like(reader)
+        strays = Strays.of(wild, found, reader, self.coordinates)
+        kept = found.objects if metric.kind == "dissimilarity" else metric.keep(found.objects)
+        return replace(self, strays=strays, everyone=replace(reader, objects=kept))
+
+    @property
+    def coordinates(self) -> Floats:
+        return self.layout.coordinates
+
+    @property
+    def stress(self) -> float:
+        return self.layout.stress
+
+    @property
+    def defects(self) -> list[Defect]:
+        return find_defects(self.layout, self.reference.objects.ids)
+
+    def place(self, X: Any, n_jobs: int | None, variables: Any = None) -> Floats:
+        """The positions of new objects, each on its own."""
+        if variables is not None or constraints_of(self.layout).variables is not None:
+            return by_variables(
+                self.layout, None if X is None else self.reference.read(X), variables
+            )
+        new = others = (self.everyone or self.reference).read(X)
+        if self.strays is None:
+            return self._place(new, n_jobs)
+        if self.reference.metric.kind == "dissimilarity":
+            others = replace(new, items=new.items[:, self.strays.others(len(self.coordinates))])
+        return self.strays.attract(new, self._place(others, n_jobs))
+
+    def _place(self, new: Objects, n_jobs: int | None) -> Floats:
+        n, axes = self.coordinates.shape
+
+        def place(rows: slice) -> tuple[Floats, Ints]:
+            values = self.reference.dissimilarities(new.take(rows))
+            return self.layout.placer(values), (values == values).sum(axis=1)
+
+        def place_by_partners(rows: slice) -> tuple[Floats, Ints]:
+            partners = self._partners(new.take(rows), n_jobs)
+            return place_among(self.layout.placer, partners), (partners.masses > 0).sum(axis=1)
+
+        width = self._partners_each(new)
+        if not (chunks := row_chunks(len(new), width or n, 2**18)):
+            return np.empty((0, axes))
+        threads = n_jobs if self.reference.metric.thread_safe else 1
+        parts = thread_map(place_by_partners if width else place, chunks, threads)
+        placed, known = map(np.concatenate, zip(*parts, strict=True))
+        check_placed(placed, known, new)
+        return placed
+
+    def _partners(self, new: Objects, n_jobs: int | None) -> Partners:
+        placer = self.layout.placer
+        if placer.originals is None or self.reference.metric.kind == "dissimilarity":
+            found = self.reference.partners(new, n_jobs)
+            return found._replace(masses=found.masses * placer.anchor_masses[found.rows])
+        # A search among all anchors might find nothing but the repeats of one.
+        rows, distinct = self._distinct
+        if len(rows) > MOST_TO_THIN:
+            found = distinct.partners(new, n_jobs)
+        else:
+            found = all_partners(distinct.dissimilarities(new))
+        return among_distinct(found, rows, self.reference.finder(n_jobs).nearest(new.items, 1))
+
+    @cached_property
+    def _distinct(self) -> tuple[Ints, Reference]:
+        assert self.layout.placer.originals is not None
+        rows = np.unique(self.layout.placer.originals)
+        return rows, self.reference.take(rows)
+
+    def _partners_each(self, new: Objects) -> int | None:
+        """About how many anchors each new object is placed against, if not all."""
+        if self.reference.metric.kind != "dissimilarity":
+            is_large = self.layout.sampling is not None and len(self.coordinates) > MOST_TO_THIN
+            return 1024 if is_large else None
+        if sparse.issparse(new.items) and self.model._needs_all_pairs() is None:
+            return int(np.diff(new.items.indptr).max(initial=1))
+        return None
+
+    def mapped_pairs(self, pairs: Pairs) -> Pairs:
+        """The pairs that the map approximates, which some models derive from those given."""
+        return self.model._mapped_pairs(self.model._suited(pairs))
+
+    def shepard(self, sample: PairSample | None = None) -> Shepard:
+        """The diagram of the pairs that the map kept, or of others with the level fitted anew."""
+        refit = sample is not None or self.layout.sample.is_whole
+        return self.model._shepard(self.layout.placer, sample or self.layout.sample, refit)
+
+    def stress_at(self, pairs: Pairs, coordinates: Floats) -> float:
+        """The model's stress-1 for other objects, with these `pairs`, placed on this map."""
+        points = np.ascontiguousarray(coordinates.T / self.layout.placer.scale)
+        return float(self.model._stress_at(self.mapped_pairs(pairs), points, self.layout.placer))
+
+
+kept_shepard.register(FittedMap, FittedMap.shepard)
+
+
+def check_placed(placed: Floats, known: Ints, new: Objects) -> None:
+    """Refuse positions that overflowed, and warn of those with too few `known` pairs."""
+    if not np.isfinite(placed).all():
+        lost = np.flatnonzero(~np.isfinite(placed).all(axis=1))
+        raise InputError(f"New object {new.names(lost)} is too far from the map to be placed.")
+    if (loose := (known <= placed.shape[1]).nonzero()[0]).size:
+        warn(
+            f"New object {new.names(loose)} has fewer than {placed.shape[1] + 1} known "
+            "dissimilarities, so other positions would fit it equally well."
+        )

@@ -1,0 +1,93 @@
+"""Some of the pairs of a fit, which a map keeps for its Shepard diagram."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ordinate._core.arrays import Floats, Ints
+from ordinate._core.encoding import saved
+from ordinate._kernels.distances import map_distances
+from ordinate._pairs.listed import ListedPairs
+from ordinate._pairs.pairs import Pairs
+from ordinate._pairs.subjects import SubjectPairs
+from ordinate._placement.placer import Placer
+from ordinate._solver.pair_set import Triangle, pair_set
+
+_MOST_KEPT = 20_000
+
+
+@saved("pair_sample")
+@dataclass(frozen=True)
+class PairSample:
+    """In the unit of their fit: each `stride`-th pair of a triangle, or those with these `ends`."""
+
+    values: Floats
+    weights: Floats | None
+    stride: int
+    twins: Ints | None
+    ends: tuple[Ints, Ints] | None = None
+    subjects: Ints | None = None  # Whose pair each one is, if there are several.
+
+    @classmethod
+    def of(cls, pairs: Pairs, most: int | None = _MOST_KEPT) -> "PairSample":
+        if isinstance(pairs, ListedPairs):
+            return cls._of_list(pairs, most)
+        if isinstance(pairs, SubjectPairs):
+            return cls._of_subjects(pairs, most)
+        stride = 1 if most is None else -(-len(pairs.values) // most)
+        return cls(*_taken(pairs, slice(None, None, stride)), stride, pairs.twins)
+
+    @classmethod
+    def _of_list(cls, pairs: ListedPairs, most: int | None) -> "PairSample":
+        """A sampled list has far more near pairs than its share, which the draw evens out."""
+        at = pairs.drawn(most or len(pairs.values))
+        low, high = np.sort(pairs.ends(at), axis=0)
+        keys, firsts = np.unique(low * pairs.n + high, return_index=True)
+        i, j = np.divmod(keys, pairs.n)
+        at, given = at[firsts], pairs.given_weights
+        weights = None if given is None else given[at].astype(np.float64)
+        is_whole = pairs.masses is None and len(at) == len(pairs.values)
+        return cls(pairs.values[at].astype(np.float64), weights, int(is_whole), pairs.twins, (i, j))
+
+    @classmethod
+    def _of_subjects(cls, pairs: SubjectPairs, most: int | None) -> "PairSample":
+        given = pairs.weights
+        subjects, at = np.nonzero(~np.isnan(pairs.each) & (True if given is None else given > 0))
+        if not (is_whole := most is None or len(at) <= most):
+            some = np.sort(np.random.default_rng(0).choice(len(at), most, replace=False))
+            subjects, at = subjects[some], at[some]
+        weights, ends = None if given is None else given[at], Triangle(pairs.n).ends(at)
+        return cls(pairs.each[subjects, at], weights, int(is_whole), None, ends, subjects)
+
+    @classmethod
+    def at(cls, pairs: Pairs, positions: Ints) -> "PairSample":
+        return cls(*_taken(pairs, positions), 0, pairs.twins, pair_set(pairs).ends(positions))
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether these are all the pairs of the fit."""
+        return self.stride == 1
+
+    def objects(self, n: int) -> tuple[Ints, Ints]:
+        return self.ends or Triangle(n).ends(np.arange(len(self.values)) * self.stride)
+
+    def known(self, n: int) -> tuple[Floats, Floats]:
+        """The values with 0 for NaN, and the weights with 0 for missing pairs and for twins."""
+        weights = np.ones(len(self.values)) if self.weights is None else self.weights
+        if self.twins is not None:
+            i, j = self.objects(n)
+            weights = weights * (self.twins[i] != self.twins[j])
+        return np.where(np.isnan(self.values), 0, self.values), weights
+
+    def distances(self, placer: Placer) -> Floats:
+        """The distances of these pairs, on the scale on which the model was fitted."""
+        points = placer.anchors / placer.scale
+        if self.is_whole and self.ends is None:
+            return map_distances(points.T, placer.minkowski_p)
+        i, j = self.objects(len(points))
+        return np.linalg.norm(points[i] - points[j], placer.minkowski_p or 2, axis=1)
+
+
+def _taken(pairs: Pairs, at: slice | Ints) -> tuple[Floats, Floats | None]:
+    weights = None if pairs.weights is None else np.ascontiguousarray(pairs.weights[at], np.float64)
+    return np.ascontiguousarray(pairs.values[at], np.float64), weights

@@ -1,0 +1,1 @@
+"""The metrics, and the choice of one for raw data."""

@@ -1,0 +1,80 @@
+"""The dissimilarities between each object and a few others of its own, its partners."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ordinate._core.arrays import Floats, Ints
+from ordinate._core.jit import fast_kernel
+from ordinate._metrics.features import FeatureMetric
+from ordinate._metrics.metric import Metric
+from ordinate._metrics.mixed import MixedMetric
+from ordinate._metrics.strings import StringMetric
+
+
+def to_partners(metric: Metric, items: Any, others: Any, partners: Ints) -> Floats:
+    """Row i holds the dissimilarities from `items[i]` to `others[partners[i]]`."""
+    rows, columns = np.arange(len(partners)).repeat(partners.shape[1]), partners.ravel()
+    if isinstance(metric, StringMetric):
+        return metric.paired(items, others, rows, columns).reshape(partners.shape)
+    if isinstance(metric, MixedMetric):
+        return metric.to_partners(items, others, partners)
+    if isinstance(metric, FeatureMetric) and not metric.params:
+        if sparse.issparse(others) and metric.name in _ROW_BY_ROW:
+            sides = sparse.csr_array(items)[rows], others[columns]
+            a, b = (side.astype(np.float64) / metric.unit for side in sides)
+            return _ROW_BY_ROW[metric.name](a, b, metric.unit).reshape(partners.shape)
+        if metric.name in _DENSE and _is_plain(others) and not sparse.issparse(items):
+            own = np.ascontiguousarray(items, np.float64)
+            return _dense(_DENSE.index(metric.name), own, np.asarray(others), partners, metric.unit)
+    values = np.empty(partners.shape)
+    for i, theirs in enumerate(partners):
+        values[i] = metric.between(items[i : i + 1], others[theirs])[0]
+    return values
+
+
+def _is_plain(items: Any) -> bool:
+    """Whether a kernel can read these rows where they lie."""
+    return not sparse.issparse(items) and items.dtype.isnative and items.dtype.char != "e"
+
+
+def _squares(rows: Any) -> Floats:
+    return rows.multiply(rows).sum(axis=1)
+
+
+def _cosine(a: Any, b: Any, unit: float) -> Floats:
+    return np.maximum(0, 1 - a.multiply(b).sum(axis=1) / np.sqrt(_squares(a) * _squares(b)))
+
+
+_ROW_BY_ROW = {
+    "euclidean": lambda a, b, unit: np.sqrt(_squares(a - b)) * unit,
+    "cityblock": lambda a, b, unit: abs(a - b).sum(axis=1),
+    "braycurtis": lambda a, b, unit: abs(a - b).sum(axis=1) / (a + b).sum(axis=1),
+    "cosine": _cosine,
+}
+_DENSE = ("euclidean", "cityblock", "braycurtis", "cosine")
+
+
+@fast_kernel
+def _dense(name: int, items: Floats, others: Any, partners: Ints, unit: float) -> Floats:
+    values, factor = np.empty(partners.shape), 1 / unit
+    for i in range(len(items)):
+        a = items[i]
+        for k in range(partners.shape[1]):
+            b, total, own, theirs = others[partners[i, k]], 0.0, 0.0, 0.0
+            if name == 0:
+                for c in range(len(a)):
+                    gap = (a[c] - b[c]) * factor
+                    total += gap * gap
+                values[i, k] = np.sqrt(total) * unit
+            elif name == 3:
+                for c in range(len(a)):
+                    x, y = a[c] * factor, b[c] * factor
+                    total, own, theirs = total + x * y, own + x * x, theirs + y * y
+                values[i, k] = max(0.0, 1 - total / np.sqrt(own * theirs))
+            else:
+                for c in range(len(a)):
+                    total, own = total + abs(a[c] - b[c]), own + a[c] + b[c]
+                values[i, k] = total if name == 1 else total / own
+    return values

@@ -1,0 +1,1 @@
+"""Indexes that find near objects under any metric."""

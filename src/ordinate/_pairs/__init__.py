@@ -1,0 +1,1 @@
+"""Checked dissimilarities: of all pairs, of listed pairs, or of a sample."""

@@ -1,0 +1,74 @@
+"""The training objects that matter to a new one: its nearest, or its partners at every scale."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from ordinate._core.arrays import Floats, Ints
+from ordinate._neighbors.finder import Finder
+from ordinate._pairs.sampling import levels
+
+_NEAR, _FAR, _GROWTH = 32, 384, 8
+
+
+class Partners(NamedTuple):
+    """New object i is `values[i, k]` from anchor `rows[i, k]`, which stands for `masses[i, k]`.
+
+    The values rise along each row. Those at its end may be NaN, and then have no mass.
+    """
+
+    values: Floats
+    rows: Ints
+    masses: Floats
+
+    def take(self, at: Any) -> "Partners":
+        return Partners(self.values[at], self.rows[at], self.masses[at])
+
+
+def sampled_partners(finder: Finder, new: Any) -> Partners:
+    """As a fit samples them. There are more, since no training object picks a new one in turn."""
+    plan = levels(len(finder), _NEAR, _FAR, _GROWTH)
+    found = [finder.nearest(new, level.taken, level.groups) for level in plan[:-1]]
+    # Far partners that all new objects shared would act as landmarks, and repel them alike.
+    found.append(finder.at_random(new, _FAR, seeds=found[0][1][:, 0]))
+    values, rows = (
+        np.hstack([part[:, level.skipped :] for part, level in zip(parts, plan, strict=True)])
+        for parts in zip(*found, strict=True)
+    )
+    masses = np.concatenate([np.full(level.taken - level.skipped, level.mass) for level in plan])
+    return _in_order(values, rows, np.broadcast_to(masses, values.shape))
+
+
+def stored_partners(matrix: Any) -> Partners:
+    """The entries of a sparse new × training matrix."""
+    matrix = sparse.csr_array(matrix)
+    counts = np.diff(matrix.indptr)
+    is_stored = np.arange(max(1, counts.max())) < counts[:, None]
+    values, rows = np.full(is_stored.shape, np.nan), np.zeros(is_stored.shape, np.int32)
+    values[is_stored], rows[is_stored] = matrix.data, matrix.indices
+    return _in_order(values, rows, np.ones(values.shape))
+
+
+def among_distinct(found: Partners, distinct: Ints, nearest: tuple[Floats, Ints]) -> Partners:
+    """Partners that were `found` among the `distinct` anchors, and the `nearest` of all anchors.
+
+    That one has no mass, and is there to recognise a copy.
+    """
+    values, rows = nearest
+    return _in_order(
+        np.hstack([found.values, values]),
+        np.hstack([distinct[found.rows], rows]),
+        np.hstack([found.masses, np.zeros(values.shape)]),
+    )
+
+
+def all_partners(values: Floats) -> Partners:
+    return _in_order(values, np.indices(values.shape)[1], np.ones(values.shape))
+
+
+def _in_order(values: Floats, rows: Ints, masses: Floats) -> Partners:
+    order = np.argsort(values, axis=1, kind="stable")
+    return Partners(values, rows, masses * ~np.isnan(values)).take(
+        (np.indices(order.shape)[0], order)
+    )

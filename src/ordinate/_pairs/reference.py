@@ -1,0 +1,163 @@
+"""The objects that a map remembers, in order to measure new ones against them."""
+
+from dataclasses import dataclass, field, replace
+from threading import RLock
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ordinate._core.arrays import Floats, Ints
+from ordinate._core.encoding import saved
+from ordinate._core.errors import InputError
+from ordinate._inputs.dataset import Dataset, unpacked
+from ordinate._inputs.objects import Objects, object_array
+from ordinate._metrics.encoder import Encoder
+from ordinate._metrics.input import Input
+from ordinate._metrics.metric import Metric
+from ordinate._metrics.precomputed import ROUND_OFF
+from ordinate._neighbors.finder import Finder
+from ordinate._pairs.nearest import Partners, sampled_partners, stored_partners
+from ordinate.prepare._preparation import Preparation
+
+_BUILDING = RLock()
+
+
+@saved("reference")
+@dataclass(frozen=True)
+class Reference:
+    """A metric with its settings fixed, and what it kept of the training objects.
+
+    `preparation` holds the steps that were taken on those, to be repeated on new ones. Before
+    them, an `encoder` turns a raw table or texts into what the metric takes.
+    """
+
+    metric: Metric
+    objects: Objects
+    preparation: Preparation = field(default_factory=Preparation)
+    encoder: Encoder | None = None
+
+    @property
+    def kind(self) -> str:
+        """What new objects must be: "features", "strings", "dissimilarity" or "objects"."""
+        return "strings" if self.encoder and not self.encoder.columns else self.metric.kind
+
+    @property
+    def metric_name(self) -> Any:
+        """As an estimator's `metric` would give it."""
+        if self.encoder is not None:
+            return self.encoder.metric
+        return getattr(self.metric, "function", None) or getattr(self.metric, "name", "precomputed")
+
+    @property
+    def columns(self) -> Any:
+        """The names of the input's columns, used or not, if it had names."""
+        if self.encoder is None:
+            return self.objects.columns
+        names = [column.name for column in self.encoder.columns]
+        return None if names == list(map(str, range(len(names)))) else object_array(names)
+
+    @property
+    def n_features(self) -> int | None:
+        """The number of columns that new objects must have, if they are rows."""
+        items = self.objects.items
+        if self.encoder is not None:
+            return len(self.encoder.columns) or None
+        if self.metric.kind == "dissimilarity":
+            return len(items)
+        return int(items.shape[1]) if items.ndim == 2 else None
+
+    def read(self, X: Any) -> Objects:
+        """New objects, in the form of the training ones."""
+        new = self.unprepared(X)
+        if not self.preparation:
+            return new
+        return _with_table(new, self.preparation.on_new(_table(new, self.metric)))
+
+    def unprepared(self, X: Any) -> Objects:
+        if self.encoder is None:
+            return self.metric.read(unpacked(X), like=self.objects)
+        is_raw = isinstance(X, Dataset) and X.table is not None and self.encoder.columns
+        return self.encoder(X.table if is_raw else unpacked(X))
+
+    def as_input(self, X: Any) -> Input:
+        """The training objects again, read as they were in the fit and not judged afresh."""
+        is_matrix = self.metric.kind == "dissimilarity"
+        objects = self.metric.read(X) if is_matrix else self.unprepared(X)
+        return Input(X, "", self.metric, objects, self.encoder, self.preparation)
+
+    def take(self, rows: Ints) -> "Reference":
+        """A reference of fewer objects, which measures what this one has `read`."""
+        return replace(self, objects=self.objects.take(rows))
+
+    def dissimilarities(self, new: Objects) -> Floats:
+        """The new × reference array, checked. NaN is a missing pair."""
+        self.metric.check(new)
+        values = np.ascontiguousarray(self.metric.between(new.items, self.objects.items))
+        if not (values.min() >= 0 and values.max() < np.inf):
+            values = self._mend_or_refuse(values, new)
+        return values
+
+    def partners(self, new: Objects, n_jobs: int | None) -> Partners:
+        """Some dissimilarities of each new object, checked: those stored, or else a sample."""
+        self.metric.check(new)
+        if self.metric.kind == "dissimilarity":
+            found = stored_partners(new.items)
+        else:
+            found = sampled_partners(self.finder(n_jobs), new.items)
+        return found._replace(values=self._mend_or_refuse(found.values, new, found.rows))
+
+    def finder(self, n_jobs: int | None) -> Finder:
+        """An index of the objects. It is built on first use, and is neither saved nor pickled."""
+        with _BUILDING:
+            if "_finder" not in vars(self):
+                vars(self)["_finder"] = Finder(self.metric, self.objects.items, n_jobs)
+        return vars(self)["_finder"]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_finder"}
+
+    def _mend_or_refuse(self, values: Floats, new: Objects, rows: Ints | None = None) -> Floats:
+        largest = np.fmax.reduce(values, axis=1, keepdims=True)
+        for bad, what in (
+            (np.isinf(values), "infinite"),
+            (values < -ROUND_OFF * largest, "negative"),
+        ):
+            if bad.any():
+                i, j = np.argwhere(bad)[0]
+                other = j if rows is None else rows[i, j]
+                raise InputError(
+                    f"The dissimilarity between new object {new.names([i])} and "
+                    f"{self.objects.names([other])} is {what} ({values[i, j]:g})."
+                )
+        if np.isnan(largest).any():
+            raise InputError(
+                f"New object {new.names(np.flatnonzero(np.isnan(largest)))} has no known "
+                f"dissimilarity to any of the {len(self.objects):,} landmarks or training objects."
+            )
+        return np.maximum(values, 0)
+
+
+def prepared(
+    objects: Objects, metric: Metric, preparation: Preparation
+) -> tuple[Preparation, Objects]:
+    """The steps with what they learn from these training objects, and the objects after them."""
+    if not preparation:
+        return preparation, objects
+    preparation.check_suits(metric.kind)
+    learnt, table = preparation.learn(_table(objects, metric))
+    return learnt, _with_table(objects, table)
+
+
+def _table(objects: Objects, metric: Metric) -> Any:
+    """The items, with labels for the steps' messages if they are dense rows."""
+    items = objects.items
+    if metric.kind == "objects" and items.ndim == 1:
+        items = items.tolist()  # The steps read a list of rows as a table.
+    if metric.kind == "dissimilarity" or not isinstance(items, np.ndarray) or items.ndim != 2:
+        return items
+    return pd.DataFrame(items, objects.ids, objects.columns, copy=False).infer_objects()
+
+
+def _with_table(objects: Objects, table: Any) -> Objects:
+    return replace(objects, items=table.to_numpy() if isinstance(table, pd.DataFrame) else table)

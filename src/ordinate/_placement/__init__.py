@@ -1,0 +1,1 @@
+"""Placing new objects on a map that stays as it is."""

@@ -1,0 +1,67 @@
+"""Placing new objects that are each measured against partners of their own among the anchors."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ordinate._core.arrays import Floats
+from ordinate._pairs.nearest import Partners
+from ordinate._placement.placer import Gower, Placer
+from ordinate._placement.point_descent import place_points
+from ordinate._transformations.ranks import RankRecipe
+from ordinate._transformations.recipe import AnyRecipe, Recipe
+
+_NEAREST_STARTS = 3
+
+
+def place_among(placer: Placer, partners: Partners) -> Floats:
+    """Minimise the model's loss over each row's partners. A copy of an anchor lands on it."""
+    placed = placer.anchors[partners.rows[:, 0]]
+    if (new := ~(partners.values[:, 0] <= placer.same)).any():
+        partners = partners.take(new)
+        located = _locate(placer, partners) * placer.scale
+        placed[new] = placer.held(located, partners.values, partners.rows)
+    return placed
+
+
+def _locate(placer: Placer, partners: Partners) -> Floats:
+    rule, (values, rows, masses) = placer.rule, partners
+    assert not isinstance(rule, Gower)
+    points = placer.anchors[rows] / placer.scale
+    # An object far outside the map may overflow, and is refused by its result.
+    with np.errstate(over="ignore", invalid="ignore"):
+        values = np.where(masses > 0, values / placer.unit, 1.0)
+        targets, weights = rule.terms(values, masses, rows)
+        ideal = _ideal(rule, values, targets)
+        if isinstance(rule, Recipe) and rule.loss.traits.resolves_any_distance:
+            targets = replace(rule, least=placer.same / placer.unit).targets(values)
+        guess = _laterate(points, ideal**2, masses)[:, None]
+        # The loss has a cusp at an anchor itself, so those starts are set a little off.
+        near = points[:, :_NEAREST_STARTS]
+        beside = near + np.minimum(0.01, ideal[:, :1, None]) * (guess - near)
+        beside = np.where(masses[:, :_NEAREST_STARTS, None] > 0, beside, guess)
+    starts = np.concatenate([guess, beside], axis=1)
+    return place_points(rule.loss, placer.minkowski_p, points, targets, weights, starts)
+
+
+def _ideal(rule: AnyRecipe, values: Floats, targets: Floats) -> Floats:
+    if isinstance(rule, RankRecipe):
+        return targets ** (1 / rule.loss.distance_power)
+    return rule.ideal_distances(values)
+
+
+def _laterate(points: Floats, squares: Floats, masses: Floats) -> Floats:
+    """Solve d² − ‖x‖² = c − 2 x · y over each row's partners x, by least squares.
+
+    Sums run in the order of the partners, so that a row's result does not depend on its padding.
+    """
+
+    def mean(terms: Floats) -> Floats:
+        return np.cumsum(terms * masses[:, :, None], axis=1)[:, -1] / totals
+
+    totals = masses.cumsum(axis=1)[:, -1:]
+    centres = mean(points)
+    offsets = points - centres[:, None]
+    spread = np.stack([mean(offsets * axis[:, :, None]) for axis in np.moveaxis(offsets, 2, 0)], 1)
+    pull = mean(offsets * (np.square(offsets).sum(axis=2) - squares)[:, :, None])
+    return centres + 0.5 * (np.linalg.pinv(spread, rtol=1e-12) * pull[:, None]).sum(axis=2)

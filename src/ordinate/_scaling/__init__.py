@@ -1,0 +1,5 @@
+"""Maps of many objects: a model fitted on a sample, and the rest placed from landmarks."""
+
+from ordinate._scaling.landmark_mds import LandmarkMDS
+
+__all__ = ["LandmarkMDS"]

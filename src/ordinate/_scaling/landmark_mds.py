@@ -1,0 +1,351 @@
+"""Landmark MDS: fit a model on a sample, and place the rest from a few landmarks in it.
+
+Herath, Roughan and Glonek (2021), High performance out-of-sample embedding techniques for
+multidimensional scaling.
+"""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+from sklearn.utils import get_tags
+from sklearn.utils.validation import check_is_fitted
+
+from ordinate._core.arrays import Floats, Ints
+from ordinate._core.checks import Seed, check_choice, check_number, draw_seed
+from ordinate._core.errors import InputError, warn
+from ordinate._core.progress import printing
+from ordinate._core.threads import thread_count
+from ordinate._fitting.model import Model, check_params, maps_one_set, sets_aside
+from ordinate._inputs.objects import Objects, labels
+from ordinate._map.defects import placed_defects
+from ordinate._map.mapper import Mapper, Parts, parts_of, savable
+from ordinate._map.strays import Strays
+from ordinate._metrics.catalogue import MetricLike
+from ordinate._metrics.input import Input, input_of
+from ordinate._pairs.population import Population
+from ordinate._pairs.reference import Reference
+from ordinate._pairs.wild import Wild, find_wild
+from ordinate._placement.landmark_selection import SELECTIONS
+from ordinate._placement.quality import PlacementQuality, placement_quality
+from ordinate._scaling.building import make_landmarks
+from ordinate._scaling.landmarks import Batch, LandmarkMap
+from ordinate._scaling.lazy import is_collection, map_lazily
+from ordinate._scaling.stress import sampled_stress
+from ordinate._search import STOPS
+from ordinate._search.stops import reading_model, search_sets_aside
+
+_MOST_KEPT = 2**27  # Bytes. Larger features may lie on disk, and are not copied into the map.
+
+
+@savable
+class LandmarkMDS(Mapper):
+    """Map any number of objects, in time and memory that grow linearly.
+
+    Parameters
+    ----------
+    estimator : estimator
+        One of ordinate's models, or `STOPS` around one. It is cloned, and fitted on the reference
+        objects. Where its `random_state` or `n_jobs` is None, it takes those given here.
+    n_reference : int, default=5000
+        The size of the random sample that is fitted. With fewer objects, all are.
+    n_landmarks : int, default=300
+        How many reference objects the others are measured against. With fewer distinct reference
+        objects, all are landmarks.
+    selection : {"representative", "random", "farthest"}, default="representative"
+        "representative" takes the object nearest each k-means centre of the reference map, and
+        weights it by the size of its cluster. "farthest" takes, one after another, the object
+        most dissimilar to those taken.
+    method : {"optimize", "neural"}, default="optimize"
+        Minimise the model's own loss for each object, or train a network on the reference
+        objects, which places faster and a little less exactly.
+    n_jobs : int, optional
+        The number of threads: by default, all cores. It never changes the result.
+    random_state : int, Generator or RandomState, optional
+    verbose : int, default=0
+
+    Attributes
+    ----------
+    embedding_ : array of shape (n, n_components)
+    stress_ : float
+        The model's stress-1 for the whole map, estimated from a fresh sample of the objects.
+    estimator_ : estimator
+        The fit of the reference objects.
+    reference_indices_, landmark_indices_ : arrays of int
+        Their positions in `X`.
+    reference_embedding_ : array of shape (references, n_components)
+    """
+
+    estimator_: Model | STOPS
+    reference_indices_: Ints
+    landmark_indices_: Ints
+    reference_embedding_: Floats
+    _fitted_: LandmarkMap
+
+    def __init__(
+        self,
+        estimator: Model | STOPS,
+        *,
+        n_reference: int = 5000,
+        n_landmarks: int = 300,
+        selection: str = "representative",
+        method: str = "optimize",
+        n_jobs: int | None = None,
+        random_state: Seed = None,
+        verbose: int = 0,
+    ) -> None:
+        self.estimator = estimator
+        self.n_reference = n_reference
+        self.n_landmarks = n_landmarks
+        self.selection = selection
+        self.method = method
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def fit(self, X: Any, y: object = None, *, weights: Any = None) -> Self:
+        """Fit the reference objects, choose landmarks among them, and place the rest.
+
+        `X` is as for the estimator, and may be memory-mapped. `weights` are taken only if all
+        objects are in the reference.
+        """
+        model = self._checked_model()
+        if is_collection(X):
+            raise InputError(
+                "fit needs its objects at hand. Fit on a sample that you have computed, and then "
+                "transform the Dask collection."
+            )
+        is_aside = _sets_aside(self.estimator)
+        source, wild = self._screened(input_of(model, X), weights, is_aside)
+        metric, (given, everyone, steps) = source.metric, Population.read(source)
+        usual = np.arange(len(everyone)) if wild is None else wild.others
+        seed = draw_seed(self.random_state)
+        rng = np.random.default_rng(seed)
+        rows = everyone.sample(self.n_reference, rng, usual)
+        is_sample, is_part = len(rows) < len(usual), len(rows) < len(everyone)
+        if is_sample and weights is not None:
+            raise InputError(
+                f"Pairs can have weights only if all {len(everyone):,} objects are fitted exactly, "
+                f"and the reference holds {len(rows):,}. To leave a pair out, make it NaN."
+            )
+
+        with printing(self.verbose):
+            estimator = self._seeded_clone(seed)
+            if steps:  # The sample is prepared by the statistics of all objects.
+                estimator.set_params(prepare=steps.named())
+            sample = given.as_input(rows, source) if is_part else source
+            estimator.fit(sample, weights=weights if wild is None else wild.weights)
+            fitted = parts_of(estimator).map
+            assert fitted is not None
+            if {"prepare", "metric", "metric_params"} & {*getattr(estimator, "best_params_", ())}:
+                everyone = Population.read(fitted.reference.as_input(source.X))[1]
+            everyone = everyone.measured_like(fitted.reference)
+            reference = everyone.reference(rows)
+            landmarks = make_landmarks(
+                fitted.layout.placer,
+                reference,
+                count=self.n_landmarks,
+                selection=self.selection,
+                neural=self.method == "neural",
+                seed=seed,
+                n_jobs=self.n_jobs,
+            )
+            batch = Batch(everyone.objects, reference.take(landmarks.rows), reference)
+            others = np.delete(np.arange(len(everyone)), rows)
+            points = landmarks.place(batch, self.n_jobs, rows=others).points
+            points[rows] = fitted.coordinates
+            stress = fitted.stress
+            if is_sample:
+                stress = sampled_stress(fitted, everyone, usual, points, rng)
+
+        reader, strays = fitted.reference, None
+        if wild and is_aside:
+            strays = Strays.of(wild, everyone, reader, points[usual])
+            points[strays.rows] = strays.points
+            warn(strays.note)
+        suspects = wild.rows if wild and not is_aside else rows[:0]
+        measure, ids = partial(_farthest, batch), everyone.objects.ids
+        defects = placed_defects(fitted.layout, points, suspects, measure, ids) if is_part else []
+        for defect in defects:
+            warn(defect.warning())
+        if metric.kind == "dissimilarity":
+            reader = replace(reader, objects=everyone.objects)
+        kept = None
+        if is_part and metric.kind != "dissimilarity" and _is_light(everyone.objects.items):
+            kept = replace(reader, objects=replace(metric.keep(everyone.objects), ids=None))
+        self.estimator_ = estimator
+        self._fitted_ = LandmarkMap(landmarks, reader, kept, strays, tuple(defects))
+        self.embedding_, self.stress_ = points, stress
+        self.reference_indices_, self.landmark_indices_ = rows, rows[landmarks.rows]
+        self.reference_embedding_ = fitted.coordinates.copy()
+        self._describe_input(everyone.objects.ids, reader)
+        return self
+
+    def transform(self, X: Any) -> Any:
+        """Place new objects, each on its own. A copy of a training object lands on it.
+
+        With `metric="precomputed"`, `X` holds their dissimilarities to all training objects, or
+        only to the landmarks, in the order of `landmark_indices_` or labelled. A Dask array,
+        DataFrame, Series or bag gives a lazy result.
+        """
+        self._check_fitted()
+        if is_collection(X):
+            return map_lazily(self, X, judged=False)
+        return self._fitted_.place(self._read(X), self.n_jobs).points
+
+    def place(self, X: Any) -> Any:
+        """`transform`, as a DataFrame that also tells how far to trust each position.
+
+        After dim1, dim2 and so on come `misfit`, the object's own stress-1 against the landmarks,
+        `nearest`, its dissimilarity to the nearest one, and `flagged`, which is true if either
+        is far above what the reference objects have.
+        """
+        self._check_fitted()
+        if is_collection(X):
+            return map_lazily(self, X, judged=True)
+        batch = self._read(X)
+        points, misfit, nearest = self._fitted_.place(batch, self.n_jobs, judged=True)
+        columns = dict(zip(self.get_feature_names_out(), points.T, strict=True))
+        flagged = self._fitted_.landmarks.limits.exceeded(misfit, nearest)
+        ids = batch.objects.ids
+        return pd.DataFrame(
+            columns | {"misfit": misfit, "nearest": nearest, "flagged": flagged},
+            None if ids is None else pd.Index(ids.tolist()),
+        )
+
+    def placement_quality(self, X: Any) -> PlacementQuality:
+        """Place new objects, and judge them against all reference objects.
+
+        Returns their placement `stress`, the `total_error` Err(m) and the `point_errors` PErr(y).
+        """
+        self._check_fitted()
+        batch = self._read(X)
+        if batch.reference is None or not len(batch.objects):
+            raise InputError(
+                "placement_quality needs at least one object, and its dissimilarities to all "
+                "training objects rather than the landmarks alone."
+            )
+        points = self._fitted_.landmarks.place(batch, self.n_jobs).points
+        fitted = parts_of(self).map
+        assert fitted is not None
+        placer = fitted.layout.placer
+        threads = batch.threads(self.n_jobs)
+        return placement_quality(placer, batch.reference, batch.objects, points, threads)
+
+    @property
+    def metric(self) -> MetricLike:
+        """The model's metric. By this name, scikit-learn tells dissimilarities from a kernel."""
+        return _model_in(self.estimator).metric
+
+    def _checked_model(self) -> Model:
+        """The model that has the metric, once all parameters have been checked."""
+        model = _model_in(self.estimator)
+        if not isinstance(model, Model):
+            raise InputError(
+                "estimator must be one of ordinate's models, such as MDS(), or STOPS around one, "
+                f"not {model!r}."
+            )
+        if not maps_one_set(model) or getattr(model, "restriction", None) == "linear":
+            raise InputError(f"{model!r} cannot be fitted through landmarks. Fit it directly.")
+        check_params(model)
+        for name in "n_reference", "n_landmarks":
+            check_number(name, getattr(self, name), at_least=model.n_components + 1, whole=True)
+        check_choice("selection", self.selection, SELECTIONS)
+        check_choice("method", self.method, ("optimize", "neural"))
+        thread_count(self.n_jobs)
+        return model
+
+    def _screened(self, source: Input, weights: Any, is_aside: bool) -> tuple[Input, Wild | None]:
+        """A model that sets nothing aside is still spared a wild object in its sample."""
+        is_spared = source.n > self.n_reference and source.metric.kind != "objects"
+        wild = find_wild(source, weights) if is_aside or is_spared else None
+        if wild and is_aside:
+            source = replace(wild.everyone, steps=Population.read(wild.rest)[2])
+        return replace(source, is_screened=True), wild
+
+    def _seeded_clone(self, seed: int) -> Model | STOPS:
+        estimator = clone(self.estimator)
+        given = estimator.get_params(deep=False)
+        ours = {"random_state": seed, "n_jobs": self.n_jobs}
+        unset = {name: value for name, value in ours.items() if given.get(name, 0) is None}
+        return estimator.set_params(**unset)
+
+    def _parts(self) -> Parts:
+        if self.estimator_ is None:  # A cluster's workers get only what placing needs.
+            return Parts(None, None, self._fitted_.reference)
+        is_sample = len(self.reference_indices_) < len(self.embedding_)
+        rows = self.reference_indices_ if is_sample else None
+        own = self._fitted_
+        return parts_of(self.estimator_)._replace(
+            reference=own.reference, rows=rows, strays=own.strays, defects=own.defects
+        )
+
+    def _everyone(self) -> Reference:
+        reference = self._fitted_.everyone or self._fitted_.reference
+        if len(reference.objects) < len(self.embedding_):
+            raise InputError(
+                "This landmark map holds only a sample of its objects, so it cannot find the "
+                f"nearest among all. Its features took over {_MOST_KEPT >> 20} MiB, or an early "
+                "release saved it. Fit it again, or use solver='sampled', which keeps all."
+            )
+        return reference
+
+    def _check_fitted(self) -> None:
+        if not hasattr(self, "embedding_"):  # The full check takes as long as placing an object.
+            check_is_fitted(self, "embedding_")
+
+    @property
+    def _takes_dissimilarities(self) -> bool:
+        return self._fitted_.reference.metric.kind == "dissimilarity"
+
+    def _read(self, X: Any) -> Batch:
+        reference = self._fitted_.reference
+        if self._takes_dissimilarities:
+            if self._has_only_landmarks(X):
+                landmarks = self._landmarks_as_columns()
+                return Batch(landmarks.read(X), landmarks, None)
+            some = reference.take(self.reference_indices_)
+            return Batch(reference.read(X), some.take(self._fitted_.landmarks.rows), some)
+        return Batch(reference.read(X), self._fitted_.to_landmarks, reference)
+
+    def _has_only_landmarks(self, X: Any) -> bool:
+        shape: Any = np.shape(X[:1]) if isinstance(X, list | tuple) else getattr(X, "shape", ())
+        n = len(self._fitted_.reference.objects)
+        if len(shape) != 2 or shape[1] == n:
+            return False
+        is_labelled = isinstance(X, pd.DataFrame) and labels(X.columns) is not None
+        return shape[1] == len(self.landmark_indices_) or (is_labelled and shape[1] < n)
+
+    def _landmarks_as_columns(self) -> Reference:
+        rows, columns = self.landmark_indices_, self._fitted_.reference.objects.columns
+        ids = self._fitted_.reference.objects.take(rows).ids
+        objects = Objects(np.arange(len(rows)), ids, ids if columns is None else columns[rows])
+        return replace(self._fitted_.reference, objects=objects)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        if isinstance(self.estimator, Mapper):
+            tags.input_tags = get_tags(self.estimator).input_tags
+            tags.input_tags.sparse &= not tags.input_tags.pairwise
+        return tags
+
+
+def _sets_aside(estimator: Model | STOPS) -> bool:
+    return search_sets_aside(estimator) if isinstance(estimator, STOPS) else sets_aside(estimator)
+
+
+def _farthest(batch: Batch, rows: Ints) -> Floats:
+    """The largest dissimilarity from each of some objects to a landmark."""
+    parts = (batch.objects.take(rows[run]) for run in batch.chunks(len(rows)))
+    return np.concatenate([np.nanmax(batch.landmarks.dissimilarities(p), axis=1) for p in parts])
+
+
+def _is_light(items: Any) -> bool:
+    return items.size * items.dtype.itemsize <= _MOST_KEPT
+
+
+def _model_in(estimator: Model | STOPS) -> Model:
+    return reading_model(estimator) if isinstance(estimator, STOPS) else estimator

@@ -1,0 +1,1 @@
+"""From dissimilarities to the targets and weights of a loss: levels, ranks and recipes."""

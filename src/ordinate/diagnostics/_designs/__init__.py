@@ -1,0 +1,1 @@
+"""Tests of a design on the dissimilarities, which need no map."""

@@ -1,0 +1,64 @@
+"""Data and a metric, for the tests that need no map."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ordinate._core.arrays import Floats, Ints
+from ordinate._core.errors import InputError
+from ordinate._core.memory import TooManyObjectsError
+from ordinate._core.triangle import objects_at
+from ordinate._inputs.objects import name_objects
+from ordinate._metrics.catalogue import MetricLike
+from ordinate._metrics.input import take_apart
+from ordinate._metrics.lookup import among
+from ordinate._pairs.training import read_training
+from ordinate.prepare._preparation import Steps
+
+
+@dataclass(frozen=True)
+class Measured:
+    """The condensed dissimilarities of all objects, in multiples of `unit`."""
+
+    values: Floats
+    unit: float
+    ids: pd.Index
+
+    def among(self, rows: Ints) -> Floats:
+        """Those of some objects, in rising order. All of them must be known."""
+        values, n = self.values, len(self.ids)
+        if len(rows) < n:
+            values = among(values, rows, n)
+        if np.isnan(values.min()):
+            gaps = np.flatnonzero(np.isnan(values))
+            pair = objects_at(gaps[0], len(rows))
+            first, second = (name_objects(self.ids, [rows[end]]) for end in pair)
+            raise InputError(
+                f"The test needs every dissimilarity, but {len(gaps):,} are missing, such as that "
+                f"of {first} and {second}. Leave out the objects that have gaps."
+            )
+        if not values.any():
+            raise InputError("All dissimilarities are zero: the objects are identical.")
+        return values
+
+
+def measure(
+    X: Any, metric: MetricLike, metric_params: Any, prepare: Steps, n_jobs: int | None
+) -> Measured:
+    if hasattr(X, "fit"):
+        raise InputError(
+            "This test works on the dissimilarities, not on a map. Pass the data that the map was "
+            "fitted on, and its metric."
+        )
+    is_matrix = hasattr(X, "condensed_form")  # scikit-bio's DistanceMatrix.
+    given = take_apart(X, "precomputed" if is_matrix else metric, metric_params, prepare)
+    try:
+        _, pairs = read_training(given, None, n_components=1, copies=2, n_jobs=n_jobs)
+    except TooManyObjectsError:
+        raise InputError(
+            "The test needs all pairs, which do not fit in memory. Use a sample."
+        ) from None
+    ids = pd.RangeIndex(pairs.n) if pairs.ids is None else pd.Index(pairs.ids.tolist())
+    return Measured(pairs.values, pairs.unit, ids)

@@ -1,0 +1,43 @@
+"""E-mail addresses. Ids go into every output, so these become the ids only by `--id`."""
+
+from dataclasses import replace
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordinate._inputs.dataset import Dataset
+
+_ADDRESS = r"[^\s@]@[^\s@]+\.\pL{2,}"
+_IMAGE = r"@\dx\.\pL{3,4}$"  # Such as logo@2x.png.
+_SAMPLE = 2000
+
+
+def are_addresses(cells: pa.Array) -> bool:
+    """Whether many cells hold one, also as in `Ann <ann@example.org>`."""
+    cells = cells[:: 1 + len(cells) // _SAMPLE]
+    found, images = (
+        pc.match_substring_regex(cells, each).true_count for each in (_ADDRESS, _IMAGE)
+    )
+    return bool(10 * (found - images) > len(cells))
+
+
+def address_column(dataset: Dataset) -> str | None:
+    """The column that would have given the ids, had it not held addresses."""
+    if dataset.id_column is not None:
+        return None
+    for name, column in dataset.metadata.select_dtypes(["object", "string"]).items():
+        is_key = column.notna().all() and 4 * column.nunique() > 3 * len(column)
+        if is_key and are_addresses(pa.array(column.to_numpy(object), pa.string())):
+            return str(name)
+    return None
+
+
+def by_address(dataset: Dataset) -> Dataset:
+    """With those addresses as its ids, to match it with another file."""
+    if (name := address_column(dataset)) is None:
+        return dataset
+    ids = dataset.metadata[name].tolist()
+    index = pd.Index(ids, name=name)
+    data = dataset.data.set_axis(index) if dataset.kind == "features" else dataset.data
+    return replace(dataset, ids=ids, data=data, id_column=name)
