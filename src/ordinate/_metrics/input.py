@@ -79,6 +79,14 @@ def input_of(model: Any, X: Any) -> Input:
     return take_apart(X, model.metric, model.metric_params, model.prepare)
 
 
+def chosen_again(source: Input, table: pd.DataFrame) -> Input:
+    """Part of a raw table, with the metric that it would get on its own."""
+    assert source.rules is not None
+    asked, params, is_abundance = source.rules
+    choice = RawTable(table, params).choose(asked, is_abundance, set(dict(source.steps.named())))
+    return replace(source, X=table, **choice._asdict())
+
+
 def _from_file(
     dataset: Dataset, chosen: str | None, params: Any, steps: Preparation
 ) -> tuple[Any, Any, Preparation]:
