@@ -19,7 +19,7 @@ from ordinate import (
     OrdinateWarning,
     write_report,
 )
-from ordinate._report import explorer
+from ordinate._report.explorer import objects as explorer
 
 
 @pytest.fixture

@@ -21,8 +21,8 @@ from ordinate import (
     diagnostics,
     write_report,
 )
-from ordinate._report.choice import MEANINGS
-from ordinate._report.words import percent
+from ordinate._core.words import percent
+from ordinate._report.search.choice import MEANINGS
 from ordinate.indices._scoring import INDEX_NAMES
 
 FIT, CHANCE, MORE = "How well does it fit?", "Could it be chance?", "Would another dimension help?"

@@ -11,11 +11,11 @@ from typing import Annotated
 
 import typer
 
-from ordinate._cli.fit import fit
+from ordinate._cli.commands.fit import fit
+from ordinate._cli.commands.place import place
+from ordinate._cli.commands.score import score
+from ordinate._cli.commands.tune import tune
 from ordinate._cli.groups import flattened, typed
-from ordinate._cli.place import place
-from ordinate._cli.score import score
-from ordinate._cli.tune import tune
 from ordinate._core.errors import InputError
 from ordinate._core.streams import until_closed
 from ordinate._core.version import __version__

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ordinate._core.words import joined, plural
 from ordinate._report.evidence import Evidence
 from ordinate._report.resampling import LEAST_REPEATS, LEVEL
-from ordinate._report.words import joined, plural
 from ordinate._search.null import SEPARATION
 from ordinate._search.stoploss import BADNESS
 from ordinate.diagnostics import PermutationTest

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ordinate._core.words import joined, percent, plural
 from ordinate._fitting.strain import StrainModel
 from ordinate._map.defects import PAIRS_PER_COORDINATE
 from ordinate._report.blocks import text
 from ordinate._report.chance import chance
 from ordinate._report.evidence import Evidence
 from ordinate._report.reading import is_about_neighbors, is_plain, reading
-from ordinate._report.words import joined, percent, plural
 from ordinate.diagnostics._fit import Fit
 from ordinate.plot._titles import stress_text
 

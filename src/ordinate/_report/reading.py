@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ordinate._core.words import joined, plural
 from ordinate._fitting.strain import StrainModel
 from ordinate._map.restricted import Restricted
 from ordinate._models import (
@@ -18,7 +19,6 @@ from ordinate._models import (
 )
 from ordinate._report.blocks import text
 from ordinate._report.evidence import Evidence
-from ordinate._report.words import joined, plural
 from ordinate.diagnostics._fit import Fit
 
 

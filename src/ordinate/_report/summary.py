@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from ordinate._core.words import percent, plural
 from ordinate._map.mapper import parts_of
 from ordinate._models import ClassicalMDS
 from ordinate._report.evidence import Evidence
 from ordinate._report.reading import is_plain
-from ordinate._report.words import percent, plural
 from ordinate.diagnostics._fit import Fit
 from ordinate.plot._titles import counted, model_name, stress_text
 

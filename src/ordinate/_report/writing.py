@@ -12,14 +12,16 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from ordinate._core.errors import InputError, listing
 from ordinate._core.files import PathLike, replacing
 from ordinate._inputs.objects import labels
-from ordinate._report import explorer, settings, summary, tuning
+from ordinate._report import settings, summary
 from ordinate._report.blocks import as_json
-from ordinate._report.choice import choice
 from ordinate._report.evidence import gather
+from ordinate._report.explorer import objects
 from ordinate._report.findings import findings
 from ordinate._report.group_tests import test_panels
 from ordinate._report.panels import diagnostic_panels
 from ordinate._report.scripts import bundle
+from ordinate._report.search import tuning
+from ordinate._report.search.choice import choice
 from ordinate._report.source import Origin
 from ordinate.diagnostics._fit import Fit, map_ids
 from ordinate.diagnostics._tables import aligned
@@ -94,7 +96,7 @@ def write_report(
     evidence = gather(fit, X, weights, table)
     if fit.n_items:
         table, color = _with_roles(table, fit.n_items), color or _ROLE
-    shown = explorer.build(fit, table, color, evidence, paths)
+    shown = objects.build(fit, table, color, evidence, paths)
     search = None if fit.search is None else tuning.build(fit, evidence, origin, shown.rows)
 
     page = (

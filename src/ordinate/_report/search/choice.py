@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from ordinate._core.words import joined, plural
 from ordinate._report.blocks import cell, text
 from ordinate._report.chance import of_search
 from ordinate._report.findings import Finding
-from ordinate._report.words import joined, plural
 from ordinate._search.families import MODEL
 from ordinate._search.remarks import UNCHANGED
 from ordinate.diagnostics._fit import Fit

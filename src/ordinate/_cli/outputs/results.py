@@ -10,11 +10,11 @@ import pandas as pd
 
 from ordinate._cli.console import Console
 from ordinate._cli.constraints import read_constraints
-from ordinate._cli.disclosure import contents, redacted, with_shown
 from ordinate._cli.groups import flags, typed
 from ordinate._cli.inputs import Input, read_input, sources_of
 from ordinate._cli.options import Invocation, TestOptions
-from ordinate._cli.overwriting import check_overwriting
+from ordinate._cli.outputs.disclosure import contents, redacted, with_shown
+from ordinate._cli.outputs.overwriting import check_overwriting
 from ordinate._cli.summary import summary
 from ordinate._cli.values import parse_settings
 from ordinate._core.archive import write_archive
@@ -101,7 +101,7 @@ def read_for(asked: Invocation, models: Sequence[Model], speaker: Console) -> tu
             items = list(given.dataset.data) if isinstance(model, Unfolding) else []
             model.set_params(init=read_start(asked.fitting.init, [*ids, *items], encoding=encoding))
     if outputs.plot or outputs.path:
-        from ordinate._cli.figures import check_figure
+        from ordinate._cli.outputs.figures import check_figure
 
         check_figure(given, asked)
     if asked.tests == TestOptions() and "variables" not in given.constraints:
@@ -185,15 +185,15 @@ def _write(fitted: Mapper, given: Input, tests: Tests, asked: Invocation, speake
 
         save_drawn(outputs.subjects_plot, subject_weights, fitted)
     if outputs.plot:
-        from ordinate._cli.figures import draw
+        from ordinate._cli.outputs.figures import draw
 
         draw(outputs.plot, fitted, given, asked, speaker)
     if outputs.scree:
-        from ordinate._cli.figures import draw_scree
+        from ordinate._cli.outputs.figures import draw_scree
 
         draw_scree(outputs.scree, fitted, given)
     if outputs.report:
-        from ordinate._cli.repeating import origin
+        from ordinate._cli.outputs.repeating import origin
         from ordinate._report import write_report
 
         write_report(

@@ -43,7 +43,7 @@ def place(
     new object to its own. Files are read in chunks, and each line of a pipe is answered at once.
     """
     from ordinate._cli import streaming
-    from ordinate._cli.overwriting import check_overwriting
+    from ordinate._cli.outputs.overwriting import check_overwriting
     from ordinate.io._writing import check_output
 
     with console(quiet) as speaker:

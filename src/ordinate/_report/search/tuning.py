@@ -8,10 +8,10 @@ import pandas as pd
 
 from ordinate import plot
 from ordinate._core.arrays import Ints
-from ordinate._report import trials
 from ordinate._report.blocks import Panel, Table, cell, picture
-from ordinate._report.choice import MEANINGS
 from ordinate._report.evidence import Evidence
+from ordinate._report.search import trials
+from ordinate._report.search.choice import MEANINGS
 from ordinate._report.source import Origin
 from ordinate.diagnostics._fit import Fit
 from ordinate.plot._search import badness

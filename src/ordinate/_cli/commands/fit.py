@@ -34,7 +34,8 @@ def fit(
     Above 10,000 objects it fits a sample, and places the rest from landmarks. With --model rank or
     --solver sampled it fits all objects, by a sample of their pairs.
     """
-    from ordinate._cli import mapping, results
+    from ordinate._cli import mapping
+    from ordinate._cli.outputs import results
 
     with console(outputs.quiet) as speaker:
         estimator = mapping.make_model(model, fitting)

@@ -147,7 +147,8 @@ def tune(
     It tunes large data on a subset, and then maps all objects. Ctrl-C ends the search and writes
     the best map so far.
     """
-    from ordinate._cli import mapping, results
+    from ordinate._cli import mapping
+    from ordinate._cli.outputs import results
     from ordinate._search.stops import STOPS, search_of
     from ordinate.io._writing import check_output, write_table
 

@@ -13,10 +13,10 @@ from ordinate import plot
 from ordinate._core.arrays import Ints
 from ordinate._map.mapper import parts_of
 from ordinate._map.strays import Strays
-from ordinate._report.arrows import arrow_data
 from ordinate._report.blocks import as_json, picture, rounded, text
-from ordinate._report.columns import LONGEST_VALUE, Column
 from ordinate._report.evidence import Evidence
+from ordinate._report.explorer.arrows import arrow_data
+from ordinate._report.explorer.columns import LONGEST_VALUE, Column
 from ordinate.diagnostics._fit import Fit
 from ordinate.diagnostics._tables import coordinates
 from ordinate.plot._colors import BLUE, PALE, SCALE

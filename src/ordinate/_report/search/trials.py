@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 
 from ordinate._core.arrays import Floats, Ints
+from ordinate._core.words import plural
 from ordinate._fitting.model import unfitted
 from ordinate._report.blocks import Table, cell, rounded, text
 from ordinate._report.evidence import Evidence
-from ordinate._report.explorer import MOST_AXES
-from ordinate._report.object_errors import trial_errors
+from ordinate._report.explorer.objects import MOST_AXES
 from ordinate._report.sampling import sample_rows
+from ordinate._report.search.object_errors import trial_errors
 from ordinate._report.source import Origin
-from ordinate._report.words import plural
 from ordinate._scaling import LandmarkMDS
 from ordinate._search.families import for_all_objects
 from ordinate._search.stops import history_of, reading_model

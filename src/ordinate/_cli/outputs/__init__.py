@@ -1,0 +1,1 @@
+"""The files that commands write, and the checks that come before writing them."""
