@@ -107,8 +107,8 @@ def test_common_answers_do_not_distort_a_survey():
     X = 1.0 * (np.random.default_rng(0).random((600, 8)) < 0.15)
     model = RankMDS().fit(X)
     assert np.corrcoef(pdist(X), pdist(model.embedding_))[0, 1] > 0.78
-    misfits = parts_of(model).map.shepard().misfits
-    assert np.sqrt(misfits.sum()) == pytest.approx(model.stress_, rel=0.15)
+    errors = parts_of(model).map.shepard().errors
+    assert np.sqrt(errors.sum()) == pytest.approx(model.stress_, rel=0.15)
 
 
 def test_landmarks_count_repeats_once():
@@ -153,9 +153,10 @@ def test_near_copies_given_as_dissimilarities_land_by_their_originals():
         assert np.abs(model.transform(given) - model.embedding_).max() < 1e-3
 
 
-def test_breaking_the_ties_of_a_new_object_hardly_moves_it():
-    X = answers(500, 5, 5)
-    model, new = RankMDS().fit(X[:300]), X[300:]
+@pytest.mark.parametrize(("n", "columns"), [(300, 5), (3100, 6)])
+def test_breaking_the_ties_of_a_new_object_hardly_moves_it(n, columns):
+    X = answers(n + 200, columns, 5)
+    model, new = RankMDS().fit(X[:n]), X[n:]
     moves = model.transform(new + 1e-6 * noise(*new.shape)) - model.transform(new)
     assert np.quantile(np.linalg.norm(moves, axis=1), 0.97) < 1e-3 * radius(model.embedding_)
 

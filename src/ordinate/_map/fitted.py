@@ -25,7 +25,10 @@ from ordinate._pairs.reference import Reference
 from ordinate._pairs.sampling import MOST_TO_THIN
 from ordinate._pairs.wild import Wild
 from ordinate._placement.partners import place_among
+from ordinate._transformations.ranks import RankRecipe
 from ordinate._transformations.shepard import Shepard, kept_shepard
+
+_MOST_FOR_TIES = 10_000  # An object then takes a few milliseconds.
 
 
 @saved("map")
@@ -88,7 +91,15 @@ class FittedMap:
 
         def place_by_partners(rows: slice) -> tuple[Floats, Ints]:
             partners = self._partners(new.take(rows), n_jobs)
-            return place_among(self.layout.placer, partners), (partners.masses > 0).sum(axis=1)
+            placed = place_among(self.layout.placer, partners)
+            if self._settles_ties():
+                # Round-off decides which of many tied anchors become partners, so all are taken.
+                is_new = partners.values[:, 0] > self.layout.placer.same
+                tied = np.flatnonzero(is_new & partners.are_tied())
+                for run in row_chunks(len(tied), n, 2**18):
+                    values = self.reference.dissimilarities(new.take(rows).take(tied[run]))
+                    placed[tied[run]] = self.layout.placer(values)
+            return placed, (partners.masses > 0).sum(axis=1)
 
         width = self._partners_each(new)
         if not (chunks := row_chunks(len(new), width or n, 2**18)):
@@ -98,6 +109,13 @@ class FittedMap:
         placed, known = map(np.concatenate, zip(*parts, strict=True))
         check_placed(placed, known, new)
         return placed
+
+    def _settles_ties(self) -> bool:
+        """Whether partners are a sample, of a smooth rank map small enough to take whole."""
+        rule = self.layout.placer.rule
+        is_smooth = isinstance(rule, RankRecipe) and rule.is_smooth and rule.n > MOST_TO_THIN
+        is_measured = self.reference.metric.kind != "dissimilarity"
+        return is_smooth and is_measured and len(self.coordinates) <= _MOST_FOR_TIES
 
     def _partners(self, new: Objects, n_jobs: int | None) -> Partners:
         placer = self.layout.placer

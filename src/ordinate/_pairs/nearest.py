@@ -5,11 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from ordinate._core.arrays import Floats, Ints
+from ordinate._core.arrays import Bools, Floats, Ints
 from ordinate._neighbors.finder import Finder
 from ordinate._pairs.sampling import levels
 
 _NEAR, _FAR, _GROWTH = 32, 384, 8
+_TIED = 1e-4
 
 
 class Partners(NamedTuple):
@@ -24,6 +25,11 @@ class Partners(NamedTuple):
 
     def take(self, at: Any) -> "Partners":
         return Partners(self.values[at], self.rows[at], self.masses[at])
+
+    def are_tied(self) -> Bools:
+        """For each new object, whether most of its nearest partners tie with the next one."""
+        near = self.values[:, :_NEAR]
+        return np.mean(np.diff(near) < _TIED * near[:, 1:], axis=1) > 0.5
 
 
 def sampled_partners(finder: Finder, new: Any) -> Partners:
