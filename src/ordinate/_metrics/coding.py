@@ -8,6 +8,7 @@ import numpy as np
 from ordinate._core.arrays import Floats
 from ordinate._core.encoding import saved
 from ordinate._core.errors import InputError
+from ordinate._core.triangle import row_chunks
 from ordinate._inputs.columns import Cells, Column
 from ordinate._metrics.mixed import (
     MixedMetric,
@@ -53,44 +54,51 @@ def learn_codings(
 
     `values` has an array for each column, or its `Cells` if it is text.
     """
-    codings: dict[int, Coding] = {}
-    blocks, typical = {}, {}
     groups = [j for j, column in enumerate(columns) if column.role == "group"]
-    for j in (j for j, column in enumerate(columns) if column.role != "group"):
-        if columns[j].role == "text":
-            codings[j] = _text_coding(values[j], importance[j])
-        else:
-            codings[j] = Taming.of(_in_order(_finite(columns[j], values[j])), importance[j])
-        blocks[j] = codings[j](values[j]).reshape(len(values[j]), -1).T
-        typical[j] = [mean_difference(_in_order(each)) for each in blocks[j]]
-    quantities = [block[0] for block in blocks.values() if len(block) == 1]
-    caps = {j: [np.inf] * len(block) for j, block in blocks.items()}
-    for j, weight in zip(
-        groups, group_weights([values[j] for j in groups], quantities), strict=True
-    ):
-        # Coarser than the grain, so that round-off in the weight cannot reach the map.
-        weight = float(on_grain(np.rint(weight * 1024) / 1024 * importance[j]))
-        codings[j], caps[j] = GroupCoding(weight), [weight]
-        blocks[j], typical[j] = codings[j](values[j])[None], [weight * mean_mismatch(values[j])]
+    others = [j for j, column in enumerate(columns) if column.role != "group"]
+    found = [_coded(columns[j], values[j], importance[j]) for j in others]
+    coded = dict(zip(others, found, strict=True))
+    quantities = [each.block[0] for each in found if len(each.block) == 1]
+    weights = group_weights([values[j] for j in groups], quantities)
+    for j, weight in zip(groups, weights, strict=True):
+        # Rounded coarsely, so that round-off in the weight cannot reach the map.
+        coding = GroupCoding(float(on_grain(np.rint(weight * 1024) / 1024 * importance[j])))
+        typical = [coding.weight * mean_mismatch(values[j])]
+        coded[j] = _Coded(coding, coding(values[j])[None], typical, [coding.weight])
 
-    def joined(parts: dict[int, Any]) -> Floats:
-        return np.concatenate([parts[j] for j in range(len(columns))])
+    codings, blocks, typicals, caps = zip(*(coded[j] for j in range(len(columns))), strict=True)
+    metric = MixedMetric(np.concatenate(caps), on_grain(np.concatenate(typicals)))
+    items = np.empty((len(values[0]), len(metric.caps)))
+    for rows in row_chunks(*items.shape, 2**16):  # A run that fits the cache is quick to turn.
+        items[rows] = np.concatenate([block[:, rows] for block in blocks]).T
+    sizes = np.array(list(map(sum, typicals)))
+    return list(codings), metric, items, sizes / (sizes.sum() or 1)
 
-    metric = MixedMetric(joined(caps), on_grain(joined(typical)))
-    sizes = np.array([sum(typical[j]) for j in range(len(columns))])
-    items = np.ascontiguousarray(joined(blocks).T)
-    return [codings[j] for j in range(len(columns))], metric, items, sizes / (sizes.sum() or 1)
+
+class _Coded(NamedTuple):
+    """A column as one row of `block`, or as several if it is text, with a figure for each."""
+
+    coding: Coding
+    block: Floats
+    typical: list[float]
+    caps: list[float]
+
+
+def _coded(column: Column, values: Any, importance: float) -> _Coded:
+    if column.role == "text":
+        coding = _text_coding(values, importance)
+        block = coding(values).T
+        typical = [mean_difference(_in_order(axis)) for axis in block]
+        return _Coded(coding, block, typical, [np.inf] * len(block))
+    # Infinity has no say in the scale, and ends up at its end as any wild value does.
+    if not len(ordered := _in_order(values)):
+        raise InputError(f"Column {column.name!r} has no finite number.")
+    taming = Taming.of(ordered, importance)
+    return _Coded(taming, taming(values)[None], [mean_difference(taming(ordered))], [np.inf])
 
 
 def _in_order(values: Floats) -> Floats:
-    return np.sort(values[values == values])
-
-
-def _finite(column: Column, values: Floats) -> Floats:
-    """Infinity is the end of the scale, as any wild value is."""
-    if not (is_finite := np.isfinite(values)).any():
-        raise InputError(f"Column {column.name!r} has no finite number.")
-    return values[is_finite]
+    return np.sort(values[np.isfinite(values)])
 
 
 def _text_coding(cells: Cells, importance: float) -> TextCoding:
