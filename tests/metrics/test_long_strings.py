@@ -12,6 +12,7 @@ from ordinate._metrics import strings
 PROGRAM = """
 import os, signal, threading
 from ordinate._core.threads import thread_map
+import numpy as np
 from ordinate._inputs.objects import object_array
 from ordinate._metrics import strings
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -19,8 +20,8 @@ strings._MOST_AT_ONCE = 2**25
 metric = strings.StringMetric("damerau", {})
 for length, count in (999_999, 1), (5000, 500):
     a, b = (object_array([letter * length] * count) for letter in "ab")
-    places = list(range(count)) * 100
-    for measure in metric.between, lambda a, b: metric.paired(a, b, places, places):
+    partners = np.zeros((count, 100), int)
+    for measure in metric.between, lambda a, b: metric.to_partners(a, b, partners):
         threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT)).start()
         try:
             thread_map(lambda _: measure(a, b), range(2), 2)
@@ -40,8 +41,9 @@ def test_ctrl_c_stops_hours_of_comparing_on_every_thread():
 def test_pieces_join_up(monkeypatch, name, most):
     rng, metric = np.random.default_rng(0), strings.StringMetric(name, {})
     words = np.array(["".join(rng.choice(list("abc"), size)) for size in range(12)], object)
-    rows, columns = rng.integers(12, size=(2, 30))
+    partners = rng.integers(12, size=(12, 3))
     whole = metric.between(words, words)
     monkeypatch.setattr(strings, "_MOST_AT_ONCE", most)
     assert np.allclose(metric.between(words[:7], words), whole[:7])
-    assert np.allclose(metric.paired(words, words, rows, columns), whole[rows, columns])
+    found = metric.to_partners(words, words, partners)
+    assert np.allclose(found, np.take_along_axis(whole, partners, axis=1))

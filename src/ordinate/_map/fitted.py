@@ -104,7 +104,7 @@ class FittedMap:
         width = self._partners_each(new)
         if not (chunks := row_chunks(len(new), width or n, 2**18)):
             return np.empty((0, axes))
-        threads = n_jobs if self.reference.metric.thread_safe else 1
+        threads = self.reference.metric.threads(n_jobs)
         parts = thread_map(place_by_partners if width else place, chunks, threads)
         placed, known = map(np.concatenate, zip(*parts, strict=True))
         check_placed(placed, known, new)

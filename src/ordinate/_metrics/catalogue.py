@@ -18,7 +18,6 @@ from ordinate._metrics.gower import GowerMetric
 from ordinate._metrics.haversine import Haversine
 from ordinate._metrics.incomplete import PAIRWISE_METRICS, PairwiseMetric
 from ordinate._metrics.metric import Metric
-from ordinate._metrics.mixed import MixedMetric
 from ordinate._metrics.precomputed import Precomputed
 from ordinate._metrics.strings import STRING_METRICS, StringMetric
 from ordinate._metrics.unifrac import TREE_METRICS, UniFrac
@@ -72,7 +71,4 @@ def make_metric(metric: Any, params: Any = None) -> Metric:
 
 def allows_gaps(metric: Metric) -> bool:
     """Whether a row of features may hold NaN."""
-    is_made_for_them = (
-        isinstance(metric, GowerMetric | MixedMetric | PairwiseMetric) or not metric.is_one_set
-    )
-    return is_made_for_them or getattr(metric, "name", None) == "nan_euclidean"
+    return metric.allows_gaps

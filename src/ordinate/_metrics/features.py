@@ -1,6 +1,7 @@
 """Metrics on rows of numbers."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -10,7 +11,7 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 from sklearn.utils import check_array
 
-from ordinate._core.arrays import Floats
+from ordinate._core.arrays import Floats, Ints
 from ordinate._core.encoding import saved
 from ordinate._core.errors import InputError, listing
 from ordinate._core.jit import kernel
@@ -18,6 +19,7 @@ from ordinate._core.memory import check_memory
 from ordinate._inputs.ids import Matcher
 from ordinate._inputs.objects import Objects, as_pandas, labels, row_labels
 from ordinate._metrics.metric import Metric
+from ordinate._metrics.partners import quick_partners
 from ordinate._metrics.sparse_rows import between_sparse
 
 ALIASES = {"l2": "euclidean", "l1": "cityblock", "manhattan": "cityblock", "matching": "hamming"}
@@ -34,6 +36,9 @@ FEATURE_METRICS = (
 # d(c x, c y) = c^degree d(x, y), which lets extreme units be taken out before they are squared.
 _DEGREES = {"euclidean": 1, "minkowski": 1, "nan_euclidean": 1, "cosine": 0, "correlation": 0}
 _NEED_A_NONZERO = ("braycurtis", "cosine", "dice", "jensenshannon", "sokalsneath")
+# Metrics that order pairs exactly, or roughly, as the Euclidean distance of `_points` does.
+_LIKE_POINTS = ("euclidean", "sqeuclidean", "cosine", "correlation")
+_ROUGHLY_LIKE_POINTS = ("cityblock", "chebyshev", "minkowski")
 _NEED_COUNTS = ("braycurtis", "jensenshannon")
 
 
@@ -66,6 +71,10 @@ class FeatureMetric(Metric):
             check_width(items, like.items.shape[1])
         items = sparse.csr_array(items) if sparse.issparse(items) else items
         return Objects(items, row_labels(X), labels(getattr(table, "columns", None)))
+
+    @property
+    def allows_gaps(self) -> bool:
+        return super().allows_gaps or self.name == "nan_euclidean"
 
     @property
     def _needs_amounts(self) -> bool:
@@ -135,6 +144,26 @@ class FeatureMetric(Metric):
         if self.unit != 1 and _DEGREES[self.name]:
             scaled *= self.unit
         return scaled
+
+    def to_partners(self, items: Any, others: Any, partners: Ints) -> Floats:
+        found = (
+            None if self.params else quick_partners(self.name, self.unit, items, others, partners)
+        )
+        return super().to_partners(items, others, partners) if found is None else found
+
+    def as_points(self, sample: Any) -> tuple[Callable[[Any], Floats], bool] | None:
+        is_alike = self.name in (*_LIKE_POINTS, *_ROUGHLY_LIKE_POINTS)
+        if not is_alike or sparse.issparse(sample) or self.params.keys() - {"p"}:
+            return None
+        return self._points, self.name in _LIKE_POINTS and not self.params
+
+    def _points(self, items: Any) -> Floats:
+        rows = np.asarray(dense(items), np.float64) / self.unit
+        if self.name == "correlation":
+            rows -= rows.mean(axis=1, keepdims=True)
+        if self.name in ("cosine", "correlation"):
+            rows /= np.linalg.norm(rows, axis=1, keepdims=True)
+        return rows
 
     def _measure(self, a: Any, b: Any) -> Floats:
         found = between_sparse(a, b, self.name, self.params) if sparse.issparse(b) else None

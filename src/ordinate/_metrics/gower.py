@@ -34,6 +34,7 @@ class GowerMetric(Metric):
     orders: dict[int, list[str]] = field(default_factory=dict)
     kind = "features"
     name = "gower"
+    allows_gaps = True
 
     @property
     def nominal(self) -> list[int]:

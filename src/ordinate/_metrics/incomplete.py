@@ -20,6 +20,8 @@ PAIRWISE_METRICS = ("braycurtis", "correlation", "euclidean")
 class PairwiseMetric(FeatureMetric):
     """A pair with too few columns in common is missing."""
 
+    allows_gaps = True
+
     def check(self, objects: Objects) -> None:
         table = Objects(dense(objects.items), objects.ids, objects.columns)
         self._refuse_cells(table, np.isinf(table.items), "an infinite value")

@@ -1,12 +1,14 @@
 """What every metric offers."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from scipy import sparse
 from scipy.spatial.distance import squareform
 
-from ordinate._core.arrays import Floats
+from ordinate._core.arrays import Floats, Ints
 from ordinate._core.jit import kernel
 from ordinate._core.progress import report
 from ordinate._core.threads import thread_map
@@ -34,6 +36,34 @@ class Metric(ABC):
     @abstractmethod
     def between(self, a: Any, b: Any) -> Floats:
         """The len(a) × len(b) dissimilarities between two runs of items."""
+
+    def to_partners(self, items: Any, others: Any, partners: Ints) -> Floats:
+        """Row i holds the dissimilarities from `items[i]` to `others[partners[i]]`."""
+        values = np.empty(partners.shape)
+        for i, theirs in enumerate(partners):
+            values[i] = self.between(items[i : i + 1], others[theirs])[0]
+        return values
+
+    def as_points(self, sample: Any) -> tuple[Callable[[Any], Floats], bool] | None:
+        """A shortcut for a neighbour search among items like `sample`, if the metric has one.
+
+        It is a function from items to points whose Euclidean distances rank pairs about as the
+        metric does, and whether they rank them exactly so.
+        """
+        return None
+
+    @property
+    def allows_gaps(self) -> bool:
+        """Whether a row of features may hold NaN."""
+        return not self.is_one_set
+
+    def threads(self, n_jobs: int | None) -> int | None:
+        """How many threads may measure at once."""
+        return n_jobs if self.thread_safe else 1
+
+    def is_list(self, objects: Objects) -> bool:
+        """Whether the input is a sparse matrix, which lists the known pairs."""
+        return self.kind == "dissimilarity" and sparse.issparse(objects.items)
 
     def check(self, objects: Objects) -> None:  # noqa: B027
         """Refuse objects on which the metric is undefined."""
@@ -72,7 +102,7 @@ class Metric(ABC):
             report("Measuring", corner[0], n)
 
         corners = [(i, j) for i in range(0, n, _TILE) for j in range(i, n, _TILE)]
-        thread_map(fill, corners, n_jobs if self.thread_safe else 1)
+        thread_map(fill, corners, self.threads(n_jobs))
         return values, unit
 
 

@@ -120,6 +120,7 @@ class MixedMetric(Metric):
     caps: Floats
     typical: Floats
     kind = "features"
+    allows_gaps = True
     name = "mixed"
 
     def read(self, X: Any, like: Objects | None = None) -> Objects:
@@ -130,7 +131,6 @@ class MixedMetric(Metric):
         return _between(rows, columns, self.caps, self.typical)
 
     def to_partners(self, items: Any, others: Any, partners: Ints) -> Floats:
-        """Row i holds the dissimilarities from `items[i]` to `others[partners[i]]`."""
         sides = np.ascontiguousarray(items), np.ascontiguousarray(others)
         return _to_partners(*sides, partners, self.caps, self.typical)
 

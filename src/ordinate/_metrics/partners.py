@@ -1,4 +1,4 @@
-"""The dissimilarities between each object and a few others of its own, its partners."""
+"""Quick ways to measure each row of numbers against a few others of its own, its partners."""
 
 from typing import Any
 
@@ -7,31 +7,21 @@ from scipy import sparse
 
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.jit import fast_kernel
-from ordinate._metrics.features import FeatureMetric
-from ordinate._metrics.metric import Metric
-from ordinate._metrics.mixed import MixedMetric
-from ordinate._metrics.strings import StringMetric
 
 
-def to_partners(metric: Metric, items: Any, others: Any, partners: Ints) -> Floats:
-    """Row i holds the dissimilarities from `items[i]` to `others[partners[i]]`."""
-    rows, columns = np.arange(len(partners)).repeat(partners.shape[1]), partners.ravel()
-    if isinstance(metric, StringMetric):
-        return metric.paired(items, others, rows, columns).reshape(partners.shape)
-    if isinstance(metric, MixedMetric):
-        return metric.to_partners(items, others, partners)
-    if isinstance(metric, FeatureMetric) and not metric.params:
-        if sparse.issparse(others) and metric.name in _ROW_BY_ROW:
-            sides = sparse.csr_array(items)[rows], others[columns]
-            a, b = (side.astype(np.float64) / metric.unit for side in sides)
-            return _ROW_BY_ROW[metric.name](a, b, metric.unit).reshape(partners.shape)
-        if metric.name in _DENSE and _is_plain(others) and not sparse.issparse(items):
-            own = np.ascontiguousarray(items, np.float64)
-            return _dense(_DENSE.index(metric.name), own, np.asarray(others), partners, metric.unit)
-    values = np.empty(partners.shape)
-    for i, theirs in enumerate(partners):
-        values[i] = metric.between(items[i : i + 1], others[theirs])[0]
-    return values
+def quick_partners(
+    name: str, unit: float, items: Any, others: Any, partners: Ints
+) -> Floats | None:
+    """`Metric.to_partners` for the commonest metrics, or None where there is no quick way."""
+    if sparse.issparse(others) and name in _ROW_BY_ROW:
+        rows = np.arange(len(partners)).repeat(partners.shape[1])
+        sides = sparse.csr_array(items)[rows], others[partners.ravel()]
+        a, b = (side.astype(np.float64) / unit for side in sides)
+        return _ROW_BY_ROW[name](a, b, unit).reshape(partners.shape)
+    if name in _DENSE and _is_plain(others) and not sparse.issparse(items):
+        own = np.ascontiguousarray(items, np.float64)
+        return _dense(_DENSE.index(name), own, np.asarray(others), partners, unit)
+    return None
 
 
 def _is_plain(items: Any) -> bool:

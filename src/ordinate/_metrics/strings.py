@@ -86,13 +86,15 @@ class StringMetric(Metric):
 
         return manhattan_distances(*self._gram_counts(a, b))
 
-    def paired(self, a: Any, b: Any, rows: Ints, columns: Ints) -> Floats:
-        """The dissimilarity of each of `a[rows]` to the one of `b[columns]` in the same place."""
-        if self.name != "qgram":
-            return self._in_step(a[rows].tolist(), b[columns].tolist())
-        used, columns = np.unique(columns, return_inverse=True)
-        ours, theirs = self._gram_counts(a, b[used])
-        return np.asarray(abs(ours[rows] - theirs[columns]).sum(axis=1)).ravel()
+    def to_partners(self, items: Any, others: Any, partners: Ints) -> Floats:
+        rows, columns = np.arange(len(partners)).repeat(partners.shape[1]), partners.ravel()
+        if self.name == "qgram":
+            used, columns = np.unique(columns, return_inverse=True)
+            ours, theirs = self._gram_counts(items, others[used])
+            values = np.asarray(abs(ours[rows] - theirs[columns]).sum(axis=1))
+        else:
+            values = self._in_step(items[rows].tolist(), others[columns].tolist())
+        return values.reshape(partners.shape)
 
     def _all_pairs(self, a: list[str], b: list[str]) -> Floats:
         stop_if_abandoned()

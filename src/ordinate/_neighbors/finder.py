@@ -12,7 +12,6 @@ from ordinate._core.jit import kernel
 from ordinate._core.threads import thread_map
 from ordinate._core.triangle import row_chunks
 from ordinate._metrics.metric import Metric
-from ordinate._metrics.partners import to_partners
 from ordinate._neighbors.sketches import make_sketch
 from ordinate._neighbors.term_index import Grams, TermIndex
 from ordinate._neighbors.vector_index import VectorIndex
@@ -32,7 +31,7 @@ class Finder:
 
     def __init__(self, metric: Metric, items: Any, n_jobs: int | None) -> None:
         self._metric, self._items, self._n_jobs = metric, items, n_jobs
-        self._measuring_jobs = n_jobs if metric.thread_safe else 1
+        self._measuring_jobs = metric.threads(n_jobs)
         n = items.shape[0]
         self._shuffled = np.random.default_rng(0).permutation(n)
         sample = items[self._shuffled[:_SAMPLE]]
@@ -129,7 +128,7 @@ class Finder:
 
     def _ranked(self, items: Any, candidates: Ints, own: Ints, count: int) -> tuple[Floats, Ints]:
         candidates = _distinct(candidates, own, count, len(self._vectors))
-        values = to_partners(self._metric, items, self._items, candidates)
+        values = self._metric.to_partners(items, self._items, candidates)
         order = np.argsort(values, axis=1, kind="stable")[:, :count]
         return np.take_along_axis(values, order, 1), np.take_along_axis(candidates, order, 1)
 

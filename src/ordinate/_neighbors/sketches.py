@@ -6,10 +6,8 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from ordinate._core.arrays import Floats
-from ordinate._metrics.features import FeatureMetric
 from ordinate._metrics.metric import Metric
 
 _MOST_AXES = 64
@@ -41,34 +39,10 @@ class Sketch:
 
 def make_sketch(metric: Metric, sample: Any) -> Sketch:
     """From a random sample of the objects."""
-    if isinstance(metric, FeatureMetric) and not sparse.issparse(sample) and metric.name in _ROWS:
-        rows = partial(_ROWS[metric.name], unit=metric.unit)
-        is_exact = metric.name in _EXACT and not metric.params
-        if is_exact or not set(metric.params) - {"p"}:
-            return _of_features(rows, rows(sample), is_exact)
-    return _of_pivots(metric, sample[:_PIVOTS])
-
-
-def _scaled(items: Any, unit: float) -> Floats:
-    return _dense(items) / unit
-
-
-def _directions(items: Any, unit: float, centred: bool = False) -> Floats:
-    rows = _scaled(items, unit)
-    rows -= rows.mean(axis=1, keepdims=True) if centred else 0
-    return rows / np.linalg.norm(rows, axis=1, keepdims=True)
-
-
-def _dense(items: Any) -> Floats:
-    return np.asarray(items.toarray() if sparse.issparse(items) else items, np.float64)
-
-
-_EXACT = ("euclidean", "sqeuclidean", "cosine", "correlation")
-_ROWS: dict[str, Callable[..., Floats]] = {
-    **dict.fromkeys(("euclidean", "sqeuclidean", "cityblock", "chebyshev", "minkowski"), _scaled),
-    "cosine": _directions,
-    "correlation": partial(_directions, centred=True),
-}
+    if (shortcut := metric.as_points(sample)) is None:
+        return _of_pivots(metric, sample[:_PIVOTS])
+    rows, is_exact = shortcut
+    return _of_features(rows, rows(sample), is_exact)
 
 
 def _of_features(rows: Callable[[Any], Floats], sample: Floats, is_exact: bool) -> Sketch:

@@ -22,40 +22,39 @@ from ordinate.prepare._preparation import Preparation
 
 @dataclass(frozen=True)
 class Population:
-    """`objects` as `metric` measures them. Those of a precomputed matrix are its row numbers."""
+    """`objects` as `metric` measures them."""
 
     metric: Metric
     objects: Objects
 
+    @staticmethod
+    def of(metric: Metric, objects: Objects) -> "Population":
+        """A precomputed matrix becomes its row numbers, with a metric that looks them up."""
+        if metric.kind == "dissimilarity":
+            return _InMatrix(MatrixLookup(objects.items), metric.keep(objects))
+        return Population(metric, objects)
+
     @classmethod
-    def read(cls, source: Input) -> tuple[Self, Self, Preparation]:
+    def read(cls, source: Input) -> tuple["Population", "Population", Preparation]:
         """The objects as given and as prepared, and the steps with the statistics of them all."""
         metric, given = source.metric, source.objects
         steps, objects = prepared(given, metric, source.steps)
-        if metric.kind == "dissimilarity":
-            if sparse.issparse(objects.items):
-                raise InputError(
-                    "A sparse matrix has too few known pairs among any sample for landmarks. Fit "
-                    "the model on it directly, which takes no more memory than the matrix."
-                )
-            rows = metric.keep(objects)
-            return (
-                cls(MatrixLookup(given.items), rows),
-                cls(MatrixLookup(objects.items), rows),
-                steps,
+        if metric.is_list(objects):
+            raise InputError(
+                "A sparse matrix has too few known pairs among any sample for landmarks. Fit "
+                "the model on it directly, which takes no more memory than the matrix."
             )
-        # A bad object is found now, and not after the reference has been fitted.
-        for run in row_chunks(len(objects), objects.items.size // max(1, len(objects))):
-            metric.check(objects.take(run))
-        return cls(metric, given), cls(metric, objects), steps
+        if metric.kind != "dissimilarity":
+            # A bad object is found now, and not after the reference has been fitted.
+            for run in row_chunks(len(objects), objects.items.size // max(1, len(objects))):
+                metric.check(objects.take(run))
+        return cls.of(metric, given), cls.of(metric, objects), steps
 
     def __len__(self) -> int:
         return len(self.objects)
 
     def measured_like(self, fitted: Reference) -> Self:
         """With the settings that the metric learnt from the reference objects."""
-        if isinstance(self.metric, MatrixLookup):
-            return self
         return replace(self, metric=fitted.metric)
 
     def sample(self, size: int, rng: np.random.Generator, among: Ints | None = None) -> Ints:
@@ -68,32 +67,43 @@ class Population:
 
     def as_input(self, rows: Ints, source: Input | None = None) -> Input:
         """Some objects as a model takes them. With their `source`, they are read as all were."""
-        X, metric, objects = self._labelled(rows), self.metric, self.objects.take(rows)
-        if isinstance(metric, MatrixLookup):
-            objects = (metric := Precomputed()).read(X)
+        X, metric, objects = self._part(rows)
         if source is None:
             return Input(X, "", metric, objects)
         if source.encoder is not None:
             X = _safe_indexing(source.X, rows)
         return replace(source, X=X, objects=objects)
 
-    def _labelled(self, rows: Ints) -> Any:
-        """With ids, so that a model's messages name the right objects."""
-        sample = self.objects.take(rows)
-        items, ids = sample.items, pd.Index(sample.ids, dtype=object, tupleize_cols=False)
-        if isinstance(self.metric, MatrixLookup):
-            return pd.DataFrame(self._square(rows), ids, ids, copy=False)
-        if sparse.issparse(items) or items.ndim > 2 or items.dtype.kind not in "biufO":
-            return items
-        if items.ndim == 1:
-            return pd.Series(items, ids, items.dtype)
-        return pd.DataFrame(items, ids, sample.columns, items.dtype, copy=False)
+    def _part(self, rows: Ints) -> tuple[Any, Metric, Objects]:
+        """Some objects as a user would pass them, their metric, and what it reads from them."""
+        some = self.objects.take(rows)
+        X = some.items
+        # They carry their ids, so that a model's messages name the right objects.
+        if not (sparse.issparse(X) or X.ndim > 2 or X.dtype.kind not in "biufO"):
+            if X.ndim == 1:
+                X = pd.Series(X, _index(some), X.dtype)
+            else:
+                X = pd.DataFrame(X, _index(some), some.columns, X.dtype, copy=False)
+        return X, self.metric, some
 
-    def _square(self, rows: Ints) -> Any:
-        assert isinstance(self.metric, MatrixLookup)
-        if self.metric.matrix.ndim == 2:  # As it is, so that the model checks its symmetry.
-            return self.metric.matrix[np.ix_(rows, rows)]
-        square = np.empty((len(rows), len(rows)), self.metric.matrix.dtype)
-        for run in row_chunks(len(rows), len(rows)):
-            square[run] = self.metric.between(rows[run], rows)
-        return square
+
+class _InMatrix(Population):
+    metric: MatrixLookup
+
+    def measured_like(self, fitted: Reference) -> Self:
+        return self
+
+    def _part(self, rows: Ints) -> tuple[Any, Metric, Objects]:
+        matrix, ids = self.metric.matrix, _index(self.objects.take(rows))
+        if matrix.ndim == 2:  # As it is, so that the model checks its symmetry.
+            square = matrix[np.ix_(rows, rows)]
+        else:
+            square = np.empty((len(rows), len(rows)), matrix.dtype)
+            for run in row_chunks(len(rows), len(rows)):
+                square[run] = self.metric.between(rows[run], rows)
+        X = pd.DataFrame(square, ids, ids, copy=False)
+        return X, Precomputed(), Precomputed().read(X)
+
+
+def _index(objects: Objects) -> pd.Index:
+    return pd.Index(objects.ids, dtype=object, tupleize_cols=False)

@@ -18,7 +18,6 @@ from ordinate._core.threads import thread_map
 from ordinate._core.triangle import full_rows, position, row_chunks
 from ordinate._inputs.objects import Objects
 from ordinate._metrics.metric import Metric, safe_unit
-from ordinate._metrics.partners import to_partners
 from ordinate._neighbors.finder import Finder, chunks_of
 from ordinate._pairs.listed import ListedPairs, Sampling, make_listed
 from ordinate._pairs.pairs import Pairs
@@ -100,13 +99,13 @@ def sampled_pairs(
 
     def finish(rows: slice) -> None:
         whom = ring.take(places[rows, None] + steps, mode="wrap")
-        keep(rows, len(plan) - 1, *_sorted(to_partners(metric, items[rows], items, whom), whom))
+        keep(rows, len(plan) - 1, *_sorted(metric.to_partners(items[rows], items, whom), whom))
         order = np.argsort(values[rows], axis=1)
         for table in values, partners:
             table[rows] = np.take_along_axis(table[rows], order, axis=1)
         masses[rows] = by_column[order]
 
-    thread_map(finish, chunks_of(items, n, far), n_jobs if metric.thread_safe else 1)
+    thread_map(finish, chunks_of(items, n, far), metric.threads(n_jobs))
     report("Sampling pairs", len(plan), len(plan))
     pairs = _checked(values, partners, masses, unit, sampling, objects)
     measure = partial(_between, metric, items, n_jobs)
@@ -130,7 +129,7 @@ def _between(metric: Metric, items: Any, n_jobs: int | None, rows: Ints, columns
         return metric.between(items[rows], items[columns[run]])
 
     runs = row_chunks(len(columns), len(rows), 2**18)
-    return np.hstack(thread_map(measure, runs, n_jobs if metric.thread_safe else 1))
+    return np.hstack(thread_map(measure, runs, metric.threads(n_jobs)))
 
 
 def _far_count(sampling: Sampling, held: float, n_components: int) -> int:

@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from scipy import sparse
-
 from ordinate._core.errors import InputError
 from ordinate._core.memory import MOST_TO_FACTORISE, TooManyObjectsError, check_memory
 from ordinate._inputs.objects import Objects
@@ -46,7 +44,7 @@ def read_training(
     metric, objects, n = given.metric, given.objects, given.n
     check_count(n, n_components)
     plan = sampling and sampling(n)
-    if not _is_list(metric, objects):
+    if not metric.is_list(objects):
         _check_room(metric, n, weights is not None, plan, copies)
     preparation, objects = prepared(objects, metric, given.steps)
     metric = metric.learn(objects)
@@ -68,7 +66,7 @@ def measure(
 ) -> Pairs:
     """The pairs of prepared objects: all, those that a sparse matrix stores, or a sample."""
     n = metric.count(objects)
-    if _is_list(metric, objects):
+    if metric.is_list(objects):
         pairs = listed_pairs(objects, weights)
         return pairs if n > _MOST_TO_COMPLETE else pairs.completed("This")
     if sampling is not None and _needs_search(metric, n, weights is not None):
@@ -80,10 +78,6 @@ def measure(
     values, unit = metric.condensed(objects, ignored, n_jobs)
     whole = make_pairs(values, unit, weights, objects.ids, may_be_cut=may_be_cut)
     return whole if sampling is None or whole.are_nearest else thinned(whole, sampling, n_jobs)
-
-
-def _is_list(metric: Metric, objects: Objects) -> bool:
-    return metric.kind == "dissimilarity" and sparse.issparse(objects.items)
 
 
 def _needs_search(metric: Metric, n: int, has_weights: bool) -> bool:

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.errors import InputError, collected_warnings
@@ -45,7 +44,7 @@ class Wild:
 
 def find_wild(source: Input, weights: Any) -> Wild | None:
     """None if there are no such objects, which is usual."""
-    is_list = source.metric.kind == "dissimilarity" and sparse.issparse(source.objects.items)
+    is_list = source.metric.is_list(source.objects)
     if not (source.is_screened or is_list or source.n < FEWEST):
         # What is wrong with the input is for the fit to say.
         with suppress(InputError), collected_warnings(), np.errstate(all="ignore"):
@@ -109,12 +108,9 @@ def _table(source: Input) -> pd.DataFrame:
 
 def _only(source: Input, rows: Ints) -> Input:
     """The input as it would be if it had no other rows."""
-    metric, objects = source.metric, source.objects
     if source.encoder is not None and not source.encoder.takes_strings:
         return chosen_again(source, _table(source).iloc[rows])
-    if metric.kind == "dissimilarity":
-        metric, objects = MatrixLookup(objects.items), metric.keep(objects)
-    return Population(metric, objects).as_input(rows, source)
+    return Population.of(source.metric, source.objects).as_input(rows, source)
 
 
 def _read_like(some: Input, source: Input) -> Input:

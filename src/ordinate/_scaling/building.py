@@ -47,7 +47,7 @@ def make_landmarks(
     if masses.max() > 1 and len(rows) < len(np.unique(points, axis=0)):
         placer = placer.spread_out(_spreads(points, rows))
     chunks = row_chunks(len(points), len(rows), 2**17)
-    threads = n_jobs if metric.thread_safe else 1
+    threads = metric.threads(n_jobs)
     parts = thread_map(lambda run: metric.between(items[run], chosen), chunks, threads)
     values = np.maximum(np.vstack(parts), 0)
     values[np.isinf(values)] = np.nan  # The fit let these pass only if their weight was 0.

@@ -41,7 +41,7 @@ class Batch(NamedTuple):
         return row_chunks(n_rows, max(len(self.landmarks.objects), width // 16), _CHUNK_CELLS)
 
     def threads(self, n_jobs: int | None) -> int | None:
-        return n_jobs if self.landmarks.metric.thread_safe else 1
+        return self.landmarks.metric.threads(n_jobs)
 
 
 class Placed(NamedTuple):

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 from scipy.spatial.distance import squareform
 
 from ordinate._core.arrays import Ints
@@ -35,10 +34,9 @@ def tuning_subset(model: Any, X: Any, weights: Any, *, across: bool) -> Subset:
     if not isinstance(X, Input):
         return Subset(X, weights)
     metric, objects, n = X.metric, X.objects, X.n
-    is_list = metric.kind == "dissimilarity" and sparse.issparse(objects.items)
     if n <= _MOST_IN_FULL or not (across or sampling_for(model, n)):
         return Subset(X, weights)
-    if is_list:
+    if metric.is_list(objects):
         return _of_list(model, X, weights)
     everyone = Population.read(X)[0]
     rows = everyone.sample(_SIZE, np.random.default_rng(_SEED))

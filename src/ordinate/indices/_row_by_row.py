@@ -9,7 +9,6 @@ from ordinate._core.arrays import Floats, Ints
 from ordinate._core.triangle import objects_at, row_chunks
 from ordinate._metrics.input import take_apart
 from ordinate._metrics.lookup import MatrixLookup
-from ordinate._metrics.partners import to_partners
 from ordinate._pairs.entries import listed_pairs
 from ordinate._pairs.listed import ListedPairs
 from ordinate._pairs.pairs import ZERO, check_range
@@ -36,7 +35,7 @@ def dissimilarities_of(data: Any, name: Any, params: Any, prepare: Any) -> Dissi
         return _Measured(Population(metric, objects))
     if sparse.issparse(objects.items):
         return _Listed(listed_pairs(objects, None))
-    everyone = Population(MatrixLookup(objects.items), metric.keep(objects))
+    everyone = Population.of(metric, objects)
     # A part of the matrix shows whether it is symmetric and has a diagonal of zeros.
     Dissimilarities(everyone.as_input(everyone.sample(_MOST_TO_HOLD, np.random.default_rng(0))).X)
     return _Measured(everyone)
@@ -64,7 +63,7 @@ class _Measured(RowByRow):
         drawn = np.random.default_rng(0).choice(self.n * (self.n - 1) // 2, count, replace=False)
         items, (i, j) = self._objects.items, objects_at(np.sort(drawn), self.n)
         runs = row_chunks(count, self.width)
-        parts = [to_partners(self._metric, items[i[run]], items, j[run, None]) for run in runs]
+        parts = [self._metric.to_partners(items[i[run]], items, j[run, None]) for run in runs]
         values = self._checked(np.concatenate(parts).ravel(), i, j)
         known = ~np.isnan(values)
         return values[known], i[known], j[known]
