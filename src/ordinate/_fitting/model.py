@@ -2,7 +2,7 @@
 
 import copy
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, ClassVar, Self, TypeVar, dataclass_transform
 
 import numpy as np
@@ -148,6 +148,9 @@ class Model(Mapper, ABC):
         check_number("n_components", self.n_components, at_least=1, whole=True)
         Preparation.of(self.prepare)
         thread_count(self.n_jobs)
+        for parameter in fields(self):
+            if check := parameter.metadata.get("check"):
+                check(parameter.name, getattr(self, parameter.name))
 
     def _copies(self) -> int:
         """About how many arrays of all pairs a fit holds at once."""

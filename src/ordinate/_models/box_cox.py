@@ -9,13 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from ordinate._core.checks import check_number
 from ordinate._core.triangle import row_chunks
-from ordinate._fitting.documentation import documented
+from ordinate._fitting.declaring import number, public_model
 from ordinate._fitting.iterative import IterativeModel
-from ordinate._fitting.model import parameters
 from ordinate._losses import BoxCoxEnergy
-from ordinate._map.mapper import savable
 from ordinate._map.sample import PairSample
 from ordinate._pairs.pairs import Pairs
 from ordinate._placement.placer import Placer
@@ -27,9 +24,7 @@ from ordinate._transformations.shepard import Shepard
 _COLLAPSED = 1e-4  # The distance of every pair in the worst map, as a fraction of the mean δ.
 
 
-@savable
-@documented
-@parameters
+@public_model
 class BoxCoxMDS(IterativeModel):
     """An energy of attraction and repulsion, each a power of the distance, that balance at d = δ.
 
@@ -46,18 +41,12 @@ class BoxCoxMDS(IterativeModel):
         ρ. Below 0 small dissimilarities count for more, and above 0 large ones do.
     """
 
-    repulsion_power: float = 1.0
-    power: float = 1.0
-    weight_power: float = 0.0
+    repulsion_power: float = number(1.0, at_least=-1000, at_most=1000)
+    power: float = number(1.0, above=0, at_most=1000)
+    weight_power: float = number(0.0)
 
     def default_space(self) -> dict[str, Any]:
         return {"repulsion_power": (0.5, 6.0), "power": (0.5, 6.0), "weight_power": (-3.0, 3.0)}
-
-    def _check_params(self) -> None:
-        super()._check_params()
-        check_number("repulsion_power", self.repulsion_power, at_least=-1000, at_most=1000)
-        check_number("power", self.power, above=0, at_most=1000)
-        check_number("weight_power", self.weight_power)
 
     def _is_chaotic(self) -> bool:
         return True

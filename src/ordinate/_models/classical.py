@@ -5,17 +5,13 @@ properties of latent root and vector methods used in multivariate analysis.
 """
 
 from ordinate._core.checks import check_choice
-from ordinate._fitting.documentation import documented
-from ordinate._fitting.model import parameters
+from ordinate._fitting.declaring import public_model
 from ordinate._fitting.strain import StrainModel
-from ordinate._map.mapper import savable
 
 _EUCLIDEAN = ("euclidean", "l2", "hellinger", "robust_aitchison", "mahalanobis", "seuclidean")
 
 
-@savable
-@documented
-@parameters
+@public_model
 class ClassicalMDS(StrainModel):
     """Classical scaling, also called PCoA. On Euclidean distances it is PCA.
 

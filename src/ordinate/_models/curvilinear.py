@@ -10,14 +10,11 @@ from typing import Any
 import numpy as np
 
 from ordinate._core.arrays import Floats
-from ordinate._core.checks import check_number
-from ordinate._fitting.documentation import documented
+from ordinate._fitting.declaring import number, public_model
 from ordinate._fitting.geodesic import geodesic_pairs, with_routes
 from ordinate._fitting.iterative import IterativeModel
-from ordinate._fitting.model import parameters
 from ordinate._losses import CutStress, Stress
 from ordinate._map.layout import Layout
-from ordinate._map.mapper import savable
 from ordinate._map.sample import PairSample
 from ordinate._pairs.graphs import TIED, check_neighborhood
 from ordinate._pairs.pairs import Pairs
@@ -30,9 +27,7 @@ from ordinate._transformations.shepard import Shepard, squared_residuals, stress
 _STAGES = 5
 
 
-@savable
-@documented
-@parameters
+@public_model
 class CurvilinearMDS(IterativeModel):
     """Stress over the pairs that lie close in the map, which lets a curved surface tear and unroll.
 
@@ -50,9 +45,9 @@ class CurvilinearMDS(IterativeModel):
         If either is given, geodesics in that neighbourhood graph replace the dissimilarities.
     """
 
-    cutoff: float = 0.5
-    distance_power: float = 1.0
-    power: float = 1.0
+    cutoff: float = number(0.5, above=0, at_most=1)
+    distance_power: float = number(1.0, above=0)
+    power: float = number(1.0, above=0)
     n_neighbors: int | None = None
     radius: float | None = None
 
@@ -61,9 +56,6 @@ class CurvilinearMDS(IterativeModel):
 
     def _check_params(self) -> None:
         super()._check_params()
-        check_number("power", self.power, above=0)
-        check_number("cutoff", self.cutoff, above=0, at_most=1)
-        check_number("distance_power", self.distance_power, above=0)
         check_neighborhood(self.n_neighbors, self.radius)
 
     def _is_chaotic(self) -> bool:

@@ -12,18 +12,15 @@ import numpy as np
 import pandas as pd
 
 from ordinate._core.arrays import Floats, Ints
-from ordinate._core.checks import check_choice, check_number, check_switch
 from ordinate._core.encoding import saved
 from ordinate._core.errors import InputError, listing, warn
+from ordinate._fitting.declaring import choice, number, public_model, switch
 from ordinate._fitting.descending import DescendingModel
-from ordinate._fitting.documentation import documented
-from ordinate._fitting.model import parameters
 from ordinate._fitting.scouting import affordable, scouted, views
 from ordinate._inputs.objects import object_array
 from ordinate._kernels.distances import map_distances
 from ordinate._losses import Stress
 from ordinate._map.layout import Layout
-from ordinate._map.mapper import savable
 from ordinate._map.sample import PairSample
 from ordinate._metrics.catalogue import MetricLike, make_metric
 from ordinate._pairs.graphs import filled_values
@@ -66,9 +63,7 @@ class SubjectWeights:
         return pd.DataFrame(self.weights, index, axes).assign(stress=self.stresses)
 
 
-@savable
-@documented
-@parameters
+@public_model
 class IndividualMDS(DescendingModel):
     """One map of the matrices of several subjects, each of whom stretches its axes (INDSCAL).
 
@@ -91,10 +86,10 @@ class IndividualMDS(DescendingModel):
     """
 
     metric: MetricLike = "precomputed"
-    level: str = "ratio"
-    axis_weights: bool = True
-    power: float = 1.0
-    ties: str = "primary"
+    level: str = choice("ratio", LEVELS)
+    axis_weights: bool = switch(True)
+    power: float = number(1.0, above=0)
+    ties: str = choice("primary", ("primary", "secondary"))
 
     subjects_: Any = field(init=False)
     subject_weights_: Floats = field(init=False)
@@ -105,13 +100,6 @@ class IndividualMDS(DescendingModel):
         return (
             {"ties": ["primary", "secondary"]} if self.level == "ordinal" else {"power": (0.5, 3.0)}
         )
-
-    def _check_params(self) -> None:
-        super()._check_params()
-        check_choice("level", self.level, LEVELS)
-        check_switch("axis_weights", self.axis_weights)
-        check_number("power", self.power, above=0)
-        check_choice("ties", self.ties, ("primary", "secondary"))
 
     def _training(self, X: Any, weights: Any) -> Training:
         metric, steps = make_metric(self.metric, self.metric_params), Preparation.of(self.prepare)

@@ -8,21 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from ordinate._fitting.documentation import documented
+from ordinate._fitting.declaring import public_model
 from ordinate._fitting.geodesic import geodesic_pairs, with_routes
-from ordinate._fitting.model import parameters
 from ordinate._fitting.strain import StrainModel
 from ordinate._map.layout import Layout
-from ordinate._map.mapper import savable
 from ordinate._pairs.graphs import check_neighborhood, neighbor_range
 from ordinate._pairs.pairs import Pairs
 
 _NEIGHBORS = 5
 
 
-@savable
-@documented
-@parameters
+@public_model
 class Isomap(StrainModel):
     """Classical scaling of geodesics. `stress_` compares the map with those geodesics.
 

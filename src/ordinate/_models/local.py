@@ -9,12 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from ordinate._core.checks import check_number
 from ordinate._core.errors import warn
-from ordinate._fitting.documentation import documented
+from ordinate._fitting.declaring import number, public_model
 from ordinate._fitting.iterative import IterativeModel
-from ordinate._fitting.model import parameters
-from ordinate._map.mapper import savable
 from ordinate._map.sample import PairSample
 from ordinate._pairs.graphs import neighbor_range, neighborhood_graph
 from ordinate._pairs.listed import ListedPairs, Sampling
@@ -32,9 +29,7 @@ from ordinate._transformations.shepard import Shepard
 _TETHER = 0.1
 
 
-@savable
-@documented
-@parameters
+@public_model
 class LocalMDS(IterativeModel):
     """Springs between neighbours, and a weak repulsion between all other pairs.
 
@@ -51,19 +46,14 @@ class LocalMDS(IterativeModel):
         τ, from which t = τ × (2 `|N|` / n²) × the median dissimilarity of neighbours.
     """
 
-    n_neighbors: int = 10
-    repulsion: float = 1.0
+    n_neighbors: int = number(10, at_least=1, whole=True)
+    repulsion: float = number(1.0, above=0)
 
     def default_space(self) -> dict[str, Any]:
         return {"n_neighbors": (3, 50), "repulsion": (0.1, 5.0)}
 
     def _default_space(self, pairs: Pairs) -> dict[str, Any]:
         return self.default_space() | {"n_neighbors": neighbor_range(pairs.n)}
-
-    def _check_params(self) -> None:
-        super()._check_params()
-        check_number("n_neighbors", self.n_neighbors, at_least=1, whole=True)
-        check_number("repulsion", self.repulsion, above=0)
 
     def _recipe(self, pairs: Pairs) -> LocalRecipe:
         count = min(self.n_neighbors, pairs.n - 1)

@@ -9,13 +9,10 @@ from typing import Any
 import numpy as np
 
 from ordinate._core.arrays import Floats
-from ordinate._core.checks import check_choice, check_number
-from ordinate._fitting.documentation import documented
+from ordinate._fitting.declaring import choice, number, public_model
 from ordinate._fitting.iterative import IterativeModel
-from ordinate._fitting.model import parameters
 from ordinate._fitting.stress import without_twin_pairs
 from ordinate._losses import Stress
-from ordinate._map.mapper import savable
 from ordinate._map.sample import PairSample
 from ordinate._pairs.listed import ListedPairs
 from ordinate._pairs.pairs import Pairs
@@ -26,9 +23,7 @@ from ordinate._transformations.recipe import AnyRecipe, Recipe
 from ordinate._transformations.shepard import Shepard, squared_residuals
 
 
-@savable
-@documented
-@parameters
+@public_model
 class MDS(IterativeModel):
     """Metric and non-metric MDS.
 
@@ -51,26 +46,17 @@ class MDS(IterativeModel):
         The spline's degree, and its number of inner knots.
     """
 
-    level: str = "ratio"
-    power: float = 1.0
-    ties: str = "primary"
-    minkowski_p: float = 2.0
-    spline_degree: int = 2
-    spline_knots: int = 2
+    level: str = choice("ratio", LEVELS)
+    power: float = number(1.0, above=0)
+    ties: str = choice("primary", ("primary", "secondary"))
+    minkowski_p: float = number(2.0, at_least=1, at_most=20)
+    spline_degree: int = number(2, at_least=1, at_most=10, whole=True)
+    spline_knots: int = number(2, at_least=0, at_most=100, whole=True)
 
     def default_space(self) -> dict[str, Any]:
         if self.level in ("ordinal", "log"):  # These levels absorb any power.
             return {"minkowski_p": (1.0, 4.0)}
         return super().default_space()
-
-    def _check_params(self) -> None:
-        super()._check_params()
-        check_number("power", self.power, above=0)
-        check_choice("level", self.level, LEVELS)
-        check_choice("ties", self.ties, ("primary", "secondary"))
-        check_number("minkowski_p", self.minkowski_p, at_least=1, at_most=20)
-        check_number("spline_degree", self.spline_degree, at_least=1, at_most=10, whole=True)
-        check_number("spline_knots", self.spline_knots, at_least=0, at_most=100, whole=True)
 
     def _copies(self) -> int:
         return 2 if self._level() is None else 23 if self.level == "spline" else 14

@@ -10,19 +10,14 @@ from typing import Any
 import numpy as np
 
 from ordinate import _losses as losses
-from ordinate._core.checks import check_number
-from ordinate._fitting.documentation import documented
+from ordinate._fitting.declaring import number, public_model
 from ordinate._fitting.iterative import IterativeModel
-from ordinate._fitting.model import parameters
-from ordinate._map.mapper import savable
 from ordinate._pairs.pairs import Pairs
 from ordinate._solver.problem import Evaluation, Problem
 from ordinate._transformations.recipe import AnyRecipe, Recipe
 
 
-@savable
-@documented
-@parameters
+@public_model
 class PowerStress(IterativeModel):
     """Stress with a power on each of the distances, the dissimilarities and the weights.
 
@@ -42,20 +37,14 @@ class PowerStress(IterativeModel):
         ρ. Below 0 small dissimilarities count for more, and above 0 large ones do.
     """
 
-    distance_power: float = 1.0
-    power: float = 1.0
-    weight_power: float = 0.0
+    distance_power: float = number(1.0, at_least=0)
+    power: float = number(1.0, above=0)
+    weight_power: float = number(0.0)
 
     def default_space(self) -> dict[str, Any]:
         space = {"power": (0.5, 6.0), "weight_power": (-3.0, 3.0)}
         # Ramsay's stress is on another scale, so it is not compared with that of other powers.
         return {"distance_power": (0.5, 3.0), **space} if self.distance_power else space
-
-    def _check_params(self) -> None:
-        super()._check_params()
-        check_number("power", self.power, above=0)
-        check_number("distance_power", self.distance_power, at_least=0)
-        check_number("weight_power", self.weight_power)
 
     def _recipe(self, pairs: Pairs) -> Recipe:
         special: dict[float, losses.Loss] = {0: losses.LogStress(), 1: losses.Stress()}

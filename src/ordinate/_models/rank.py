@@ -18,14 +18,13 @@ from ordinate._core.checks import check_number
 from ordinate._core.threads import thread_map
 from ordinate._core.triangle import row_chunks
 from ordinate._fitting import starts
-from ordinate._fitting.documentation import documented
+from ordinate._fitting.declaring import public_model
 from ordinate._fitting.iterative import IterativeModel
-from ordinate._fitting.model import copy_test, parameters, unfitted
+from ordinate._fitting.model import copy_test, unfitted
 from ordinate._fitting.repeats import Distinct, clump_leaders, distinct_objects, with_repeats
 from ordinate._fitting.stress import without_twin_pairs
 from ordinate._losses import PoweredStress, Stress
 from ordinate._map.layout import Layout
-from ordinate._map.mapper import savable
 from ordinate._map.sample import PairSample
 from ordinate._pairs.graphs import filled_values
 from ordinate._pairs.listed import ListedPairs, Sampling
@@ -47,9 +46,7 @@ from ordinate._transformations.shepard import Shepard, squared_residuals
 _CRAMPED = 0.03
 
 
-@savable
-@documented
-@parameters
+@public_model
 class RankMDS(IterativeModel):
     """Neighbourhoods of every size, from the nearest neighbour to the whole map.
 

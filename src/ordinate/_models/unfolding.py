@@ -10,20 +10,18 @@ from typing import Any
 import numpy as np
 
 from ordinate._core.arrays import Floats, Ints
-from ordinate._core.checks import check_choice, check_number, check_switch
+from ordinate._core.checks import check_choice
 from ordinate._core.encoding import saved
 from ordinate._core.errors import InputError, listing, warn
 from ordinate._core.threads import thread_map
 from ordinate._core.triangle import row_chunks
+from ordinate._fitting.declaring import choice, number, public_model, switch
 from ordinate._fitting.descending import DescendingModel
-from ordinate._fitting.documentation import documented
-from ordinate._fitting.model import parameters
 from ordinate._fitting.scouting import scouted
 from ordinate._fitting.unfolding_starts import ratio_starts
 from ordinate._inputs.objects import Objects
 from ordinate._losses import Stress
 from ordinate._map.layout import Layout
-from ordinate._map.mapper import savable
 from ordinate._map.sample import PairSample
 from ordinate._metrics.catalogue import MetricLike
 from ordinate._pairs.pairs import Pairs
@@ -67,9 +65,7 @@ class Items:
         return {"item_embedding_": self.points.copy()}
 
 
-@savable
-@documented
-@parameters
+@public_model
 class Unfolding(DescendingModel):
     """People and items in one map, from a table with a row for each person.
 
@@ -92,11 +88,11 @@ class Unfolding(DescendingModel):
     """
 
     metric: MetricLike = "precomputed"
-    level: str = "ratio"
+    level: str = choice("ratio", ROW_LEVELS)
     conditional: str | None = None
-    ratings: bool = False
-    penalty: float = 1.0
-    power: float = 1.0
+    ratings: bool = switch(False)
+    penalty: float = number(1.0, at_least=0)
+    power: float = number(1.0, above=0)
 
     item_embedding_: Floats = field(init=False)
     _is_of_one_set = False
@@ -106,12 +102,8 @@ class Unfolding(DescendingModel):
 
     def _check_params(self) -> None:
         super()._check_params()
-        check_choice("level", self.level, ROW_LEVELS)
         if self.conditional is not None:
             check_choice("conditional", self.conditional, ("row", "overall"))
-        check_switch("ratings", self.ratings)
-        check_number("penalty", self.penalty, at_least=0)
-        check_number("power", self.power, above=0)
         if self.metric != "precomputed" or self.metric_params or self.prepare:
             raise InputError("Unfolding takes its table as it is, with no metric or preparation.")
 
