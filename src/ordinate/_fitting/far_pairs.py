@@ -19,9 +19,9 @@ from ordinate._fitting.stress import recipe_problem
 from ordinate._inputs.objects import Objects
 from ordinate._losses import Stress
 from ordinate._metrics.catalogue import make_metric
-from ordinate._pairs.listed import ListedPairs, Sampling, known_pairs
+from ordinate._pairs.listed import ListedPairs, known_pairs
 from ordinate._pairs.listed_graph import by_object
-from ordinate._pairs.pairs import Pairs
+from ordinate._pairs.pairs import Pairs, Sampling
 from ordinate._pairs.paths import pivot_paths
 from ordinate._pairs.sampling import sampled_pairs
 from ordinate._solver.classical import pivot_scaling

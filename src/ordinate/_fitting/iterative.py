@@ -17,9 +17,8 @@ from ordinate._fitting.stress import recipe_problem, stress_shepard
 from ordinate._map.layout import Layout
 from ordinate._map.restricted import finished, restricted
 from ordinate._map.sample import PairSample
-from ordinate._pairs.listed import ListedPairs, Sampling
 from ordinate._pairs.ordering import in_standard_order
-from ordinate._pairs.pairs import Pairs
+from ordinate._pairs.pairs import Pairs, Sampling
 from ordinate._pairs.paths import has_only_near_pairs
 from ordinate._placement.placer import Placer
 from ordinate._solver.problem import Evaluation, Problem
@@ -104,7 +103,7 @@ class IterativeModel(DescendingModel):
 
     def _layout(self, pairs: Pairs) -> Layout:
         mapped = self._mapped_pairs(pairs)
-        is_reordered = self._is_chaotic() and isinstance(self.init, str) and type(mapped) is Pairs
+        is_reordered = self._is_chaotic() and isinstance(self.init, str) and not mapped.is_listed
         is_reordered &= not (pairs.constraints or self.restriction)
         ordered, places = in_standard_order(mapped) if is_reordered else (mapped, None)
         recipe = self._recipe(ordered)
@@ -128,8 +127,7 @@ class IterativeModel(DescendingModel):
         anchors = np.ascontiguousarray(best.points.T) * unit
         placer = Placer(anchors, recipe, unit, unit, minkowski_p=p, **copy_test(pairs))
         sample = mapped.shared("sample", lambda: PairSample.of(mapped))
-        sampling = pairs.sampling if isinstance(pairs, ListedPairs) else None
-        layout = Layout(placer, stress, sample, convergence, sampling=sampling)
+        layout = Layout(placer, stress, sample, convergence, sampling=pairs.sampling)
         return finished(layout, problem.parametrisation, best.parameters, pairs)
 
     def _stress_at(self, mapped: Pairs, points: Floats, placer: Placer) -> float:

@@ -1,5 +1,7 @@
 """Where a descent begins. Coordinates have the shape (axes, n), and the unit of the pairs."""
 
+from functools import singledispatch
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -23,17 +25,11 @@ from ordinate._transformations.recipe import AnyRecipe
 _FIRM_PAIRS = 15  # For each coordinate. Folds were seen at up to 7.
 
 
+@singledispatch
 def classical(
     pairs: Pairs, recipe: AnyRecipe, problem: Problem, axes: int, n_jobs: int | None
 ) -> Start:
-    if isinstance(pairs, ListedPairs):
-        if pairs.masses is not None:
-            return Start(_sized(_outline(pairs, axes), pairs, recipe), rough=True)
-        plain = Problem(Stress(), problem.pairs, recipe.ideal_distances(pairs.values))
-        if not _may_fold(pairs, axes):
-            return Start(_fitted_to(_outline(pairs, axes), plain), rough=True)
-        roomy = _outline(pairs, axes + SPARE_AXES)
-        return Start(lowered(plain, _fitted_to(roomy, plain), axes, n_jobs), rough=True)
+    """Classical scaling of the distances that the loss would like."""
 
     def compute() -> Floats:
         ideal = recipe.ideal_distances(filled_values(pairs, exact=False))
@@ -47,6 +43,19 @@ def classical(
     if recipe.ideal_power != 1:
         return Start(compute(), rough=True)
     return Start(pairs.shared(("start", axes, problem.may_use_single), compute), rough=True)
+
+
+@classical.register
+def _(
+    pairs: ListedPairs, recipe: AnyRecipe, problem: Problem, axes: int, n_jobs: int | None
+) -> Start:
+    if pairs.masses is not None:
+        return Start(_sized(_outline(pairs, axes), pairs, recipe), rough=True)
+    plain = Problem(Stress(), problem.pairs, recipe.ideal_distances(pairs.values))
+    if not _may_fold(pairs, axes):
+        return Start(_fitted_to(_outline(pairs, axes), plain), rough=True)
+    roomy = _outline(pairs, axes + SPARE_AXES)
+    return Start(lowered(plain, _fitted_to(roomy, plain), axes, n_jobs), rough=True)
 
 
 def _may_fold(pairs: Pairs, axes: int) -> bool:

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 from ordinate._core.arrays import Floats
 from ordinate._core.encoding import saved
 from ordinate._map.sample import PairSample
-from ordinate._pairs.listed import Sampling
+from ordinate._pairs.pairs import Sampling
 from ordinate._placement.placer import Placer
 from ordinate._solver.descent import Stop
 

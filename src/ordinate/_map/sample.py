@@ -1,17 +1,18 @@
 """Some of the pairs of a fit, which a map keeps for its Shepard diagram."""
 
 from dataclasses import dataclass
+from functools import singledispatch
 
 import numpy as np
 
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.encoding import saved
+from ordinate._core.triangle import objects_at
 from ordinate._kernels.distances import map_distances
 from ordinate._pairs.listed import ListedPairs
 from ordinate._pairs.pairs import Pairs
 from ordinate._pairs.subjects import SubjectPairs
 from ordinate._placement.placer import Placer
-from ordinate._solver.pair_set import Triangle, pair_set
 
 _MOST_KEPT = 20_000
 
@@ -28,40 +29,14 @@ class PairSample:
     ends: tuple[Ints, Ints] | None = None
     subjects: Ints | None = None  # Whose pair each one is, if there are several.
 
-    @classmethod
-    def of(cls, pairs: Pairs, most: int | None = _MOST_KEPT) -> "PairSample":
-        if isinstance(pairs, ListedPairs):
-            return cls._of_list(pairs, most)
-        if isinstance(pairs, SubjectPairs):
-            return cls._of_subjects(pairs, most)
-        stride = 1 if most is None else -(-len(pairs.values) // most)
-        return cls(*_taken(pairs, slice(None, None, stride)), stride, pairs.twins)
-
-    @classmethod
-    def _of_list(cls, pairs: ListedPairs, most: int | None) -> "PairSample":
-        """A sampled list has far more near pairs than its share, which the draw evens out."""
-        at = pairs.drawn(most or len(pairs.values))
-        low, high = np.sort(pairs.ends(at), axis=0)
-        keys, firsts = np.unique(low * pairs.n + high, return_index=True)
-        i, j = np.divmod(keys, pairs.n)
-        at, given = at[firsts], pairs.given_weights
-        weights = None if given is None else given[at].astype(np.float64)
-        is_whole = pairs.masses is None and len(at) == len(pairs.values)
-        return cls(pairs.values[at].astype(np.float64), weights, int(is_whole), pairs.twins, (i, j))
-
-    @classmethod
-    def _of_subjects(cls, pairs: SubjectPairs, most: int | None) -> "PairSample":
-        given = pairs.weights
-        subjects, at = np.nonzero(~np.isnan(pairs.each) & (True if given is None else given > 0))
-        if not (is_whole := most is None or len(at) <= most):
-            some = np.sort(np.random.default_rng(0).choice(len(at), most, replace=False))
-            subjects, at = subjects[some], at[some]
-        weights, ends = None if given is None else given[at], Triangle(pairs.n).ends(at)
-        return cls(pairs.each[subjects, at], weights, int(is_whole), None, ends, subjects)
+    @staticmethod
+    def of(pairs: Pairs, most: int | None = _MOST_KEPT) -> "PairSample":
+        """About `most` of the pairs, or all if that is None."""
+        return _sample(pairs, most)
 
     @classmethod
     def at(cls, pairs: Pairs, positions: Ints) -> "PairSample":
-        return cls(*_taken(pairs, positions), 0, pairs.twins, pair_set(pairs).ends(positions))
+        return cls(*_taken(pairs, positions), 0, pairs.twins, pairs.ends(positions))
 
     @property
     def is_whole(self) -> bool:
@@ -69,7 +44,7 @@ class PairSample:
         return self.stride == 1
 
     def objects(self, n: int) -> tuple[Ints, Ints]:
-        return self.ends or Triangle(n).ends(np.arange(len(self.values)) * self.stride)
+        return self.ends or objects_at(np.arange(len(self.values)) * self.stride, n)
 
     def known(self, n: int) -> tuple[Floats, Floats]:
         """The values with 0 for NaN, and the weights with 0 for missing pairs and for twins."""
@@ -86,6 +61,37 @@ class PairSample:
             return map_distances(points.T, placer.minkowski_p)
         i, j = self.objects(len(points))
         return np.linalg.norm(points[i] - points[j], placer.minkowski_p or 2, axis=1)
+
+
+@singledispatch
+def _sample(pairs: Pairs, most: int | None) -> PairSample:
+    stride = 1 if most is None else -(-len(pairs.values) // most)
+    return PairSample(*_taken(pairs, slice(None, None, stride)), stride, pairs.twins)
+
+
+@_sample.register
+def _of_list(pairs: ListedPairs, most: int | None) -> PairSample:
+    """A sampled list has far more near pairs than its share, which the draw evens out."""
+    at = pairs.drawn(most or len(pairs.values))
+    low, high = np.sort(pairs.ends(at), axis=0)
+    keys, firsts = np.unique(low * pairs.n + high, return_index=True)
+    i, j = np.divmod(keys, pairs.n)
+    at, given = at[firsts], pairs.given_weights
+    values = pairs.values[at].astype(np.float64)
+    weights = None if given is None else given[at].astype(np.float64)
+    is_whole = pairs.masses is None and len(at) == len(pairs.values)
+    return PairSample(values, weights, int(is_whole), pairs.twins, (i, j))
+
+
+@_sample.register
+def _of_subjects(pairs: SubjectPairs, most: int | None) -> PairSample:
+    given = pairs.weights
+    subjects, at = np.nonzero(~np.isnan(pairs.each) & (True if given is None else given > 0))
+    if not (is_whole := most is None or len(at) <= most):
+        some = np.sort(np.random.default_rng(0).choice(len(at), most, replace=False))
+        subjects, at = subjects[some], at[some]
+    values, weights = pairs.each[subjects, at], None if given is None else given[at]
+    return PairSample(values, weights, int(is_whole), None, pairs.ends(at), subjects)
 
 
 def _taken(pairs: Pairs, at: slice | Ints) -> tuple[Floats, Floats | None]:

@@ -18,7 +18,7 @@ from ordinate._pairs.pairs import Pairs, check_linked
 
 # Values this close are tied, so that a change of unit cannot change who is a neighbour.
 TIED = 1e-10
-_SHORTEST_EDGE = 1e-300  # SciPy's graphs read a length of 0 as no edge.
+SHORTEST_EDGE = 1e-300  # SciPy's graphs read a length of 0 as no edge.
 _DETOURS = 64
 
 
@@ -39,7 +39,7 @@ class Graph:
 
     def adjacency(self) -> Any:
         n = len(self.reach)
-        lengths = np.maximum(self.lengths, _SHORTEST_EDGE, dtype=np.float64)
+        lengths = np.maximum(self.lengths, SHORTEST_EDGE, dtype=np.float64)
         i, j = (ends.astype(np.int32) for ends in objects_at(self.edges, n))
         upper = sparse.csr_array((lengths, (i, j)), shape=(n, n))
         return upper + upper.T

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from functools import singledispatch
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
+from scipy.spatial.distance import squareform
 
 from ordinate._core.arrays import Bools, Floats, Ints
-from ordinate._core.encoding import saved
 from ordinate._core.jit import kernel
 from ordinate._core.memory import TooManyObjectsError, check_memory
 from ordinate._core.triangle import objects_at, position, row_chunks, row_start
@@ -22,21 +23,9 @@ from ordinate._pairs.pairs import (
     make_pairs,
     rescale,
 )
+from ordinate._pairs.pairs import Sampling as Sampling
 
 _TYPICAL = 200_000
-
-
-@saved("sampling")
-class Sampling(NamedTuple):
-    """Each object gets `near` partners for each fourfold range of rank, and some at random.
-
-    Those are from `far` to `most_far`: the more, the less of the data a map's axes can hold.
-    """
-
-    near: int
-    far: int
-    most_far: int
-    seed: int = 0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,11 +45,11 @@ class ListedPairs(Pairs):
     partners: Ints
     masses: Floats | None = None
     given_weights: Floats | None = None
-    sampling: Sampling | None = None
     guide: Floats | None = None
     source: Pairs | None = None
     measure: Callable[[Ints, Ints], Floats] | None = None
     resample: Callable[[Ints], "ListedPairs"] | None = None
+    is_listed = True
 
     @property
     def n(self) -> int:
@@ -115,27 +104,34 @@ class ListedPairs(Pairs):
         values[rows[:, None] == columns] = np.nan
         return values
 
-    def whole(self, purpose: str) -> Pairs:
-        if self.measure is None:
-            return self.source or self.completed(purpose)
-        self._check_room(purpose, 3)
+    def among(self, rows: Ints) -> Pairs:
+        if self.source is not None:
+            return self.source.among(rows)
+        some = make_pairs(squareform(self.between(rows, rows), checks=False), self.unit, None)
+        return replace(some, constraints=self.constraints.take(rows))
+
+    def whole(self, purpose: str, copies: int = 3) -> Pairs:
+        if self.source is not None:
+            return self.source
+        size = self.n * (self.n - 1) // 2 * np.dtype(storage_type(self.n)).itemsize
+        what = f"{purpose} needs all pairs of the {self.n:,} objects, which"
+        check_memory(size * (copies + 1), what, "", TooManyObjectsError)
+        return self._with_gaps() if self.measure is None else self._measured(self.measure)
+
+    completed = whole
+
+    def _measured(self, measure: Callable[[Ints, Ints], Floats]) -> Pairs:
         values, everyone = np.empty(self.n * (self.n - 1) // 2), np.arange(self.n)
         for run in row_chunks(self.n - 1, self.n):
-            block = self.measure(everyone[run], everyone)
+            block = measure(everyone[run], everyone)
             start, stop = row_start(run.start, self.n), row_start(run.stop, self.n)
             values[start:stop] = block[everyone[run, None] < everyone]
         return make_pairs(values, 1.0, None, self.ids)
 
-    def _check_room(self, purpose: str, copies: int) -> None:
-        size = self.n * (self.n - 1) // 2 * np.dtype(storage_type(self.n)).itemsize
-        what = f"{purpose} needs all pairs of the {self.n:,} objects, which"
-        check_memory(size * (copies + 1), what, "", TooManyObjectsError)
-
-    def completed(self, purpose: str, copies: int = 3) -> Pairs:
+    def _with_gaps(self) -> Pairs:
         """As condensed arrays, in which the pairs that are not listed are missing."""
         n, size = self.n, self.n * (self.n - 1) // 2
         dtype = np.dtype(storage_type(n))
-        self._check_room(purpose, copies)
         at = position(*self.ends(np.arange(len(self.values))), n)
         values, weights = np.full(size, np.nan, dtype), np.zeros(size, dtype)
         values[at] = self.values
@@ -178,10 +174,9 @@ def make_listed(
     return replace(pairs, unit=high * unit, least=least, has_zeros=low <= ZERO * high)
 
 
+@singledispatch
 def known_pairs(pairs: Pairs) -> ListedPairs:
     """As a list, which has weights only if they differ."""
-    if isinstance(pairs, ListedPairs):
-        return pairs
     known = np.flatnonzero(~np.isnan(pairs.values))
     i, j = objects_at(known, pairs.n)
     given = None if pairs.weights is None else pairs.weights[known]
@@ -189,6 +184,9 @@ def known_pairs(pairs: Pairs) -> ListedPairs:
     rows = {"starts": np.searchsorted(i, np.arange(pairs.n + 1)), "partners": j.astype(np.int32)}
     changes = {"values": pairs.values[known], "weights": given, "given_weights": given}
     return pairs.extended(ListedPairs, **rows, **changes, n_missing=0)
+
+
+known_pairs.register(ListedPairs, lambda pairs: pairs)
 
 
 def owners(starts: Ints, positions: Ints) -> Ints:

@@ -1,11 +1,12 @@
 """The pairs between groups of objects that are alike, with each group as one object."""
 
 from dataclasses import replace
+from functools import singledispatch
 
 import numpy as np
 
 from ordinate._core.arrays import Floats, Ints
-from ordinate._core.triangle import objects_at, position, row_chunks
+from ordinate._core.triangle import position, row_chunks
 from ordinate._pairs.listed import ListedPairs
 from ordinate._pairs.pairs import Pairs
 from ordinate._pairs.sampling import MOST_TO_THIN, thinned
@@ -14,27 +15,14 @@ from ordinate._pairs.sampling import MOST_TO_THIN, thinned
 def merged(pairs: Pairs, groups: Ints, rows: Ints | None = None) -> tuple[Pairs, Ints]:
     """The pairs in their old unit, and the object that stands for each: `rows`, or its first."""
     rows = np.unique(groups, return_index=True)[1] if rows is None else rows
-    if len(rows) == pairs.n:
-        return pairs, rows
-    if not isinstance(pairs, ListedPairs):
-        return _of_all(pairs, groups, rows), rows
-    if pairs.sampling is None:
-        return _of_given(pairs, groups), rows
-    if pairs.source is not None:
-        whole = _of_all(pairs.source, groups, rows)
-        return whole if len(rows) <= MOST_TO_THIN else thinned(whole, pairs.sampling, 1), rows
-    if len(rows) <= MOST_TO_THIN:
-        return _among(pairs, rows), rows
-    assert pairs.resample is not None
-    return pairs.resample(rows).in_unit(pairs.unit), rows
+    return pairs if len(rows) == pairs.n else _merged(pairs, groups, rows), rows
 
 
 def weighted(pairs: Pairs, factors: Floats) -> Pairs:
     """With each pair's weight multiplied by the factors of its two objects."""
     weights = np.ones_like(pairs.values) if pairs.weights is None else pairs.weights.copy()
     for run in row_chunks(len(weights), 1):
-        at = np.arange(run.start, run.stop)
-        i, j = pairs.ends(at) if isinstance(pairs, ListedPairs) else objects_at(at, pairs.n)
+        i, j = pairs.ends(np.arange(run.start, run.stop))
         weights[run] *= factors[i] * factors[j]
     return replace(pairs, weights=weights)
 
@@ -46,7 +34,8 @@ def _among(pairs: Pairs, rows: Ints) -> Pairs:
     return _whole(values, 1.0 * ~np.isnan(values) if np.isnan(values).any() else None, pairs)
 
 
-def _of_all(pairs: Pairs, groups: Ints, rows: Ints) -> Pairs:
+@singledispatch
+def _merged(pairs: Pairs, groups: Ints, rows: Ints) -> Pairs:
     """A pair of groups is known if that of any two members is, and has their mean weight."""
     if pairs.weights is None:
         return _among(pairs, rows)
@@ -54,13 +43,26 @@ def _of_all(pairs: Pairs, groups: Ints, rows: Ints) -> Pairs:
     sums, weights = np.zeros((2, count * (count - 1) // 2))
     for run in row_chunks(len(pairs.values), 1):
         known = run.start + np.flatnonzero(pairs.weights[run])
-        a, b = (groups[ends] for ends in objects_at(known, pairs.n))
+        a, b = (groups[ends] for ends in pairs.ends(known))
         known, a, b = known[a != b], a[a != b], b[a != b]
         at, shares = position(a, b, count), pairs.weights[known] / (sizes[a] * sizes[b])
         np.add.at(sums, at, shares * pairs.values[known])
         np.add.at(weights, at, shares)
     values = np.divide(sums, weights, out=np.full(len(sums), np.nan), where=weights > 0)
     return _whole(values.astype(pairs.values.dtype), weights, pairs)
+
+
+@_merged.register
+def _(pairs: ListedPairs, groups: Ints, rows: Ints) -> Pairs:
+    if pairs.sampling is None:
+        return _of_given(pairs, groups)
+    if pairs.source is not None:
+        whole = _merged(pairs.source, groups, rows)
+        return whole if len(rows) <= MOST_TO_THIN else thinned(whole, pairs.sampling, 1)
+    if len(rows) <= MOST_TO_THIN:
+        return _among(pairs, rows)
+    assert pairs.resample is not None
+    return pairs.resample(rows).in_unit(pairs.unit)
 
 
 def _whole(values: Floats, weights: Floats | None, like: Pairs) -> Pairs:

@@ -1,14 +1,15 @@
 """The checked dissimilarities of all pairs, from which every fit starts."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, fields
-from typing import Any, TypeVar
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 
 from ordinate._core.arrays import Bools, Floats, Ints
+from ordinate._core.encoding import saved
 from ordinate._core.errors import InputError, warn
-from ordinate._core.triangle import full_rows, objects_at, row_chunks, side
+from ordinate._core.triangle import full_rows, objects_at, position, row_chunks, side
 from ordinate._inputs.near_lists import known_are_nearest
 from ordinate._inputs.objects import name_objects
 from ordinate._metrics.precomputed import ROUND_OFF
@@ -22,6 +23,20 @@ ZERO = 1e-12
 _LOST = 1e-9
 
 
+@saved("sampling")
+class Sampling(NamedTuple):
+    """How many partners each object gets in a sample of the pairs.
+
+    It gets `near` from each fourfold range of rank, and between `far` and `most_far` at random.
+    Data that a map's axes hold poorly need more of the random ones.
+    """
+
+    near: int
+    far: int
+    most_far: int
+    seed: int = 0
+
+
 @dataclass(frozen=True)
 class Pairs:
     """Condensed dissimilarities, divided by `unit` so that the largest is 1.
@@ -30,6 +45,10 @@ class Pairs:
     `least` is the smallest positive value. `twins` gives each object the number of its group of
     identical objects, and is None if all differ. `constraints` restrict their map. If the known
     pairs `are_nearest`, the missing ones are far, and no known pair need link two groups.
+    `sampling` is set if the pairs are a sample that stands for all.
+
+    The methods are the protocol that every kind of pairs follows. Code that needs an algorithm of
+    its own for one kind registers it with `functools.singledispatch`.
     """
 
     values: Floats
@@ -42,7 +61,10 @@ class Pairs:
     ids: Any = field(default=None, kw_only=True, repr=False)
     constraints: Constraints = field(default_factory=Constraints, kw_only=True)
     are_nearest: bool = field(default=False, kw_only=True)
+    sampling: Sampling | None = field(default=None, kw_only=True)
     _shared: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
+    is_listed: ClassVar[bool] = False  # Whether only some pairs have a place in `values`.
+    is_one_set: ClassVar[bool] = True  # Or else every pair is of a person and an item.
 
     @property
     def n(self) -> int:
@@ -52,6 +74,15 @@ class Pairs:
     def is_weighted_by_counts(self) -> bool:
         return False
 
+    @property
+    def most_axes(self) -> int:
+        """The most dimensions in which a map of these pairs makes sense."""
+        return self.n - 1
+
+    def ends(self, positions: Ints) -> tuple[Ints, Ints]:
+        """The two objects of the pairs at these positions."""
+        return objects_at(positions, self.n)
+
     def typical_values(self) -> Floats:
         """Values with the distribution of all pairs, for means and quantiles. Some may be NaN."""
         return self.values
@@ -60,8 +91,20 @@ class Pairs:
         """The values from some objects to others, or to all. NaN from an object to itself."""
         return full_rows(self.values, rows, np.nan)[:, slice(None) if columns is None else columns]
 
-    def whole(self, purpose: str) -> "Pairs":
-        """With a place for every pair. `purpose` is what needs that, for a message."""
+    def among(self, rows: Ints) -> "Pairs":
+        """All pairs of some objects, checked afresh. One that is named twice has a twin."""
+        i, j = (rows[ends] for ends in np.triu_indices(len(rows), 1))
+        at = position(i, j, self.n)
+        values = np.where(i == j, 0, self.values[at])
+        weights = None if self.weights is None else np.where(i == j, 1, self.weights[at])
+        some = make_pairs(values, self.unit, weights)
+        return replace(some, constraints=self.constraints.take(rows))
+
+    def whole(self, purpose: str, copies: int = 3) -> "Pairs":
+        """With a place for every pair, if there is memory for so many `copies` of them.
+
+        `purpose` names what needs them all, for the message if there is not.
+        """
         return self
 
     def linked_groups(self, links: Bools) -> Ints:

@@ -53,6 +53,11 @@ class TablePairs(ListedPairs):
     """The known cells of a `table`, which is in the input's units."""
 
     table: Floats
+    is_one_set = False
+
+    @property
+    def most_axes(self) -> int:
+        return self.table.shape[1] - 1
 
     @property
     def row_starts(self) -> Ints:

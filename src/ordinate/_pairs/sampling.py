@@ -19,8 +19,8 @@ from ordinate._core.triangle import full_rows, position, row_chunks
 from ordinate._inputs.objects import Objects
 from ordinate._metrics.metric import Metric, safe_unit
 from ordinate._neighbors.finder import Finder, chunks_of
-from ordinate._pairs.listed import ListedPairs, Sampling, make_listed
-from ordinate._pairs.pairs import Pairs
+from ordinate._pairs.listed import ListedPairs, make_listed
+from ordinate._pairs.pairs import Pairs, Sampling
 
 MOST_TO_THIN = 2000  # Up to here it is quicker to measure all pairs than to search.
 _GUIDE_AXES = 8

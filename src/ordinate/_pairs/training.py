@@ -9,8 +9,7 @@ from ordinate._inputs.objects import Objects
 from ordinate._metrics.input import Input
 from ordinate._metrics.metric import SINGLE_PRECISION_ABOVE, Metric
 from ordinate._pairs.entries import listed_pairs
-from ordinate._pairs.listed import ListedPairs, Sampling
-from ordinate._pairs.pairs import Pairs, make_pairs
+from ordinate._pairs.pairs import Pairs, Sampling, make_pairs
 from ordinate._pairs.reference import Reference, prepared
 from ordinate._pairs.sampling import MOST_TO_THIN, partner_count, sampled_pairs, thinned
 from ordinate._pairs.weights import read_weights
@@ -51,8 +50,8 @@ def read_training(
     pairs = measure(metric, objects, weights, plan, n_components, n_jobs)
     if pairs.n_missing and weights is None:  # The values and their weights are there by now.
         _check_room(metric, n, True, None, copies - 2)
-    if sampling is None and isinstance(pairs, ListedPairs):
-        pairs = pairs.completed("This", copies)
+    if sampling is None:
+        pairs = pairs.whole("This", copies)
     return Training(Reference(metric, metric.keep(objects), preparation, given.encoder), pairs)
 
 
@@ -68,7 +67,7 @@ def measure(
     n = metric.count(objects)
     if metric.is_list(objects):
         pairs = listed_pairs(objects, weights)
-        return pairs if n > _MOST_TO_COMPLETE else pairs.completed("This")
+        return pairs if n > _MOST_TO_COMPLETE else pairs.whole("This")
     if sampling is not None and _needs_search(metric, n, weights is not None):
         metric.check(objects)
         return sampled_pairs(metric, objects, sampling, n_components, n_jobs)

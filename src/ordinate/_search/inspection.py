@@ -10,9 +10,7 @@ from ordinate._core.arrays import Floats
 from ordinate._fitting.far_pairs import with_far_pairs
 from ordinate._map.defects import Kind, find_defects
 from ordinate._map.layout import Layout
-from ordinate._pairs.listed import ListedPairs
 from ordinate._pairs.pairs import Pairs
-from ordinate._pairs.preferences import TablePairs
 from ordinate._search.gaps import false_gap
 from ordinate._solver.pair_set import pair_set
 from ordinate.indices._configuration import UndefinedIndexError
@@ -42,8 +40,7 @@ class Inspector:
         pairs = with_far_pairs(pairs, None) if pairs.are_nearest else pairs
         whole = pairs.whole("A search")
         # The misfit of a sample would stand for that of all pairs only roughly.
-        is_sample = isinstance(pairs, ListedPairs) and pairs.sampling is not None
-        self.pairs, self.data = whole if is_sample else pairs, Dissimilarities(whole)
+        self.pairs, self.data = pairs if pairs.sampling is None else whole, Dissimilarities(whole)
         self._has_ranks = False
         with suppress(UndefinedIndexError):  # Too few pairs are known to put any in order.
             self._has_ranks = bool(self.data.shared(probe_ranks))
@@ -58,7 +55,7 @@ class Inspector:
         flaws = [_FLAWS.get(d.kind, f"is {d.kind}") for d in defects if d.is_of_the_model]
         # A model whose own stress is the misfit has no reason to widen a gap.
         is_plain = layout is not None and math.isclose(layout.stress, error, rel_tol=1e-4)
-        may_part = error > _TRUE_TO_SCALE and not (is_plain or isinstance(self.pairs, TablePairs))
+        may_part = error > _TRUE_TO_SCALE and self.pairs.is_one_set and not is_plain
         if not flaws and may_part and false_gap(points, self.data):
             flaws = ["has a wide gap between groups that the dissimilarities do not set apart"]
         return Inspection(kept, error, flaws[0] if flaws else "")

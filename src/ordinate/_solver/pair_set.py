@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import singledispatch
 from itertools import pairwise
 
 import numpy as np
@@ -203,8 +204,12 @@ class PairList(PairSet):
         return 1.0 if self.masses is None else self.masses[run]
 
 
+@singledispatch
 def pair_set(pairs: Pairs) -> PairSet:
     """The set whose dissimilarities these are."""
-    if isinstance(pairs, ListedPairs):
-        return PairList(pairs.n, pairs.starts, pairs.partners, pairs.masses)
     return Triangle(pairs.n)
+
+
+@pair_set.register
+def _(pairs: ListedPairs) -> PairSet:
+    return PairList(pairs.n, pairs.starts, pairs.partners, pairs.masses)

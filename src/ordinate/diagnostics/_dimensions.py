@@ -12,7 +12,6 @@ from ordinate._map.fitted import FittedMap
 from ordinate._map.mapper import Mapper
 from ordinate._map.restricted import allows
 from ordinate._pairs.pairs import Pairs
-from ordinate._pairs.preferences import TablePairs
 from ordinate.diagnostics._fit import Fit
 from ordinate.diagnostics._refits import refit
 
@@ -50,8 +49,8 @@ def dimension_table(
     own = fitted.coordinates.shape[1]
     if dimensions is None:
         usual = {*range(1, _MOST_BY_DEFAULT + 1), own, own + 1}
-        most = pairs.table.shape[1] if isinstance(pairs, TablePairs) else pairs.n
-        dimensions = [count for count in usual if count < most and allows(fitted.layout, count)]
+        most = pairs.most_axes
+        dimensions = [count for count in usual if count <= most and allows(fitted.layout, count)]
     counts = list(dimensions) if isinstance(dimensions, Iterable) else []
     if not counts:
         raise InputError(f"dimensions must list numbers, such as range(1, 7), not {dimensions!r}.")
