@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from ordinate._cli.console import Console
 from ordinate._cli.metadata import asked_metadata
 from ordinate._cli.options import DataOptions, FileOptions
-from ordinate._cli.values import parse_settings
+from ordinate._cli.values import by_column, parse_settings, parse_value
 from ordinate._core.checks import check_choice
-from ordinate._core.errors import InputError
-from ordinate._metrics.catalogue import make_metric
+from ordinate._core.errors import InputError, listing
+from ordinate._inputs.dataset import unpacked
+from ordinate._inputs.ids import Matcher
+from ordinate._metrics.catalogue import CHOSEN, make_metric
 from ordinate._metrics.unifrac import TREE_METRICS, newick_in
 from ordinate.io import Dataset, read, read_subjects, read_weights
 from ordinate.io._request import SeveralSubjectsError
@@ -22,7 +22,6 @@ from ordinate.io._subjects import ALL_SHEETS
 from ordinate.prepare._preparation import NamedStep, Steps
 
 _PAIRWISE = ("dissimilarity", "similarity")
-_DEFAULT_METRICS = {"features": "euclidean", "strings": "levenshtein"}
 _STEPS = {
     "missing_as_zero": (("features",), "Took missing values to be 0."),
     "relative": (("features",), "Divided each row by its total."),
@@ -37,10 +36,9 @@ _STEPS = {
 
 @dataclass(frozen=True)
 class Input:
-    """`X` is the dataset's data, with their labels. `prepare` are the steps to take on them."""
+    """`prepare` are the steps to take on the dataset's values."""
 
     dataset: Dataset
-    X: Any
     metric: str
     metric_params: dict[str, Any] | None
     prepare: Steps
@@ -52,7 +50,7 @@ class Input:
 
     @property
     def measuring(self) -> dict[str, Any]:
-        """The parameters by which a model gets its dissimilarities from `X`."""
+        """The parameters by which a model gets its dissimilarities from the dataset."""
         return {"metric": self.metric, "metric_params": self.metric_params, "prepare": self.prepare}
 
 
@@ -70,7 +68,7 @@ def read_input(
     is_measured: bool = True,
 ) -> Input:
     """`columns` are to be metadata, each for a flag. `more` files are those of further subjects."""
-    metric_params = _metric_params(data, file.encoding)
+    metric_params = _metric_params(data, file.encoding, columns)
     stated: dict[str, Any] = {"kind": _kind(data), "set_aside": list(columns)}
     stated["mixed"] = data.metric == "gower"
     reading = {name: value for name, value in stated.items() if value} | file.given()
@@ -89,23 +87,20 @@ def read_input(
         reading["ignore"] = ignored
     for note in dataset.notes:
         speaker.note(note)
-    metric = _metric(data.metric, dataset.kind) if is_measured else "precomputed"
-    if metric != "precomputed":
-        speaker.note(f"The metric is {metric}.")
-
-    values, steps = dataset.data, _steps(data, dataset.kind, speaker)
-    if dataset.kind in _PAIRWISE:
-        values = dataset  # It carries the ids, for messages.
-    elif dataset.kind == "strings" and dataset.ids != values:
-        values = pd.Series(values, pd.Index(dataset.ids, dtype=object), dtype=object)
+    metric = _metric(data.metric, dataset) if is_measured else "precomputed"
+    if metric not in CHOSEN:
+        unpacked(dataset)  # A spoiled column is refused before any other work.
+        if metric != "precomputed":
+            speaker.note(f"The metric is {metric}.")
+        if dataset.kind == "features" and dataset.metadata.shape[1]:
+            speaker.note(f"Set aside as metadata: {listing(dataset.metadata)}.")
+    steps = _steps(data, dataset.kind, speaker)
     table = asked_metadata(dataset, metadata, file, columns, unknown, speaker)
     pair_weights = None
     if weights is not None:
         pair_weights = read_weights(weights, dataset.ids, encoding=file.encoding)
         speaker.note(f"Read the weights of the pairs from {weights}.")
-    return Input(
-        dataset, values, metric, metric_params, steps, table, pair_weights, reading, sources
-    )
+    return Input(dataset, metric, metric_params, steps, table, pair_weights, reading, sources)
 
 
 def sources_of(source: str, more: Sequence[str]) -> list[str]:
@@ -117,12 +112,34 @@ def _matching(name: str) -> list[str]:
     return [name] if Path(name).exists() else sorted(glob.glob(name)) or [name]
 
 
-def _metric_params(data: DataOptions, encoding: str | None) -> dict[str, Any] | None:
-    params = parse_settings("--metric-param", data.metric_param)
+def _metric_params(
+    data: DataOptions, encoding: str | None, named: Mapping[str, str]
+) -> dict[str, Any] | None:
+    params = parse_settings("--metric-param", data.metric_param) | _of_columns(data, named)
     if data.tree is not None:
         check_choice("With --tree, --metric", data.metric, TREE_METRICS)
         params["tree"] = data.tree if encoding is None else _decoded_tree(data.tree, encoding)
     return params | ({"pairwise": True} if data.pairwise else {}) or None
+
+
+def _of_columns(data: DataOptions, named: Mapping[str, str]) -> dict[str, Any]:
+    """`--role` and `--importance`. A role may be levels in rising order, as in low<mid<high."""
+    roles = by_column("--role", data.role, "COLUMN=ROLE")
+    weights = by_column("--importance", data.importance, "COLUMN=WEIGHT")
+    if (roles or weights) and data.metric not in (None, *CHOSEN):
+        raise InputError(f"--role and --importance cannot go with --metric {data.metric}.")
+    features = {name for name, role in roles.items() if role not in ("id", "label", "ignored")}
+    matcher = Matcher(features | set(weights), any_case=True)
+    for name in (name for name in named if matcher.positions([name])[0] >= 0):
+        raise InputError(
+            f"{named[name]} names {name!r}, which is then no feature, so it takes no --role or "
+            "--importance. To colour a report by a feature, use --show."
+        )
+    found = {
+        "roles": {k: [*map(str.strip, x.split("<"))] if "<" in x else x for k, x in roles.items()},
+        "importance": {name: parse_value(text) for name, text in weights.items()},
+    }
+    return {name: value for name, value in found.items() if value}
 
 
 def _decoded_tree(path: str, encoding: str) -> str:
@@ -138,13 +155,19 @@ def _kind(data: DataOptions) -> str | None:
         return data.kind
     if data.similarity is not None or data.max_similarity is not None:
         return "similarity"
-    needed = None if data.metric is None else make_metric(data.metric).kind
+    if data.metric == "mixed" or data.role or data.importance:
+        return "features"
+    needed = None if data.metric in (None, *CHOSEN) else make_metric(data.metric).kind
     return None if needed == "features" else needed
 
 
-def _metric(stated: str | None, kind: str) -> str:
-    metric = stated or _DEFAULT_METRICS.get(kind, "precomputed")
-    needed = make_metric(metric).kind
+def _metric(stated: str | None, dataset: Dataset) -> str:
+    metric, kind = stated or "auto", dataset.kind
+    if metric == "auto" and dataset.subjects is not None:
+        return "precomputed"
+    if metric == "auto" or (metric in CHOSEN and kind not in _PAIRWISE):
+        return metric
+    needed = "features" if metric in CHOSEN else make_metric(metric).kind
     if needed != ("dissimilarity" if kind in _PAIRWISE else kind):
         raise InputError(
             f"--metric {metric} is for {needed}, but the input was read as {kind}. Leave out "

@@ -94,7 +94,7 @@ def fit_map(
             reason = f"With over {exact_up_to:,} objects and no --exact"
         else:
             try:
-                return estimator.fit(given.X, weights=given.weights, **given.constraints)
+                return estimator.fit(given.dataset, weights=given.weights, **given.constraints)
             except TooManyObjectsError:
                 if large.exact or _is_direct(estimator, given):
                     raise
@@ -108,7 +108,7 @@ def fit_map(
             f"{reason}, {sample:,} objects are fitted exactly and the rest are placed from "
             f"{min(sample, mapper.n_landmarks):,} landmarks ({mapper.method})."
         )
-        return mapper.fit(given.X, weights=given.weights)
+        return mapper.fit(given.dataset, weights=given.weights)
 
 
 def _models_in(estimator: "Model | STOPS") -> list[Model]:

@@ -34,9 +34,7 @@ Source = Annotated[
 ]
 MoreSources = Annotated[Texts, argument("[MORE]...", "Further matrices, one for each subject.")]
 ModelName = Annotated[str, _model("--model -m", "NAME", f"One of {', '.join(PRESETS)}.")]
-Metric = Annotated[
-    Text, _data("--metric", "M", "By default euclidean, or levenshtein for strings.")
-]
+Metric = Annotated[Text, _data("--metric", "M", "By default auto, which suits it to the data.")]
 MetricParams = Annotated[Texts, _data("--metric-param", "NAME=VALUE", "A setting of the metric.")]
 Kind = Annotated[Text, _data("--kind", "KIND", "dissimilarity, similarity, features or strings.")]
 StructureParams = Annotated[
@@ -97,6 +95,13 @@ class DataOptions:
     kind: Kind = None
     metric: Metric = None
     metric_param: MetricParams = None
+    role: Annotated[
+        Texts,
+        _data("--role", "COLUMN=ROLE", "quantity, date, ordered, group, text, id, label, ignored."),
+    ] = None
+    importance: Annotated[
+        Texts, _data("--importance", "COLUMN=W", "How much a column counts. By default 1.")
+    ] = None
     subject: Annotated[Text, _data("--subject", "COLUMN", "Whose pair each row of a list is.")] = (
         None
     )

@@ -21,6 +21,7 @@ from ordinate._map.fitted import FittedMap
 from ordinate._map.mapper import Mapper, everyone_in, parts_of
 from ordinate._map.restricted import constraints_of
 from ordinate._metrics.catalogue import allows_gaps
+from ordinate._metrics.encoder import Encoder
 from ordinate._metrics.gower import GowerMetric
 from ordinate._models import Unfolding
 from ordinate.io._new_objects import Chunk, Expected, read_new
@@ -47,9 +48,21 @@ def open_map(path: str, n_jobs: int | None) -> tuple[Loaded, Expected]:
     described: dict[str, Any] = {"kind": reference.metric.kind} | (notes or {})
     if reference.metric.kind == "dissimilarity":
         return fitted, Expected(n_columns=reference.n_features, ids=ids, **described)
+    if reference.encoder is not None:
+        return fitted, _raw_expected(reference.encoder, described)
     if isinstance(reference.metric, GowerMetric):
         described["nominal"] = reference.metric.nominal
     return fitted, Expected(columns=columns, n_columns=reference.n_features, **described)
+
+
+def _raw_expected(encoder: Encoder, described: dict[str, Any]) -> Expected:
+    """Only the columns that shaped the map are needed. A lone one of texts may come as lines."""
+    names = [column.name for column in encoder.features]
+    if encoder.takes_strings and len(names) <= 1:
+        column = names[0] if names else described.get("column")
+        return Expected(**described | {"kind": "strings", "column": column})
+    described |= {"kind": "features", "header": [column.name for column in encoder.columns]}
+    return Expected(columns=names, n_columns=len(names), features=encoder.features, **described)
 
 
 def _variables_expected(fitted: FittedMap | None) -> Expected:
@@ -77,6 +90,8 @@ def new_chunks(source: str, fitted: Loaded, expected: Expected, **options: Any) 
 
 def _metric_name(fitted: Mapper) -> str | None:
     reference = parts_of(fitted).reference
+    if reference is not None and reference.encoder is not None:
+        return reference.encoder.metric
     return getattr(reference and reference.metric, "name", None)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ordinate._map.mapper import Mapper, parts_of
+from ordinate._metrics.description import described
 from ordinate._models import RankMDS
 from ordinate._models.individual import SubjectWeights
 from ordinate._search.families import is_across
@@ -14,6 +15,8 @@ _NUMBER = "{:.4g}".format
 
 def summary(fitted: Mapper) -> Iterator[str]:
     parts = parts_of(fitted)
+    if parts.reference is not None and parts.reference.encoder is not None:
+        yield from described(parts.reference.encoder, fitted.columns_, quoting=True)
     if (search := search_of(fitted)) is not None:
         yield from _search(search)
     yield from _model(parts.estimator)

@@ -89,7 +89,7 @@ def _of_terms(
     groupings = [replace(design, terms=[x]) for x in design.terms if x.levels and not x.crosses]
     if tests.pairs and not groupings:
         raise InputError("--pairwise needs a term of groups. --categorical takes numbers for them.")
-    measured = measure(given.X, **given.measuring, n_jobs=jobs)
+    measured = measure(given.dataset, **given.measuring, n_jobs=jobs)
     tables = {"permanova": permanova_table(measured, plan, count, seed, jobs)}
     if tests.pairs:
         pairs = {
@@ -116,7 +116,7 @@ def _of_variables(given: Input, tests: TestOptions, seed: int, jobs: int | None)
         if len(design.rows) < len(table):
             raise InputError("Some objects lack a unit or a stratum.")
     plan = plan_tests(design, "model")
-    measured = measure(given.X, **given.measuring, n_jobs=jobs)
+    measured = measure(given.dataset, **given.measuring, n_jobs=jobs)
     return permanova_table(measured, plan, tests.permutations, seed, jobs)
 
 

@@ -39,6 +39,19 @@ def parse_settings(flag: str, settings: Iterable[str] | None) -> dict[str, Any]:
     return {name: parse_value(text) for name, text in found.items()}
 
 
+def by_column(flag: str, settings: Iterable[str] | None, form: str) -> dict[str, str]:
+    """The text after the last `=`, by the name of a column as it was typed."""
+    found: dict[str, str] = {}
+    for setting in settings or ():
+        name, _, text = map(str.strip, setting.rpartition("="))
+        if not (name and text):
+            raise InputError(f"{flag} takes {form}, not {setting!r}.")
+        if name in found:
+            raise InputError(f"{flag} gives {name} twice.")
+        found[name] = text
+    return found
+
+
 def parse_structure_params(settings: Iterable[str] | None) -> dict[str, dict[str, Any]]:
     params: dict[str, dict[str, Any]] = {}
     for key, value in parse_settings("--structure-param", settings).items():

@@ -1,5 +1,6 @@
 """A column of a raw table: its role, and how its cells are read, now and in new objects."""
 
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -17,6 +18,7 @@ from ordinate._inputs.scales import ranks_of
 
 MEASURED = ("quantity", "date", "ordered", "group", "text")
 ROLES = (*MEASURED, "id", "label", "ignored")
+_DECIMAL = re.compile(r"-?\d+\.\d+")
 UNSEEN = -1.0  # The code of a group that no training object is in.
 
 
@@ -149,5 +151,7 @@ def _as_word(cell: str) -> str:
         return "1" if folded in TRUE else "0"
     if (digits := cell.removesuffix(".0")).isascii() and digits.isdigit():
         return digits.lstrip("0") or "0"
+    if _DECIMAL.fullmatch(cell):
+        return cell.rstrip("0").removesuffix(".")
     # "Male" is "male", but the genotype "Aa" is not "aa".
     return folded if folded == "no" or len(set(folded)) > 2 else cell

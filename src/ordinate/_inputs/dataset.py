@@ -5,6 +5,8 @@ from typing import Any
 
 import pandas as pd
 
+from ordinate._core.errors import InputError
+
 PAIRWISE = ("dissimilarity", "similarity")
 
 
@@ -18,7 +20,8 @@ class Dataset:
         One for each object, in the file's order. Unlabelled rows are numbered from 1, and strings
         without ids stand for themselves.
     data : DataFrame, array or list of str
-        Features are a DataFrame indexed by id, and strings a list. Dissimilarities and
+        Features are a DataFrame of the columns of numbers, indexed by id. One that has prices
+        or stray words is there as text. Strings are a list. Dissimilarities and
         similarities are a square or condensed array, with NaN for a missing pair. A list of few
         of the pairs of over 3,000 objects, read with `absent="missing"`, is a sparse matrix.
     kind : {"dissimilarity", "similarity", "features", "strings"}
@@ -38,6 +41,8 @@ class Dataset:
         The roles that the file or the options of reading gave to some of those columns.
     is_abundance : bool
         Whether the file's format is one for abundances.
+    fault : str or None
+        Why `data` will not do for a metric of numbers, with the line of the first bad cell.
     """
 
     ids: list[str] = field(repr=False)
@@ -52,12 +57,15 @@ class Dataset:
     table: pd.DataFrame | None = field(default=None, repr=False)
     roles: dict[str, str] = field(default_factory=dict, repr=False)
     is_abundance: bool = False
+    fault: str | None = None
 
 
 def unpacked(X: Any) -> Any:
     """A dataset's features or strings, with their ids. Anything else is left as it is."""
     if not isinstance(X, Dataset) or X.kind in PAIRWISE:
         return X
+    if X.fault is not None:
+        raise InputError(X.fault)
     if X.kind == "strings" and X.ids != X.data:
         return pd.Series(X.data, pd.Index(X.ids, dtype=object), dtype=object)
     return X.data

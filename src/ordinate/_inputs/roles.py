@@ -34,6 +34,12 @@ _ENDS_IN_ID = re.compile(
     r".*(?:paid|acid|lipid|humid|solid|liquid|fluid|grid|hybrid|rapid|valid|oid|covid|bid"
     r"|(?<![a-z])(?:aid|mid|kid))"
 )
+# Whole numbers under such a name are ids if they are all different.
+OBJECT_NAME = (
+    "name|sample|site|plot|station|subject|participant|case|specimen|object|item|person|respondent"
+    "|rater|judge|consumer|panell?ist|assessor|observer|patient|individual|student|user|customer"
+    "|voter"
+)
 _CODE = re.compile(rf"(?:.*{_SEP})?(?:zip|plz|fips|(?:zip|post|postal|area|country)?{_SEP}?code)")
 _BATCH = re.compile(
     rf"(?:year|yr|batch|wave|run|plate|lane|replicate|rep)(?:{_SEP}?(?:no|number))?"
@@ -44,6 +50,7 @@ _STAMP = re.compile(
 _MOST_BATCHES = 12
 _MOST_LEVELS = 30  # Of a scale in words.
 _MOSTLY_DIFFERENT = 0.7  # With this many values for each row, a column names and does not group.
+FEWEST_BESIDE_TEXT = 3  # A table with fewer other columns has little else than its texts.
 _FEWEST_WORDS = 4  # In a sentence, on average. Names and addresses have fewer.
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]"
 _NINES = re.compile(r"-?9{2,}[78]?(?:\.9*)?|-9\.9+")
@@ -136,7 +143,12 @@ def _are_strays(cells: Cells, is_odd: Bools) -> bool:
 def _of_numbers(cells: Cells, column: Column, values: Floats, folded: str) -> Column:
     low, high = np.fmin.reduce(values), np.fmax.reduce(values)
     counts_rows = len(values) >= 20 and low in (0, 1) and high == low + len(values) - 1
-    is_suspect = counts_rows or _is_key(folded) or _CODE.fullmatch(folded)
+    is_suspect = (
+        counts_rows
+        or re.fullmatch(OBJECT_NAME, folded)
+        or _is_key(folded)
+        or _CODE.fullmatch(folded)
+    )
     if is_suspect and np.array_equal(values, np.round(values), equal_nan=True):
         if _is_key(folded):
             return Column(column.name, "id", "named like an id")

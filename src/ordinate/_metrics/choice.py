@@ -14,7 +14,13 @@ from ordinate._core.errors import InputError, listing
 from ordinate._inputs.columns import MEASURED, ROLES, Cells, Column
 from ordinate._inputs.ids import Matcher
 from ordinate._inputs.objects import Objects, object_array, row_labels
-from ordinate._inputs.roles import as_group, find_column, is_prose, with_gap_codes
+from ordinate._inputs.roles import (
+    FEWEST_BESIDE_TEXT,
+    as_group,
+    find_column,
+    is_prose,
+    with_gap_codes,
+)
 from ordinate._metrics.coding import learn_codings
 from ordinate._metrics.encoder import STRINGS, Encoder, joined_text
 from ordinate._metrics.features import FeatureMetric, check_metric_params
@@ -25,7 +31,6 @@ from ordinate._metrics.units import Numbers
 
 _ASKED = "as asked"
 _NUMBERS_A_WORD = 4  # With this many columns of numbers for each other one, those are few.
-_FEWEST_BESIDE_TEXT = 3  # A table with fewer other columns has little else than its texts.
 
 
 class Choice(NamedTuple):
@@ -105,7 +110,7 @@ class RawTable:
         is_stated = bool(self.importance) or any(j in self.stated for j in texts + others)
         if asked == "auto" and steps and not is_stated:
             return self._prepared(numeric, is_abundance, steps)
-        if len(numeric + others) >= _FEWEST_BESIDE_TEXT:
+        if len(numeric + others) >= FEWEST_BESIDE_TEXT:
             texts = [j for j in texts if j in self.stated or j in self.importance]
         if asked == "auto" and numeric and not (is_stated or texts):
             numbers = self._numbers(numeric)

@@ -9,6 +9,7 @@ from scipy import sparse
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.encoding import saved
 from ordinate._core.errors import InputError, listing
+from ordinate._inputs.dataset import unpacked
 from ordinate._inputs.objects import Objects, object_array
 from ordinate._metrics.features import FeatureMetric
 from ordinate._pairs.listed import ListedPairs, make_listed
@@ -27,7 +28,7 @@ class Preferences(FeatureMetric):
     def read(self, X: Any, like: Objects | None = None) -> Objects:
         if sparse.issparse(X):
             raise InputError("Unfolding takes no sparse matrix. Pass a table with NaN for gaps.")
-        return super().read(X, like)
+        return super().read(unpacked(X), like)
 
     def check(self, objects: Objects) -> None:
         self._refuse_cells(objects, np.isinf(objects.items), "an infinite value")

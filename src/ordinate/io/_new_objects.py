@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ordinate._core.arrays import Ints
+from ordinate._core.arrays import Bools, Ints
 from ordinate._core.checks import check_number
 from ordinate._core.errors import InputError, listing
 from ordinate._core.files import PathLike
+from ordinate._inputs.columns import Cells, Column
 from ordinate._inputs.dataset import PAIRWISE, Dataset
 from ordinate._inputs.ids import Matcher
 from ordinate.io._ids import read_ids
@@ -27,7 +28,8 @@ from ordinate.io._tables.columns import find_id_column, ignored_columns, sort_co
 from ordinate.io._tables.labels import are_placeholders, repeated
 from ordinate.io._tables.lists import with_lists_spread
 from ordinate.io._tables.margins import without_footer, without_totals
-from ordinate.io._tables.numbers import TEXT
+from ordinate.io._tables.numbers import NUMBER, TEXT
+from ordinate.io._tables.raw import as_written
 from ordinate.io._tables.table import Table, from_numbers, side_by_side
 
 
@@ -43,6 +45,9 @@ class Expected:
     column: str | None = None  # Of the strings.
     transposed: bool = False
     nominal: Sequence[int] = ()  # The places of the features that are words.
+    # Where the metric was chosen: how each feature is read, and the names of all columns.
+    features: Sequence[Column] = ()
+    header: Sequence[str] = ()
 
 
 class Chunk(NamedTuple):
@@ -87,7 +92,7 @@ def read_new(
 
 def _chunk(run: Run, rows: slice, expected: Expected) -> Chunk:
     ids, data = run.ids[rows], run.data[rows]
-    if expected.kind == "features" and expected.columns is not None:
+    if expected.kind == "features" and expected.columns is not None and not expected.features:
         data = pd.DataFrame(data, index=ids, columns=list(expected.columns), copy=False)
     return Chunk(ids, data, np.asarray(run.lines[rows]))
 
@@ -131,7 +136,7 @@ def _number_runs(
         earlier[chosen] = sums
         table = without_totals(table, request, earlier)
         body = table.columns(chosen)
-        values = np.array(body.values, order="C")
+        values: Any = np.array(body.values, order="C")
         ids = request.ids[done : done + len(table)] or row_ids(table, id_column, done).to_pylist()
         if request.ids and len(request.ids) < done + len(table):
             raise InputError(f"It has more objects than the {len(request.ids):,} ids of --ids.")
@@ -142,6 +147,8 @@ def _number_runs(
             bad[:, expected.nominal], values = False, values.astype(object)
             for column in expected.nominal:
                 values[:, column] = words(body, column)
+        if expected.features:
+            values = _raw_features(body, expected.features, ids, bad, allow_missing)
         rows = np.flatnonzero(bad.any(axis=1)).tolist()
         faults = {row: body.not_a_number(row, int(bad[row].argmax())) for row in rows}
         faults |= table.overlong_rows(width)
@@ -151,6 +158,20 @@ def _number_runs(
         if expected.kind in PAIRWISE and expected.ids is not None and ids == list(expected.ids):
             values = completed(values, request)  # The training matrix itself may be a triangle.
         yield Run(ids, values, table.lines, faults)
+
+
+def _raw_features(
+    body: Table, features: Sequence[Column], ids: list[str], bad: Bools, allow_missing: bool
+) -> pd.DataFrame:
+    """The cells as they were written. Those that the map can read are no longer marked as `bad`."""
+    is_whole = body.tally(NUMBER) == len(body)  # Else a group such as "None" would be a gap.
+    words = [j for j, each in enumerate(features) if each.role != "quantity" and not is_whole[j]]
+    raw = as_written(body, range(body.width), words)
+    if allow_missing or features[0].role == "text":
+        bad[:] = False
+    for j in np.flatnonzero(bad.any(axis=0)):
+        bad[:, j] = ~np.isfinite(features[j].values(Cells(raw[j]), is_new=False))
+    return raw.set_axis([each.name for each in features], axis=1).set_axis(ids)
 
 
 def _with_absent_taxa(table: Table, request: Request) -> Table:
@@ -196,6 +217,12 @@ def _pick_columns(
                 f"It has {problem} for {count(len(twice or lacking), noun)} of the map: "
                 f"{listing(sorted(twice) or lacking, 10)}."
             )
+
+    header = list(expected.header)
+    if wanted and not table.has_header and table.width == len(header) > len(wanted):
+        request.note("The columns were taken to be those of the map's table, in the same order.")
+        ids = header.index(expected.id_column) if expected.id_column in header else None
+        return ids, list(map(header.index, wanted))
 
     n_columns = expected.n_columns if wanted is None else len(wanted)
     columns = sort_columns(table, request)

@@ -104,7 +104,16 @@ def read(
         request.note(f"Used as an id more than once: {listing(twice)}.")
     metadata = metadata.set_axis(index) if metadata.shape[1] else pd.DataFrame(index=index)
     notes = [f"Read {_summary(dataset)} from {name_of(source)}.", *request.notes]
-    return replace(dataset, metadata=metadata, notes=notes, transposed=request.is_turned)
+    return replace(
+        dataset,
+        metadata=metadata,
+        notes=notes,
+        transposed=request.is_turned,
+        # An array is points, in a file as in Python.
+        table=None if stream.format == "npy" else dataset.table,
+        is_abundance=request.fills_zeros or request.is_abundance,
+        fault=dataset.fault and f"{name_of(source)}: {dataset.fault}",
+    )
 
 
 def recognised(source: Source, request: Request) -> tuple[Part | None, Iterator[Any]]:
@@ -122,7 +131,7 @@ def recognised(source: Source, request: Request) -> tuple[Part | None, Iterator[
     more = int(not source.is_pipe) if request.streaming else None
     table = joined(chain([first], islice(parts, more)))
     if is_shared(table):
-        table = read_shared(joined(chain([table], parts)), request)
+        table, request.is_abundance = read_shared(joined(chain([table], parts)), request), True
     if should_turn(table, request):
         table = turned(joined(chain([table], parts)), request)
     return table, (part.widened(table.width) for part in parts)
@@ -149,7 +158,8 @@ def _with_ids(dataset: Dataset, ids: list[str]) -> Dataset:
     if dataset.kind != "strings" and dataset.ids != ids and not are_placeholders(dataset.ids):
         raise InputError(f"--ids is for data without ids, and it has {listing(dataset.ids, 3)}.")
     data = dataset.data.set_axis(ids) if dataset.kind == "features" else dataset.data
-    return replace(dataset, ids=ids, data=data)
+    table = None if dataset.table is None else dataset.table.set_axis(ids)
+    return replace(dataset, ids=ids, data=data, table=table)
 
 
 def from_table(table: Table, request: Request) -> Dataset:
@@ -191,6 +201,8 @@ def _summary(dataset: Dataset) -> str:
     n = len(dataset.ids)
     if dataset.kind == "strings":
         return count(n, "string")
+    if dataset.table is not None and set(dataset.table) - {*dataset.data, *dataset.roles}:
+        return f"{count(n, 'object')} with {count(dataset.table.shape[1], 'column')}"
     if dataset.kind == "features":
         return f"{count(n, 'object')} with {count(dataset.data.shape[1], 'feature')}"
     return f"the {dataset.kind[:-1]}ies of {count(n, 'object')}"

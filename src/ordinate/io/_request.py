@@ -60,6 +60,7 @@ class Request:
     known: Sequence[str] = ()  # The names of a saved map's columns.
     was_turned: bool = False  # Whether the map's data were transposed.
     fills_zeros: bool = False  # Whether the format leaves out a feature that is all zeros.
+    is_abundance: bool = False  # Whether it is another format of ecologists.
     notes: list[str] = field(default_factory=list)
     on_note: Callable[[str], None] | None = None
     on_unknown: Callable[[str], None] | None = None

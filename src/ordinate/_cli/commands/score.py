@@ -87,4 +87,4 @@ def _with_data(
         )
     if not is_unlabelled(ids, own):
         points = points.iloc[rows_in_file(ids, own, "the map")]
-    return points.to_numpy(), {"data": given.X, **given.measuring}
+    return points.to_numpy(), {"data": given.dataset, **given.measuring}

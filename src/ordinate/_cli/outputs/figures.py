@@ -98,7 +98,7 @@ def draw(path: str, fitted: Mapper, given: Input, asked: Invocation, speaker: Co
 
 
 def draw_scree(path: str, fitted: Mapper, given: Input) -> None:
-    spectrum = diagnostics.spectrum(fitted, given.X, weights=given.weights)
+    spectrum = diagnostics.spectrum(fitted, given.dataset, weights=given.weights)
     save_drawn(path, plot.scree, spectrum, n_components=fitted.embedding_.shape[1])
 
 

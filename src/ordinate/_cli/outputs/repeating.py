@@ -23,10 +23,7 @@ def origin(fitted: Mapper, given: Input, asked: Invocation, words: list[str]) ->
         script.assign("data", "ordinate.io.read", given.sources[0], **given.reading)
     else:
         script.assign("data", "ordinate.io.read_subjects", given.sources, **given.reading)
-    arguments = "data" if given.X is given.dataset else "data.data"
-    if given.dataset.kind == "strings" and given.X is not given.dataset.data:
-        script.imports.add("import pandas as pd")
-        arguments = "pd.Series(data.data, data.ids)"
+    arguments = "data"
     coded = f", encoding={asked.file.encoding!r}" if asked.file.encoding else ""
     if path := asked.fitting.weights:
         script.statements.append(f"weights = ordinate.io.read_weights({path!r}, data.ids{coded})")

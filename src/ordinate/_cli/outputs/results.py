@@ -199,7 +199,7 @@ def _write(fitted: Mapper, given: Input, tests: Tests, asked: Invocation, speake
         write_report(
             outputs.report,
             fitted,
-            given.X,
+            given.dataset,
             ids=dataset.ids,
             metadata=given.metadata,
             color=outputs.color,
@@ -220,7 +220,7 @@ def _shares(fitted: Mapper, given: Input, path: str) -> Any:
         return None
     from ordinate.diagnostics._shares import axis_shares
 
-    return axis_shares(fitted, given.X, given.weights)
+    return axis_shares(fitted, given.dataset, given.weights)
 
 
 def _save(path: str, fitted: Mapper, given: Input) -> None:

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from dataclasses import replace
 from itertools import takewhile
 
 import numpy as np
@@ -12,21 +13,16 @@ from ordinate._core.errors import InputError, listing, warn
 from ordinate._inputs.dataset import Dataset
 from ordinate.io._request import Request, count, refuse
 from ordinate.io._tables.addresses import address_column
-from ordinate.io._tables.annotations import annotations, words
-from ordinate.io._tables.columns import Columns, sort_columns
-from ordinate.io._tables.labels import may_name_ids, repeated
+from ordinate.io._tables.annotations import annotations, unique_names, words
+from ordinate.io._tables.columns import Columns, holds_amounts, holds_dates, sort_columns
+from ordinate.io._tables.labels import repeated
 from ordinate.io._tables.lists import with_lists_spread
 from ordinate.io._tables.margins import TOTAL, without_footer
-from ordinate.io._tables.numbers import NUMBER, is_number
+from ordinate.io._tables.numbers import NUMBER, TEXT, is_number
+from ordinate.io._tables.raw import as_written
 from ordinate.io._tables.table import Table, joined
 
 _TAXON = re.compile(r"(z?otu|asv)[ _.-]?\d+|[0-9a-f]{32}|[ACGT]{50,}", re.IGNORECASE)
-# Numbers with a sign of their own, a unit of money, the other decimal mark, or other digits.
-_NEARLY_NUMBER = re.compile(
-    r"[-+<>≤≥]? ?[$€£¥]? ?-?\d[\d ]*[.,．]\d+(e-?\d+)? ?[-%$€£¥]?|\(\d[\d.,]*\)"
-    r"|[<>≤≥$€£¥] ?-?\d[\d.,]*|-?\d[\d.,]* ?[-%$€£¥]|-?\d{1,3}([.,\s]\d{3})+[.,]\d+",
-    re.IGNORECASE,
-)
 _ADVICE = " Mend it, or pass --ignore for a column that is no feature, or --id for the ids."
 
 
@@ -35,25 +31,25 @@ def read_features(table: Table, request: Request) -> Dataset:
     refuse(table.overlong_rows())
     columns = sort_columns(table, request)
     if n_axes := count_axes(table):
-        extra = [j for j in columns.numeric if j > n_axes]
+        extra = {j: "label" for j in columns.text + columns.numeric if j > n_axes}
         numeric = [j for j in columns.numeric if j <= n_axes]
-        columns = columns._replace(numeric=numeric, set_aside=columns.set_aside + extra)
-    _refuse_spoiled_features(table, columns, request)
-    nominal = _nominal(table, columns) if request.mixed else []
-    columns = columns._replace(text=[j for j in columns.text if j not in nominal])
-    if not (columns.numeric or nominal):
-        raise InputError(
-            "It has no column of numbers. To map strings, pass --column with the name of one of "
-            f"{listing(table.names)}, or --layout lines if each whole line is a string."
-        )
-    body = table.columns(columns.numeric)
-    body.require_numbers(_ADVICE)
+        columns = columns._replace(numeric=numeric, text=[], set_aside=columns.set_aside | extra)
+    undeclared = [j for j in columns.text if not table.heading.declares("types", j)]
+    spoiled = [j for j in undeclared if holds_amounts(table, j)]
+    nominal = [j for j in _nominal(table, columns) if j not in spoiled] if request.mixed else []
+    body, measured = table.columns(columns.numeric), sorted(columns.numeric + spoiled)
+    if not (columns.numeric or columns.text):
+        raise InputError(_no_numbers(table))
+    _refuse_rows_of_words(body)
+    fault = None if measured or nominal else _no_numbers(table)
+    if table.tally(TEXT)[measured].any():
+        fault = table.columns(measured).first_word(_ADVICE)
     cells = row_ids(table, columns.id)
     if (blank := cells.index("").as_py()) >= 0:
         raise InputError(f"{table.where(blank).capitalize()} has no id. See --id.")
     ids = np.asarray(cells).tolist()
 
-    names = list(map(table.name, columns.numeric))
+    names = list(map(table.name, measured))
     if twice := repeated([*names, *map(table.name, nominal)]):
         raise InputError(
             f"The header uses {listing(twice)} more than once. Rename the columns, or pass "
@@ -65,22 +61,52 @@ def read_features(table: Table, request: Request) -> Dataset:
             f"The rows ({listing(ids, 2)}) look like taxa, and are the objects. To map the samples "
             "pass --transpose, or --no-transpose to go on as it is."
         )
-    features = pd.DataFrame(
-        body.values, index=pd.Index(cells.to_pandas()), columns=names, copy=False
-    )
+    index = pd.Index(cells.to_pandas())
+    features = as_written(table, measured).set_axis(names, axis=1).set_axis(index)
     for column in nominal:
         features[table.name(column)] = words(table, column).to_numpy(object)
     if nominal:
         request.note(f"Features that are words: {listing(map(table.name, nominal))}.")
-    metadata = annotations(table, columns.aside, request)
+    metadata = annotations(table, [j for j in columns.aside if j not in nominal], request)
     id_name = None if columns.id is None else table.names[columns.id]
-    dataset = Dataset(ids, features, "features", metadata, id_column=id_name)
+    raw, roles = _raw(table, columns)
+    dataset = Dataset(ids, features, "features", metadata, id_column=id_name, fault=fault)
+    dataset = replace(dataset, table=raw.set_axis(index), roles=roles)
     if name := address_column(dataset):
         request.note(
             f"Column {name!r} holds e-mail addresses. As ids they would be in every output, so "
             f"that takes --id {shlex.quote(name)}."
         )
     return dataset
+
+
+def _no_numbers(table: Table) -> str:
+    return (
+        "It has no column of numbers. To map strings, pass --column with the name of one of "
+        f"{listing(table.names)}, or --layout lines if each whole line is a string."
+    )
+
+
+def _refuse_rows_of_words(body: Table) -> None:
+    """Such a row is a header, or describes the columns. Other stray words may be gaps."""
+    if (is_word := body.contents == TEXT).any():
+        is_header = not body.has_header and is_word[0].any() and not is_word[1:].any()
+        if is_header or (body.width > 2 and is_word.all(axis=1).any()):
+            body.require_numbers(_ADVICE)
+
+
+def _raw(table: Table, columns: Columns) -> tuple[pd.DataFrame, dict[str, str]]:
+    """Every named column that is not ignored, and the roles that are settled."""
+    roles = dict(columns.set_aside)
+    blank = [j for j in columns.blank if table.has_header and table.names[j]]
+    chosen = {*columns.numeric, *columns.aside, *blank}
+    if columns.id is not None and table.names[columns.id]:
+        chosen.add(columns.id)
+        if not holds_dates(table, columns.id):  # Dates name the rows of a series, and measure them.
+            roles[columns.id] = "id"
+    names = dict(zip(sorted(chosen), unique_names(table, sorted(chosen)), strict=True))
+    raw = as_written(table, list(names)).set_axis(list(names.values()), axis=1)
+    return raw, {names[j]: role for j, role in roles.items() if j in names}
 
 
 def _nominal(table: Table, columns: Columns) -> list[int]:
@@ -101,19 +127,6 @@ def row_ids(table: Table, column: int | None, after: int = 0) -> pa.Array:
     return table.label_cells(column)
 
 
-def _refuse_spoiled_features(table: Table, columns: Columns, request: Request) -> None:
-    """A column of percentages, or of measurements and "<0.1", must not pass as text."""
-    suspects = [j for j in columns.text if not table.heading.declares("types", j)]
-    if columns.id is not None and request.id is None:
-        name = table.names[columns.id]
-        suspects += [columns.id] * bool(name and not may_name_ids(name))
-    head = table.rows(slice(200))
-    for column in suspects:
-        cells = [cell for cell in head.strings(column) if cell]
-        if 3 * sum(bool(_NEARLY_NUMBER.fullmatch(cell)) for cell in cells) > len(cells):
-            table.columns([column]).require_numbers(_ADVICE)
-
-
 def _describe(table: Table, body: Table, columns: Columns, request: Request) -> None:
     def names(chosen: list[int]) -> str:
         return listing(map(table.name, chosen))
@@ -126,13 +139,9 @@ def _describe(table: Table, body: Table, columns: Columns, request: Request) -> 
         request.note("Found no ids, so the rows are numbered from 1. --id names their column.")
     elif table.names[columns.id]:
         request.note(f"The ids are in column {names([columns.id])}.")
-    if columns.aside:
-        request.note(f"Set aside as metadata: {names(columns.aside)}.")
-    if blank := [j for j in columns.blank if table.has_header and table.names[j]]:
-        request.note(f"Left out, for having no values: {names(blank)}.")
     if flags := [name for name in table.heading.flags if name in body.names]:
         request.note(f"True and false are features of 1 and 0, unless --ignore: {listing(flags)}.")
-    if gaps := int((is_gap := body.contents != NUMBER).sum()):
+    if gaps := int((is_gap := body.contents < NUMBER).sum()):
         row, column = divmod(int(is_gap.argmax()), body.width)
         request.note(
             f"Missing: {count(gaps, 'value')}, starting at {body.where(row)}, "

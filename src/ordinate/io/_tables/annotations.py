@@ -23,10 +23,13 @@ _DATES = {
 
 def annotations(table: Table, columns: Sequence[Any], request: Request) -> pd.DataFrame:
     frame = pd.DataFrame({j: _typed(table, j, request) for j in columns}, range(len(table)))
+    return frame.set_axis(unique_names(table, columns), axis="columns")
+
+
+def unique_names(table: Table, columns: Sequence[int]) -> list[str]:
     names = pd.Series([table.name(j) for j in columns], dtype=object)
     earlier = names.groupby(names).cumcount()
-    unique = [f"{name} ({k + 1})" if k else name for name, k in zip(names, earlier, strict=True)]
-    return frame.set_axis(unique, axis="columns")
+    return [f"{name} ({k + 1})" if k else name for name, k in zip(names, earlier, strict=True)]
 
 
 def categorical(table: Table) -> Bools:

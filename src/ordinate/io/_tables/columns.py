@@ -3,9 +3,13 @@
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ordinate._core.errors import InputError
+from ordinate._inputs.cells import look_like_dates, matches
 from ordinate._inputs.ids import Matcher
+from ordinate._inputs.roles import FEWEST_BESIDE_TEXT, is_prose
 from ordinate.io._request import Request
 from ordinate.io._tables.addresses import are_addresses
 from ordinate.io._tables.annotations import categorical
@@ -20,13 +24,19 @@ from ordinate.io._tables.margins import TOTAL, sums_up
 from ordinate.io._tables.numbers import NUMBER
 from ordinate.io._tables.table import Table
 
+# Numbers with a sign of their own, a unit of money, the other decimal mark, or other digits.
+_NEARLY_NUMBER = (
+    r"(?i)^(?:[-+<>≤≥]? ?[$€£¥]? ?-?\pN[\pN ]*[.,．]\pN+(e-?\d+)? ?[-%$€£¥]?|[$€£¥]?\(\d[\d.,]*\)"
+    r"|-?[<>≤≥$€£¥] ?-?\d[\d.,]*|-?\d[\d.,]* ?[-%$€£¥]|-?\d{1,3}([.,\s\pZ]\d{3})+[.,]\d+)$"
+)
+
 
 class Columns(NamedTuple):
     id: int | None
     numeric: list[int]
     text: list[int]
     blank: list[int]
-    set_aside: list[int]
+    set_aside: dict[int, str]  # With the role of each.
 
     @property
     def aside(self) -> list[int]:
@@ -36,15 +46,15 @@ class Columns(NamedTuple):
 def sort_columns(table: Table, request: Request, *, first_is_id: bool = False) -> Columns:
     ignored = ignored_columns(table, request)
     named = Matcher(table.names, any_case=True).positions(request.set_aside)
-    set_aside = set(named.tolist()) - {-1} - ignored
+    set_aside = dict.fromkeys(set(named.tolist()) - {-1} - ignored, "label")
     if first_is_id and request.id is None and 0 not in ignored:
         id_column: int | None = 0
     else:
-        id_column = find_id_column(table, request, ignored, set_aside)
+        id_column = find_id_column(table, request, ignored, set(set_aside))
     is_text, has_numbers = table.text_columns(), table.tally(NUMBER) > 0
     is_text |= categorical(table) & ~has_numbers & table.filled_columns()
-    rest = sorted(set(range(table.width)) - ignored - set_aside - {id_column})
-    set_aside |= {j for j in rest if is_text[j] and are_addresses(table.text(j))}
+    rest = sorted(set(range(table.width)) - ignored - set(set_aside) - {id_column})
+    set_aside |= {j: "id" for j in rest if is_text[j] and are_addresses(table.text(j))}
     rest = [j for j in rest if j not in set_aside]
     numeric = [j for j in rest if has_numbers[j] and not is_text[j]]
     set_aside |= (labels := _numeric_labels(table, numeric))
@@ -53,14 +63,14 @@ def sort_columns(table: Table, request: Request, *, first_is_id: bool = False) -
         numeric=[j for j in numeric if j not in labels],
         text=[j for j in rest if is_text[j]],
         blank=[j for j in rest if not has_numbers[j] and not is_text[j]],
-        set_aside=sorted(set_aside),
+        set_aside=set_aside,
     )
 
 
-def _numeric_labels(table: Table, numeric: list[int]) -> set[int]:
+def _numeric_labels(table: Table, numeric: list[int]) -> dict[int, str]:
     """The columns of numbers that measure nothing: row numbers, further ids, groups and totals."""
     if not table.has_header:
-        return set()
+        return {}
     names, values = table.names, table.values
 
     def is_whole(column: int) -> bool:
@@ -75,14 +85,35 @@ def _numeric_labels(table: Table, numeric: list[int]) -> set[int]:
         return is_named and is_whole(j) and table.variety(j) == len(table)
 
     keys = {j for j in numeric if is_key_name(names[j]) and is_whole(j)}
-    found = keys if 2 * len(keys) <= len(numeric) + 1 else set()  # Else they name samples.
-    found |= {j for j in numeric[:8] if is_index(j)}
-    found |= set(np.flatnonzero(categorical(table)).tolist()).intersection(numeric)
+    keys = keys if 2 * len(keys) <= len(numeric) + 1 else set()  # Else they name samples.
+    found = dict.fromkeys(keys | {j for j in numeric[:8] if is_index(j)}, "id")
+    is_declared = categorical(table)
+    found |= {j: "group" for j in numeric if is_declared[j]}
     for total in (j for j in numeric[:1] + numeric[-1:] if TOTAL.fullmatch(names[j])):
         parts = [j for j in numeric if j != total and j not in found]
         if len(parts) > 1 and sums_up(values[:, total], values[:, parts].T):
-            found.add(total)
-    return found if len(found) < len(numeric) else set()
+            found[total] = "ignored"
+    return found if len(found) < len(numeric) else {}
+
+
+def holds_amounts(table: Table, column: int) -> bool:
+    """Whether text is prices, percentages, or measurements beside "<0.1"."""
+    cells = _head(table, column)
+    return bool(3 * matches(cells, _NEARLY_NUMBER).sum() > len(cells))
+
+
+def holds_dates(table: Table, column: int) -> bool:
+    cells = _head(table, column)
+    return bool(2 * look_like_dates(cells).sum() > len(cells))
+
+
+def _holds_prose(table: Table, column: int) -> bool:
+    return len(cells := _head(table, column)) > 0 and is_prose(cells)
+
+
+def _head(table: Table, column: int) -> pa.Array:
+    cells = pc.utf8_trim_whitespace(table.text(column)[:200])
+    return cells.filter(pc.not_equal(cells, ""))
 
 
 def ignored_columns(table: Table, request: Request) -> set[int]:
@@ -128,6 +159,14 @@ def _likeliest_ids(table: Table, excluded: set[int], set_aside: set[int]) -> int
         head = table.rows(slice(1000))
         return head.variety(column) == len(head) and table.variety(column) == len(table)
 
+    def may_name(column: int) -> bool:
+        """Amounts are features, and so are sentences where there is little else."""
+        if not is_text[column] or may_name_ids(name := table.names[column]):
+            return bool(is_text[column])
+        others = [j for j in candidates if j != column and j not in set_aside]
+        is_content = len(others) < FEWEST_BESIDE_TEXT and _holds_prose(table, column)
+        return not (is_content or (name and holds_amounts(table, column)))
+
     first, is_text = candidates[0], table.text_columns()
     has_no_name = table.has_header and first == 0 and not table.names[0]
     if has_no_name and is_text[first]:
@@ -136,14 +175,15 @@ def _likeliest_ids(table: Table, excluded: set[int], set_aside: set[int]) -> int
         if is_id_name(table.names[column]) and not is_index_name(table.names[column]):
             return column
     has_no_name |= table.has_header and first == 0 and is_id_name(table.names[0])
-    if has_no_name or ((is_text[first] or _holds_codes(table, first)) and is_distinct(first)):
+    if has_no_name or ((may_name(first) or _holds_codes(table, first)) and is_distinct(first)):
         return first
     for column in candidates:
         # Among a few rows, the levels of a factor are all different by chance.
-        if is_text[column] and column not in set_aside and len(table) > 3 and is_distinct(column):
+        is_free = is_text[column] and column not in set_aside and len(table) > 3
+        if is_free and is_distinct(column) and may_name(column) and not holds_dates(table, column):
             return column
     # An id may be repeated by mistake, but the levels of a factor mostly are.
-    may_be = is_text[first] and first not in set_aside
+    may_be = may_name(first) and first not in set_aside
     return first if may_be and 4 * table.variety(first) > 3 * len(table) else None
 
 

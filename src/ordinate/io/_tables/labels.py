@@ -9,6 +9,7 @@ import numpy as np
 from ordinate._core.arrays import Ints
 from ordinate._core.errors import InputError, listing
 from ordinate._inputs.ids import Matcher, find_rows
+from ordinate._inputs.roles import OBJECT_NAME
 
 _ID_NAME = re.compile(
     r"#? ?(ids?|(sample|site|plot|subject|object|specimen|otu|feature|row)[ _.-]?(id|name)s?)"
@@ -16,11 +17,7 @@ _ID_NAME = re.compile(
     re.IGNORECASE,
 )
 # These name the ids only in the first column, and only if its cells are all different.
-_FIRST_COLUMN_NAME = re.compile(
-    r"(?i:#|no\.?|nr\.?|index|row|name|label|sample|site|plot|station|subject|participant|case"
-    r"|specimen|object|item|person|respondent|rater|judge|consumer|panell?ist|assessor|observer"
-    r"|patient|individual|student|user|customer|voter)"
-)
+_FIRST_COLUMN_NAME = re.compile(rf"(?i:#|no\.?|nr\.?|index|row|label|{OBJECT_NAME})")
 _KEY_NAME = re.compile(r"(?i:.*[ _.-]id|.*tax_?id)|.*[a-z]I[Dd]")
 # What R, pandas and databases call the row numbers that they add.
 _INDEX_NAME = re.compile(r"(?i)|unnamed: [\d.]+|\.\.\.\d|x\.\d|index|level_\d|row\.?(names|id)")

@@ -126,14 +126,20 @@ class Table:
         advice = " Its decimal mark is not that of the rest: see --decimal." if is_foreign else ""
         return f"{place} holds {cell[:60]!r}, which is not a finite number.{advice}"
 
+    def first_word(self, advice: str = "") -> str | None:
+        """The message for the first cell that is neither a number nor a gap, if there is one."""
+        if not (words := self.contents == TEXT).any():
+            return None
+        row, column = divmod(int(words.argmax()), self.width)
+        if row == 0 and not self.has_header:
+            advice = " If that row names the columns, pass --header."
+        elif words[row].all() and self.width > 2 and self.heading.unit != "column":
+            advice = " If that row describes the columns, which are objects, pass --transpose."
+        return self.not_a_number(row, column) + advice
+
     def require_numbers(self, advice: str = "") -> None:
-        if (words := self.contents == TEXT).any():
-            row, column = divmod(int(words.argmax()), self.width)
-            if row == 0 and not self.has_header:
-                advice = " If that row names the columns, pass --header."
-            elif words[row].all() and self.width > 2 and self.heading.unit != "column":
-                advice = " If that row describes the columns, which are objects, pass --transpose."
-            raise InputError(self.not_a_number(row, column) + advice)
+        if fault := self.first_word(advice):
+            raise InputError(fault)
 
     def overlong_rows(self, width: int | None = None) -> dict[int, str]:
         """A message for each row with more cells than the header, whose cells may be shifted."""
