@@ -52,7 +52,7 @@ def city_block(a, b):
 
 @pytest.mark.parametrize("kind", ["vectors", "sparse", "strings", "function"])
 def test_the_index_finds_slightly_changed_objects(kind, monkeypatch):
-    monkeypatch.setattr("ordinate._map.kneighbors.MOST_TO_SCAN", 0)
+    monkeypatch.setattr("ordinate._pairs.reference.MOST_TO_SCAN", 0)
     rng, metric = np.random.default_rng(0), "euclidean"
     known = rng.normal(size=(3000, 8))
     new = known[:100] + 0.05 * rng.normal(size=(100, 8))

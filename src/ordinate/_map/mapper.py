@@ -13,13 +13,13 @@ from sklearn.utils.validation import check_is_fitted
 
 from ordinate._core.archive import write_archive
 from ordinate._core.arrays import Floats, Ints, Labels
+from ordinate._core.checks import check_number
 from ordinate._core.encoding import MetricName, saved
 from ordinate._core.errors import InputError, warn
 from ordinate._core.estimators import BaseEstimator, TransformerMixin
 from ordinate._core.files import PathLike
 from ordinate._map.defects import Defect
 from ordinate._map.fitted import FittedMap
-from ordinate._map.kneighbors import nearest_objects
 from ordinate._map.strays import Strays
 from ordinate._metrics.shares import column_table
 from ordinate._metrics.unifrac import TREE_METRICS, savable_tree
@@ -134,7 +134,10 @@ class Mapper(TransformerMixin, BaseEstimator):
         """
         check_is_fitted(self, "embedding_")
         reference = self._everyone()
-        return nearest_objects(reference, reference.read(X), n_neighbors, self.n_jobs)
+        check_number(
+            "n_neighbors", n_neighbors, at_least=1, at_most=len(reference.objects), whole=True
+        )
+        return reference.nearest(reference.read(X), n_neighbors, self.n_jobs)
 
     def _everyone(self) -> Reference:
         """All the training objects."""

@@ -13,20 +13,22 @@ from ordinate._core.threads import thread_map
 from ordinate._core.triangle import row_chunks
 from ordinate._metrics.metric import Metric
 from ordinate._neighbors.sketches import make_sketch
+from ordinate._neighbors.tables import nearest_first
 from ordinate._neighbors.term_index import Grams, TermIndex
 from ordinate._neighbors.vector_index import VectorIndex
 
 _SAMPLE = 2000
-_PROBES = 4  # Cells that a search of effort 1 scans,
-_ENTRIES = 2500  # and entries of the lists of terms that it reads.
+# A search of effort 1 scans so many cells of the vector index, and entries of the term index.
+_PROBES, _ENTRIES = 4, 2500
 _FEWEST_FOR_TERMS = 1000  # In a smaller group, even the nearest objects may share no term.
 
 
 class Finder:
     """Searches among `items`, or among groups of them.
 
-    Every object has a sketch. Strings and sparse rows have terms too, which find close matches
-    that a sketch blurs. Each result is a row of dissimilarities in rising order, and of positions.
+    Every object gets a short vector, its sketch, by which an index finds likely neighbours. Strings
+    and sparse rows are also indexed by their terms (q-grams or columns), which find close matches
+    that a sketch blurs. A search returns dissimilarities, in rising rows, and positions.
     """
 
     def __init__(self, metric: Metric, items: Any, n_jobs: int | None) -> None:
@@ -112,7 +114,7 @@ class Finder:
         return self._ranked(new, _positions(found, members), np.full(len(found), -1), count)
 
     def at_random(self, new: Any, count: int, seeds: Ints) -> tuple[Floats, Ints]:
-        """`count` of the objects for each new one, which its whole number in `seeds` decides."""
+        """`count` of the objects for each new one. Equal `seeds` give the same objects."""
         rows = self._shuffled.take(seeds[:, None] + np.arange(count), mode="wrap")
         return self._ranked(new, rows.astype(np.int32), np.full(len(rows), -1), count)
 
@@ -129,8 +131,7 @@ class Finder:
     def _ranked(self, items: Any, candidates: Ints, own: Ints, count: int) -> tuple[Floats, Ints]:
         candidates = _distinct(candidates, own, count, len(self._vectors))
         values = self._metric.to_partners(items, self._items, candidates)
-        order = np.argsort(values, axis=1, kind="stable")[:, :count]
-        return np.take_along_axis(values, order, 1), np.take_along_axis(candidates, order, 1)
+        return nearest_first(values, candidates, count=count)
 
 
 def chunks_of(items: Any, n: int, partners: int) -> list[slice]:

@@ -14,6 +14,7 @@ from ordinate._core.checks import check_number
 from ordinate._core.encoding import saved
 from ordinate._core.errors import InputError, warn
 from ordinate._core.triangle import full_rows, objects_at, position, row_chunks, row_start
+from ordinate._neighbors.tables import reach_of
 from ordinate._pairs.pairs import Pairs, check_linked
 
 # Values this close are tied, so that a change of unit cannot change who is a neighbour.
@@ -99,7 +100,7 @@ def _connected_graph(
     found = []
     for rows, block in _rows(pairs):
         if n_neighbors is not None:  # With too few known pairs, all of them are neighbours.
-            reach[rows] = np.minimum(np.partition(block, n_neighbors - 1)[:, n_neighbors - 1], 1)
+            reach[rows] = np.minimum(reach_of(block, n_neighbors), 1)
         reach[rows] *= 1 + max(TIED, 4 * float(np.finfo(values.dtype).eps))
         i, j = np.nonzero(block <= reach[rows, None])
         found.append(position(i + rows.start, j, n))
@@ -175,8 +176,7 @@ def _fill(pairs: Pairs, exact: bool) -> Floats:
 
 def _detours(matrix: Floats) -> Floats:
     paths = np.empty_like(matrix)
-    count = min(_DETOURS, len(matrix) - 1)
     for i, row in enumerate(matrix):
-        near = np.flatnonzero(row <= min(np.partition(row, count)[count], 1) * (1 + TIED))
+        near = np.flatnonzero(row <= min(float(reach_of(row, _DETOURS + 1)), 1) * (1 + TIED))
         paths[i] = (row[near, None] + matrix[near]).min(axis=0)
     return squareform(np.minimum(paths, paths.T), checks=False)

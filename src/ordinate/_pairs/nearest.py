@@ -7,6 +7,7 @@ from scipy import sparse
 
 from ordinate._core.arrays import Bools, Floats, Ints
 from ordinate._neighbors.finder import Finder
+from ordinate._neighbors.tables import nearest_first
 from ordinate._pairs.sampling import levels
 
 _NEAR, _FAR, _GROWTH = 32, 384, 8
@@ -33,7 +34,10 @@ class Partners(NamedTuple):
 
 
 def sampled_partners(finder: Finder, new: Any) -> Partners:
-    """As a fit samples them. There are more, since no training object picks a new one in turn."""
+    """Partners at every scale, as `sampling.py` picks them for a fit.
+
+    A new object needs more of them, because in a fit each object is also picked by others.
+    """
     plan = levels(len(finder), _NEAR, _FAR, _GROWTH)
     found = [finder.nearest(new, level.taken, level.groups) for level in plan[:-1]]
     # Far partners that all new objects shared would act as landmarks, and repel them alike.
@@ -59,7 +63,7 @@ def stored_partners(matrix: Any) -> Partners:
 def among_distinct(found: Partners, distinct: Ints, nearest: tuple[Floats, Ints]) -> Partners:
     """Partners that were `found` among the `distinct` anchors, and the `nearest` of all anchors.
 
-    That one has no mass, and is there to recognise a copy.
+    The nearest gets no mass. It is included only so that a copy of it can be recognised.
     """
     values, rows = nearest
     return _in_order(
@@ -70,11 +74,8 @@ def among_distinct(found: Partners, distinct: Ints, nearest: tuple[Floats, Ints]
 
 
 def all_partners(values: Floats) -> Partners:
-    return _in_order(values, np.indices(values.shape)[1], np.ones(values.shape))
+    return _in_order(values, np.arange(values.shape[1]), np.ones(values.shape))
 
 
 def _in_order(values: Floats, rows: Ints, masses: Floats) -> Partners:
-    order = np.argsort(values, axis=1, kind="stable")
-    return Partners(values, rows, masses * ~np.isnan(values)).take(
-        (np.indices(order.shape)[0], order)
-    )
+    return Partners(*nearest_first(values, rows, masses * ~np.isnan(values)))

@@ -10,16 +10,20 @@ import pandas as pd
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.encoding import saved
 from ordinate._core.errors import InputError
+from ordinate._core.threads import thread_map
+from ordinate._core.triangle import row_chunks
 from ordinate._inputs.dataset import Dataset, unpacked
 from ordinate._inputs.objects import Objects, object_array
 from ordinate._metrics.encoder import Encoder
 from ordinate._metrics.input import Input
 from ordinate._metrics.metric import Metric
 from ordinate._metrics.precomputed import ROUND_OFF
-from ordinate._neighbors.finder import Finder
+from ordinate._neighbors.finder import Finder, chunks_of
+from ordinate._neighbors.tables import nearest_first
 from ordinate._pairs.nearest import Partners, sampled_partners, stored_partners
 from ordinate.prepare._preparation import Preparation
 
+MOST_TO_SCAN = 10_000  # Among more objects, an index proposes the candidates for the nearest.
 _BUILDING = RLock()
 
 
@@ -87,7 +91,7 @@ class Reference:
         return Input(X, "", self.metric, objects, self.encoder, self.preparation)
 
     def take(self, rows: Ints) -> "Reference":
-        """A reference of fewer objects, which measures what this one has `read`."""
+        """A reference of fewer objects, for new objects that this one has already `read`."""
         return replace(self, objects=self.objects.take(rows))
 
     def dissimilarities(self, new: Objects) -> Floats:
@@ -97,6 +101,34 @@ class Reference:
         if not (values.min() >= 0 and values.max() < np.inf):
             values = self._mend_or_refuse(values, new)
         return values
+
+    def nearest(self, new: Objects, count: int, n_jobs: int | None) -> tuple[Floats, Ints]:
+        """The dissimilarities and positions of the `count` nearest to each new object, in order.
+
+        Where too few pairs are known, NaN and −1 fill the row.
+        """
+        n = len(self.objects)
+        values, rows = np.empty((len(new), count)), np.empty((len(new), count), np.intp)
+
+        def scan(run: slice) -> None:
+            table = self.dissimilarities(new.take(run))
+            values[run], rows[run] = nearest_first(table, np.arange(n), count=count)
+
+        def search(run: slice) -> None:
+            self.metric.check(new.take(run))
+            values[run], rows[run] = finder.nearest(new.items[run], count)
+
+        threads = self.metric.threads(n_jobs)
+        if (
+            n <= max(MOST_TO_SCAN, 50 * count)
+            or self.metric.kind == "dissimilarity"
+            or not len(new)
+        ):
+            thread_map(scan, row_chunks(len(new), n, 2**18), threads)
+        else:
+            finder = self.finder(n_jobs)
+            thread_map(search, chunks_of(new.items, len(new), 16 * count), threads)
+        return values, np.where(np.isnan(values), -1, rows)
 
     def partners(self, new: Objects, n_jobs: int | None) -> Partners:
         """Some dissimilarities of each new object, checked: those stored, or else a sample."""
