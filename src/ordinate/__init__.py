@@ -28,7 +28,7 @@ if TYPE_CHECKING:
         Unfolding,
     )
     from ordinate._report import write_report
-    from ordinate._scaling import LandmarkMDS
+    from ordinate._scaling import LandmarkMDS, fit_map
     from ordinate._search import STOPS
 
 __all__ = [
@@ -49,6 +49,7 @@ __all__ = [
     "Sammon",
     "Unfolding",
     "__version__",
+    "fit_map",
     "load",
     "write_report",
 ]
@@ -56,6 +57,7 @@ __all__ = [
 _HOMES = {
     "STOPS": "_search",
     "LandmarkMDS": "_scaling",
+    "fit_map": "_scaling",
     "load": "_loading",
     "write_report": "_report",
 }

@@ -11,7 +11,7 @@ from numpy.testing import assert_array_equal
 from ordinate import MDS, InputError
 from ordinate._cli.cluster import place_on_cluster
 from ordinate._core.progress import reporting
-from ordinate._scaling.lazy import for_workers
+from ordinate._dask.placing import for_workers
 from ordinate.io._new_objects import Expected
 
 dask = pytest.importorskip("dask")
@@ -123,7 +123,7 @@ def test_a_bad_row_is_named_and_the_old_output_kept(cluster, mapper, tmp_path):
 
 
 def test_a_scheduler_that_does_not_answer_is_reported(mapper, table, tmp_path, monkeypatch):
-    monkeypatch.setattr("ordinate._core.cluster._PATIENCE", 0.2)
+    monkeypatch.setattr("ordinate._dask.connection._PATIENCE", 0.2)
     table.to_csv(tmp_path / "new.csv")
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))

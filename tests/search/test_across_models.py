@@ -99,8 +99,8 @@ def test_the_default_search_can_be_a_sum():
 @pytest.mark.parametrize("solver", ["exact", None])
 @pytest.mark.parametrize("winner", [MDS, Sammon])
 def test_a_solver_that_is_set_also_fits_all_the_objects(monkeypatch, solver, winner):
-    monkeypatch.setattr("ordinate._search.subset._MOST_IN_FULL", 50)
-    monkeypatch.setattr("ordinate._search.subset._SIZE", 40)
+    monkeypatch.setattr("ordinate._fitting.plan.MOST_IN_TRIALS", 50)
+    monkeypatch.setattr("ordinate._fitting.plan.SUBSET", 40)
     structures = {"faithfulness": -1e9 if winner is MDS else 1e9}
     found = STOPS([Sammon(solver=solver)], [{}], structures=structures, **QUICK).fit(X[:60])
     assert len(found.tuned_rows_) == 40
@@ -152,8 +152,8 @@ def test_a_model_whose_trials_all_fail_is_named():
 
 
 def test_a_matrix_with_few_known_pairs_is_not_cut_to_a_subset(monkeypatch):
-    monkeypatch.setattr("ordinate._search.subset._MOST_IN_FULL", 50)
-    monkeypatch.setattr("ordinate._search.subset._SIZE", 40)
+    monkeypatch.setattr("ordinate._fitting.plan.MOST_IN_TRIALS", 50)
+    monkeypatch.setattr("ordinate._fitting.plan.SUBSET", 40)
     points = np.random.default_rng(0).normal(size=(80, 2))
     D = np.linalg.norm(points[:, None] - points, axis=2)
     search = STOPS(metric="precomputed", n_trials=3, random_state=0)

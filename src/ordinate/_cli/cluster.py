@@ -19,11 +19,11 @@ import numpy as np
 
 from ordinate._cli.streaming import new_chunks, placed_by
 from ordinate._core.arrays import Floats
-from ordinate._core.cluster import connected, explaining
 from ordinate._core.errors import InputError, collected_warnings, warn
 from ordinate._core.files import real_path
 from ordinate._core.progress import report
-from ordinate._scaling.lazy import for_workers
+from ordinate._dask.connection import connected, explaining
+from ordinate._dask.placing import for_workers
 from ordinate.io._new_objects import Chunk, Expected
 from ordinate.io._writing import check_output, coordinate_writer
 

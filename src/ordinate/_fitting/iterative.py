@@ -8,7 +8,7 @@ import numpy as np
 from ordinate._core.arrays import Floats
 from ordinate._core.checks import check_choice, draw_seed
 from ordinate._core.errors import InputError, warn
-from ordinate._fitting import starts
+from ordinate._fitting import plan, starts
 from ordinate._fitting.descending import DescendingModel
 from ordinate._fitting.far_pairs import hold_a_map_open, with_far_pairs
 from ordinate._fitting.model import copy_test, parameters
@@ -59,15 +59,15 @@ class IterativeModel(DescendingModel):
             raise InputError("A sphere needs at least 2 dimensions. In 2 it is a circle.")
 
     def _sampling(self, n: int) -> Sampling | None:
-        is_large = n > self._most_for_exact() and self._needs_all_pairs() is None
-        if self.solver in (None, "exact") or (self.solver == "auto" and not is_large):
+        can_sample = self._needs_all_pairs() is None
+        if not plan.samples_pairs(self.solver, n, self._most_for_exact(), can_sample):
             return None
         # Like an exact fit from its classical start, a sampled one repeats unless it is reseeded.
         seed = 0 if self.random_state is None else draw_seed(self.random_state)
         return self._partners(n)._replace(seed=seed)
 
     def _most_for_exact(self) -> int:
-        return 10_000
+        return plan.MOST_EXACT
 
     def _partners(self, n: int) -> Sampling:
         """Far pairs carry nearly all of a plain stress, so it needs many of them."""

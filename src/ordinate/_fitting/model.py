@@ -3,7 +3,7 @@
 import copy
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, fields, replace
-from typing import Any, ClassVar, Self, TypeVar, dataclass_transform
+from typing import Any, ClassVar, Self, TypeVar, cast, dataclass_transform
 
 import numpy as np
 import pandas as pd
@@ -26,8 +26,7 @@ from ordinate._metrics.features import FeatureMetric
 from ordinate._metrics.input import input_of
 from ordinate._metrics.strings import STRING_METRICS
 from ordinate._pairs.constraints import read_constraints
-from ordinate._pairs.listed import ListedPairs, Sampling
-from ordinate._pairs.pairs import ZERO, Pairs
+from ordinate._pairs.pairs import ZERO, Pairs, Sampling
 from ordinate._pairs.training import Training, read_training
 from ordinate._pairs.wild import find_wild
 from ordinate._placement.placer import Placer
@@ -167,14 +166,14 @@ class Model(Mapper, ABC):
     def _suited(self, pairs: Pairs) -> Pairs:
         """Pairs in a form that the model takes."""
         who = "A restricted map" if pairs.constraints else self._needs_all_pairs()
-        if not isinstance(pairs, ListedPairs) or who is None:
+        if not pairs.is_listed or who is None:
             return pairs
         if pairs.sampling is not None:
             raise InputError(
                 f"{who} needs all pairs, and cannot go with solver='sampled'. For large data, "
                 "wrap it in LandmarkMDS."
             )
-        return pairs.shared("completed", lambda: pairs.completed(who, self._copies()))
+        return pairs.shared("completed", lambda: pairs.whole(who, self._copies()))
 
     def _mapped_pairs(self, pairs: Pairs) -> Pairs:
         """The pairs that the map approximates, which some models derive from those given."""
@@ -245,7 +244,7 @@ def read_input(
     """The objects and their checked dissimilarities, which any number of models can lay out."""
     model._check_params()
     if fixed is not None and getattr(model, "solver", None) == "auto":
-        model = unfitted(model, solver="exact")
+        model = unfitted(model, solver="exact")  # Fixed coordinates need all pairs.
     reference, pairs = model._training(X, weights)
     if variables is not None or fixed is not None:
         constraints = read_constraints(variables, fixed, reference.objects.ids, pairs.n)
@@ -301,13 +300,13 @@ def unfitted(model: Model, **changes: Any) -> Model:
 
 def estimator_of(fitted: FittedMap) -> Model:
     """An estimator as it would be after the fit that made this map."""
-    return unfitted(fitted.model)._hold(fitted)
+    return unfitted(cast(Model, fitted.model))._hold(fitted)
 
 
 def copy_test(pairs: Pairs) -> dict[str, Any]:
     """The fields by which a `Placer` knows a copy of one of these objects."""
     same = max(ZERO, min(1e-6, 0.01 * pairs.least)) * pairs.unit
-    if not pairs.has_zeros or isinstance(pairs, ListedPairs):
+    if not pairs.has_zeros or pairs.is_listed:
         return {"same": same}
 
     def row_means() -> Floats:

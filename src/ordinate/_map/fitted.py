@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from scipy import sparse
@@ -25,10 +25,26 @@ from ordinate._pairs.reference import Reference
 from ordinate._pairs.sampling import MOST_TO_THIN
 from ordinate._pairs.wild import Wild
 from ordinate._placement.partners import place_among
+from ordinate._placement.placer import Placer
 from ordinate._transformations.ranks import RankRecipe
 from ordinate._transformations.shepard import Shepard, kept_shepard
 
 _MOST_FOR_TIES = 10_000  # An object then takes a few milliseconds.
+
+
+class MapModel(Protocol):
+    """What a map needs of its model. `Model` lies in a higher layer, and documents the methods."""
+
+    n_components: int
+    metric_params: dict[str, Any] | None
+    n_jobs: int | None
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]: ...
+    def _needs_all_pairs(self) -> str | None: ...
+    def _suited(self, pairs: Pairs) -> Pairs: ...
+    def _mapped_pairs(self, pairs: Pairs) -> Pairs: ...
+    def _stress_at(self, mapped: Pairs, points: Floats, placer: Placer) -> float: ...
+    def _shepard(self, placer: Placer, sample: PairSample, refit: bool) -> Shepard: ...
 
 
 @saved("map")
@@ -40,7 +56,7 @@ class FittedMap:
     If the fit set some `strays` aside, `everyone` holds those too, and reads new objects.
     """
 
-    model: Any  # A `Model`. Naming the class here would be a cycle, since a model holds its map.
+    model: MapModel
     reference: Reference
     layout: Layout
     strays: Strays | None = None

@@ -26,10 +26,10 @@ _OF_COLUMNS = {"roles", "importance"}
 class Input:
     """`objects` are `X` as `metric` reads it, after the `encoder` and before the `steps`.
 
-    Any estimator takes one in the place of `X`. That is how a search or a landmark map hands a
-    sample to its model, and keeps what was chosen for all objects by the settings `asked`.
-    `rules` are those by which a metric was chosen. An input that `is_screened` comes from a fit
-    that has looked for wild objects already.
+    Every estimator takes an `Input` in the place of `X`, so a search or a landmark map can hand
+    its model a sample that is read exactly as all objects were. `asked` records the `metric` and
+    `metric_params` that made it: an estimator with other ones reads `X` afresh. `rules` are what
+    `chosen_again` needs. If it `is_screened`, an outer fit has already looked for wild objects.
     """
 
     X: Any
@@ -40,6 +40,7 @@ class Input:
     steps: Preparation = field(default_factory=Preparation)
     rules: tuple[str, Mapping[str, Any], bool] | None = None
     is_screened: bool = False
+    is_similarity: bool = False  # As its file said. Its steps then always include the conversion.
 
     @property
     def n(self) -> int:
@@ -50,17 +51,17 @@ def take_apart(X: Any, metric: Any, params: Any, prepare: Steps) -> Input:
     """The arguments are an estimator's `metric`, `metric_params` and `prepare`."""
     steps, asked = Preparation.of(prepare), repr((metric, params))
     if isinstance(X, Input):
-        if X.asked == asked:
-            return (
-                X
-                if prepare is None and X.metric.kind == "dissimilarity"
-                else replace(X, steps=steps)
-            )
-        X = X.X
+        if X.asked != asked:
+            return take_apart(X.X, metric, params, prepare)
+        if prepare is None and X.metric.kind == "dissimilarity":
+            return X
+        return replace(X, steps=_converting(steps) if X.is_similarity else steps)
     is_chosen = isinstance(metric, str) and metric in CHOSEN
     is_abundance = isinstance(X, Dataset) and X.is_abundance
+    if is_similarity := isinstance(X, Dataset) and X.kind == "similarity":
+        steps = _converting(steps)
     if isinstance(X, Dataset):
-        X, params, steps = _from_file(X, metric if is_chosen else None, params, steps)
+        X, params = _from_file(X, metric if is_chosen else None, params)
     X = as_pandas(X) if is_chosen else X
     if is_chosen:
         if params is not None and not isinstance(params, Mapping):
@@ -72,7 +73,7 @@ def take_apart(X: Any, metric: Any, params: Any, prepare: Steps) -> Input:
         is_matrix = _is_matrix(X) or (not params and is_graph_of_neighbors(X))
         metric = "precomputed" if is_matrix else "braycurtis" if is_abundance else "euclidean"
     found = make_metric(metric, params)
-    return _checked(Input(X, asked, found, found.read(X), None, steps))
+    return _checked(Input(X, asked, found, found.read(X), None, steps, is_similarity=is_similarity))
 
 
 def input_of(model: Any, X: Any) -> Input:
@@ -87,18 +88,20 @@ def chosen_again(source: Input, table: pd.DataFrame) -> Input:
     return replace(source, X=table, **choice._asdict())
 
 
-def _from_file(
-    dataset: Dataset, chosen: str | None, params: Any, steps: Preparation
-) -> tuple[Any, Any, Preparation]:
-    if dataset.kind == "similarity" and "from_similarity" not in dict(steps.named()):
-        steps = Preparation.of([*steps.named(), "from_similarity"])
+def _converting(steps: Preparation) -> Preparation:
+    if "from_similarity" in dict(steps.named()):
+        return steps
+    return Preparation.of([*steps.named(), "from_similarity"])
+
+
+def _from_file(dataset: Dataset, chosen: str | None, params: Any) -> tuple[Any, Any]:
     if dataset.kind in PAIRWISE:
-        return dataset, params, steps
+        return dataset, params
     is_raw = chosen is not None and dataset.table is not None
     if is_raw and isinstance(params, Mapping | None) and set(params or ()) <= _OF_COLUMNS:
         roles = {**dataset.roles, **(params or {}).get("roles", {})}
-        return dataset.table, {**(params or {}), "roles": roles}, steps
-    return unpacked(dataset), params, steps
+        return dataset.table, {**(params or {}), "roles": roles}
+    return unpacked(dataset), params
 
 
 def _choice(

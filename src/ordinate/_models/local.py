@@ -5,18 +5,20 @@ drawing, and proximity analysis.
 """
 
 import math
+from functools import singledispatch
 from typing import Any
 
 import numpy as np
 
+from ordinate._core.arrays import Floats
 from ordinate._core.errors import warn
 from ordinate._fitting.declaring import number, public_model
 from ordinate._fitting.iterative import IterativeModel
 from ordinate._map.sample import PairSample
 from ordinate._pairs.graphs import neighbor_range, neighborhood_graph
-from ordinate._pairs.listed import ListedPairs, Sampling
+from ordinate._pairs.listed import ListedPairs
 from ordinate._pairs.listed_graph import Neighborhoods, neighborhoods
-from ordinate._pairs.pairs import Pairs
+from ordinate._pairs.pairs import Pairs, Sampling
 from ordinate._placement.placer import Placer
 from ordinate._solver.pair_set import pair_set
 from ordinate._solver.parametrisation import tying
@@ -57,47 +59,17 @@ class LocalMDS(IterativeModel):
 
     def _recipe(self, pairs: Pairs) -> LocalRecipe:
         count = min(self.n_neighbors, pairs.n - 1)
-        if isinstance(pairs, ListedPairs):
-            return self._listed_recipe(pairs, count)
-        graph = neighborhood_graph(pairs, count, None)
-        lengths = graph.lengths[~graph.is_bridge]
+        reach, n_edges, median = _neighbors(pairs, count)
         # Among many repeated objects the median is 0, and no repulsion would be left.
-        median = np.median(lengths) or pairs.least
-        push = self.repulsion * 2 * len(lengths) / pairs.n**2 * median
-        return LocalRecipe(float(push), graph.reach, count)
-
-    def _listed_recipe(self, pairs: ListedPairs, count: int) -> LocalRecipe:
-        near = _neighborhoods(pairs, count)
-        if len(near.bridges):
-            warn(
-                f"The neighbourhood graph is in {len(near.bridges) + 1:,} pieces, which were "
-                "joined by the shortest of the listed pairs between them. Raise n_neighbors."
-            )
-        lengths = pairs.values[near.edges]
-        median = (
-            np.quantile(lengths, 0.5, weights=near.counts, method="inverted_cdf") or pairs.least
-        )
-        push = self.repulsion * 2 * near.counts.sum() / pairs.n**2 * median
-        return LocalRecipe(float(push), near.reach, count)
+        push = self.repulsion * 2 * n_edges / pairs.n**2 * (median or pairs.least)
+        return LocalRecipe(float(push), reach, count)
 
     def _partners(self, n: int) -> Sampling:
         return Sampling(near=int(np.clip(self.n_neighbors, 16, 32)), far=256, most_far=256)
 
     def _problem(self, pairs: Pairs, recipe: AnyRecipe, tethered: bool = True) -> Problem:
         assert isinstance(recipe, LocalRecipe)
-        if isinstance(pairs, ListedPairs):
-            return _listed_problem(pairs, recipe, tethered)
-        graph = neighborhood_graph(pairs, recipe.n_neighbors, None, quiet=True)
-        edges = graph.edges if tethered else graph.edges[~graph.is_bridge]
-        targets = np.full_like(pairs.values, -recipe.push)
-        targets[edges] = pairs.values[edges]
-        weights = None
-        if pairs.weights is not None:
-            weights = (pairs.weights > 0).astype(pairs.weights.dtype)
-            weights[edges] = pairs.weights[edges]
-        if tethered and graph.is_bridge.any():
-            weights = np.ones_like(targets) if weights is None else weights
-            weights[edges[graph.is_bridge]] *= _TETHER
+        targets, weights = _springs(pairs, recipe, tethered)
         return Problem(recipe.loss, pair_set(pairs), targets, weights, tying(pairs.twins))
 
     def _stress(self, pairs: Pairs, recipe: AnyRecipe, problem: Problem, at: Evaluation) -> float:
@@ -131,15 +103,51 @@ def _neighborhoods(pairs: ListedPairs, count: int) -> Neighborhoods:
     return pairs.shared(("neighborhoods", count), lambda: neighborhoods(pairs, count))
 
 
-def _listed_problem(pairs: ListedPairs, recipe: LocalRecipe, tethered: bool) -> Problem:
-    near, targets = (
-        _neighborhoods(pairs, recipe.n_neighbors),
-        np.full_like(pairs.values, -recipe.push),
-    )
+@singledispatch
+def _neighbors(pairs: Pairs, count: int) -> tuple[Floats, float, float]:
+    """Each neighbourhood's radius, the number of pairs of neighbours, and their median value."""
+    graph = neighborhood_graph(pairs, count, None)
+    lengths = graph.lengths[~graph.is_bridge]
+    return graph.reach, len(lengths), np.median(lengths)
+
+
+@_neighbors.register
+def _(pairs: ListedPairs, count: int) -> tuple[Floats, float, float]:
+    near = _neighborhoods(pairs, count)
+    if len(near.bridges):
+        warn(
+            f"The neighbourhood graph is in {len(near.bridges) + 1:,} pieces, which were "
+            "joined by the shortest of the listed pairs between them. Raise n_neighbors."
+        )
+    median = np.quantile(pairs.values[near.edges], 0.5, weights=near.counts, method="inverted_cdf")
+    return near.reach, near.counts.sum(), median
+
+
+@singledispatch
+def _springs(pairs: Pairs, recipe: LocalRecipe, tethered: bool) -> tuple[Floats, Floats | None]:
+    """The pairs' targets and weights. A negative target marks a pair that only repels."""
+    graph = neighborhood_graph(pairs, recipe.n_neighbors, None, quiet=True)
+    edges = graph.edges if tethered else graph.edges[~graph.is_bridge]
+    targets = np.full_like(pairs.values, -recipe.push)
+    targets[edges] = pairs.values[edges]
+    weights = None
+    if pairs.weights is not None:
+        weights = (pairs.weights > 0).astype(pairs.weights.dtype)
+        weights[edges] = pairs.weights[edges]
+    if tethered and graph.is_bridge.any():
+        weights = np.ones_like(targets) if weights is None else weights
+        weights[edges[graph.is_bridge]] *= _TETHER
+    return targets, weights
+
+
+@_springs.register
+def _(pairs: ListedPairs, recipe: LocalRecipe, tethered: bool) -> tuple[Floats, Floats | None]:
+    near = _neighborhoods(pairs, recipe.n_neighbors)
+    targets = np.full_like(pairs.values, -recipe.push)
     weights = np.ones_like(targets) if pairs.masses is None else pairs.masses / 2
     bridges = near.bridges if tethered else near.bridges[:0]
     for springs, counts in (near.edges, near.counts), (bridges, _TETHER):
         targets[springs] = pairs.values[springs]
         given = 1 if pairs.given_weights is None else pairs.given_weights[springs]
         weights[springs] = counts * given
-    return Problem(recipe.loss, pair_set(pairs), targets, weights, tying(pairs.twins))
+    return targets, weights

@@ -14,7 +14,6 @@ from ordinate._fitting.iterative import IterativeModel
 from ordinate._fitting.stress import without_twin_pairs
 from ordinate._losses import Stress
 from ordinate._map.sample import PairSample
-from ordinate._pairs.listed import ListedPairs
 from ordinate._pairs.pairs import Pairs
 from ordinate._placement.placer import Placer
 from ordinate._solver.problem import Problem
@@ -72,7 +71,7 @@ class MDS(IterativeModel):
 
     def _problem(self, pairs: Pairs, recipe: AnyRecipe) -> Problem:
         p = None if self.minkowski_p == 2 else float(self.minkowski_p)
-        is_listed = isinstance(pairs, ListedPairs) and self.level == "spline"
+        is_listed = pairs.is_listed and self.level == "spline"
         level = self._level(pairs.typical_values() ** self.power if is_listed else None)
         problem = replace(super()._problem(pairs, recipe), minkowski_p=p, level=level)
         return problem if problem.level is None else without_twin_pairs(problem, pairs)

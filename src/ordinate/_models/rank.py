@@ -6,7 +6,7 @@ with Bayesian optimization in multidimensional scaling, with ranks as the transf
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import partial, singledispatch
 from typing import Any, ClassVar
 
 import numpy as np
@@ -17,7 +17,7 @@ from ordinate._core.arrays import Floats, Ints
 from ordinate._core.checks import check_number
 from ordinate._core.threads import thread_map
 from ordinate._core.triangle import row_chunks
-from ordinate._fitting import starts
+from ordinate._fitting import plan, starts
 from ordinate._fitting.declaring import public_model
 from ordinate._fitting.iterative import IterativeModel
 from ordinate._fitting.model import copy_test, unfitted
@@ -27,9 +27,9 @@ from ordinate._losses import PoweredStress, Stress
 from ordinate._map.layout import Layout
 from ordinate._map.sample import PairSample
 from ordinate._pairs.graphs import filled_values
-from ordinate._pairs.listed import ListedPairs, Sampling
+from ordinate._pairs.listed import ListedPairs
 from ordinate._pairs.ordering import in_standard_order
-from ordinate._pairs.pairs import Pairs
+from ordinate._pairs.pairs import Pairs, Sampling
 from ordinate._placement.placer import Placer
 from ordinate._solver.annealing import anneal
 from ordinate._solver.pair_set import pair_set
@@ -90,7 +90,7 @@ class RankMDS(IterativeModel):
         return 10
 
     def _most_for_exact(self) -> int:
-        return 3000
+        return plan.MOST_EXACT_BY_RANKS
 
     def _partners(self, n: int) -> Sampling:
         return Sampling(near=16, far=24, most_far=24)
@@ -111,9 +111,7 @@ class RankMDS(IterativeModel):
         mapped = self._mapped_pairs(pairs)
         sample = mapped.shared("sample", lambda: PairSample.of(mapped))
         sample = replace(sample, values=sample.values * (mapped.unit / placer.unit))
-        return replace(
-            layout, placer=placer, sample=sample, sampling=getattr(pairs, "sampling", None)
-        )
+        return replace(layout, placer=placer, sample=sample, sampling=pairs.sampling)
 
     def _distinct(self, pairs: Pairs) -> Distinct | None:
         """None if no object repeats another, or if each has to keep its own constraints."""
@@ -159,17 +157,7 @@ class RankMDS(IterativeModel):
 
     def _starts(self, pairs: Pairs, recipe: AnyRecipe, problem: Problem) -> list[Start]:
         """Those of plain stress on the ideal distances."""
-        power = 1 / recipe.loss.distance_power
-        if isinstance(pairs, ListedPairs):
-            # The pairs' own outline serves, at the size of the ideal distances.
-            ideal = problem.targets[pairs.typical_positions()] ** power
-            size = np.sqrt(np.mean(ideal**2) / np.mean(pairs.typical_values() ** 2))
-            line = Curve(np.array([0.0, 1.0]), np.array([0.0, size]))
-            if pairs.guide is not None:
-                pairs = replace(pairs, guide=pairs.shared("evened", partial(_evened, pairs.guide)))
-            return super()._starts(pairs, Recipe(Stress(), pairs.least, curve=line), problem)
-        plain = replace(pairs, values=problem.targets**power, n_missing=0)
-        return super()._starts(plain, Recipe(Stress(), pairs.least), problem)
+        return super()._starts(*_as_plain(pairs, problem, 1 / recipe.loss.distance_power), problem)
 
     def _solve(self, problem: Problem, start: Start, n_jobs: int | None) -> Solution:
         tol = self._tolerance(problem.n)
@@ -195,6 +183,24 @@ class RankMDS(IterativeModel):
         return Shepard(*raw, targets, targets, fitted, weights, errors)
 
 
+@singledispatch
+def _as_plain(pairs: Pairs, problem: Problem, power: float) -> tuple[Pairs, Recipe]:
+    """Pairs and a recipe whose plain stress has the ideal distances, `targets` to this power."""
+    plain = replace(pairs, values=problem.targets**power, n_missing=0)
+    return plain, Recipe(Stress(), pairs.least)
+
+
+@_as_plain.register
+def _(pairs: ListedPairs, problem: Problem, power: float) -> tuple[Pairs, Recipe]:
+    """The pairs' own outline serves, at the size of the ideal distances."""
+    ideal = problem.targets[pairs.typical_positions()] ** power
+    size = np.sqrt(np.mean(ideal**2) / np.mean(pairs.typical_values() ** 2))
+    line = Curve(np.array([0.0, 1.0]), np.array([0.0, size]))
+    if pairs.guide is not None:
+        pairs = replace(pairs, guide=pairs.shared("evened", partial(_evened, pairs.guide)))
+    return pairs, Recipe(Stress(), pairs.least, curve=line)
+
+
 def _evened(axes: Floats) -> Floats:
     """The axes as ranks, if outliers or a wide gap would leave many objects on one spot."""
     some = axes[:2, :: 1 + axes.shape[1] // 300].T
@@ -204,14 +210,18 @@ def _evened(axes: Floats) -> Floats:
     return np.array([rankdata(axis) for axis in axes], np.float32)
 
 
+@singledispatch
 def _ladders(pairs: Pairs) -> tuple[Ladders, Ladders]:
-    if isinstance(pairs, ListedPairs):
-        return pairs.shared("ladders", lambda: listed_ladders(pairs))
     return _ranks(pairs)[3:]
 
 
+@_ladders.register
+def _(pairs: ListedPairs) -> tuple[Ladders, Ladders]:
+    return pairs.shared("ladders", lambda: listed_ladders(pairs))
+
+
 def _near_repeats(pairs: Pairs) -> Ints:
-    if isinstance(pairs, ListedPairs):
+    if pairs.is_listed:
         return clump_leaders(pairs, _ladders(pairs)[0])
     ordered, places = in_standard_order(pairs)  # Whose ranks the fit will need anyway.
     return np.argsort(places)[clump_leaders(ordered, _ladders(ordered)[0])[places]]
@@ -222,11 +232,15 @@ def _ranks(pairs: Pairs) -> PairRanks:
     return pairs.shared("ranks", lambda: rank_pairs(filled_values(pairs, exact=False)))
 
 
+@singledispatch
 def _terms(pairs: Pairs, recipe: RankRecipe) -> Callable[[slice], tuple[Floats, Floats]]:
     """What gives the ideal distances and the weights of a run of the pairs."""
-    if not isinstance(pairs, ListedPairs):
-        ranks = _ranks(pairs)
-        return lambda run: recipe.of_ranks(*(part[run] for part in ranks[:3]))
+    ranks = _ranks(pairs)
+    return lambda run: recipe.of_ranks(*(part[run] for part in ranks[:3]))
+
+
+@_terms.register
+def _(pairs: ListedPairs, recipe: RankRecipe) -> Callable[[slice], tuple[Floats, Floats]]:
     # In a sample, each end of a pair has its own chance to list it, which follows its own rank.
     terms = recipe.between if pairs.masses is None else recipe.from_one_end
     return lambda run: terms(*pairs.ends_of(run), pairs.values[run])

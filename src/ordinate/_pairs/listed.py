@@ -118,8 +118,6 @@ class ListedPairs(Pairs):
         check_memory(size * (copies + 1), what, "", TooManyObjectsError)
         return self._with_gaps() if self.measure is None else self._measured(self.measure)
 
-    completed = whole
-
     def _measured(self, measure: Callable[[Ints, Ints], Floats]) -> Pairs:
         values, everyone = np.empty(self.n * (self.n - 1) // 2), np.arange(self.n)
         for run in row_chunks(self.n - 1, self.n):

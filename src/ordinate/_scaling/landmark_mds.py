@@ -19,6 +19,7 @@ from ordinate._core.checks import Seed, check_choice, check_number, draw_seed
 from ordinate._core.errors import InputError, warn
 from ordinate._core.progress import printing
 from ordinate._core.threads import thread_count
+from ordinate._dask.placing import is_collection, map_lazily
 from ordinate._fitting.model import Model, check_params, maps_one_set, sets_aside
 from ordinate._inputs.objects import Objects, labels
 from ordinate._map.defects import placed_defects
@@ -33,7 +34,6 @@ from ordinate._placement.landmark_selection import SELECTIONS
 from ordinate._placement.quality import PlacementQuality, placement_quality
 from ordinate._scaling.building import make_landmarks
 from ordinate._scaling.landmarks import Batch, LandmarkMap
-from ordinate._scaling.lazy import is_collection, map_lazily
 from ordinate._scaling.stress import sampled_stress
 from ordinate._search import STOPS
 from ordinate._search.stops import reading_model, search_sets_aside
@@ -112,7 +112,7 @@ class LandmarkMDS(Mapper):
         `X` is as for the estimator, and may be memory-mapped. `weights` are taken only if all
         objects are in the reference.
         """
-        model = self._checked_model()
+        model = checked_model(self)
         if is_collection(X):
             raise InputError(
                 "fit needs its objects at hand. Fit on a sample that you have computed, and then "
@@ -240,24 +240,6 @@ class LandmarkMDS(Mapper):
         """The model's metric. By this name, scikit-learn tells dissimilarities from a kernel."""
         return _model_in(self.estimator).metric
 
-    def _checked_model(self) -> Model:
-        """The model that has the metric, once all parameters have been checked."""
-        model = _model_in(self.estimator)
-        if not isinstance(model, Model):
-            raise InputError(
-                "estimator must be one of ordinate's models, such as MDS(), or STOPS around one, "
-                f"not {model!r}."
-            )
-        if not maps_one_set(model) or getattr(model, "restriction", None) == "linear":
-            raise InputError(f"{model!r} cannot be fitted through landmarks. Fit it directly.")
-        check_params(model)
-        for name in "n_reference", "n_landmarks":
-            check_number(name, getattr(self, name), at_least=model.n_components + 1, whole=True)
-        check_choice("selection", self.selection, SELECTIONS)
-        check_choice("method", self.method, ("optimize", "neural"))
-        thread_count(self.n_jobs)
-        return model
-
     def _screened(self, source: Input, weights: Any, is_aside: bool) -> tuple[Input, Wild | None]:
         """A model that sets nothing aside is still spared a wild object in its sample."""
         is_spared = source.n > self.n_reference and source.metric.kind != "objects"
@@ -331,6 +313,25 @@ class LandmarkMDS(Mapper):
             tags.input_tags = get_tags(self.estimator).input_tags
             tags.input_tags.sparse &= not tags.input_tags.pairwise
         return tags
+
+
+def checked_model(mapper: LandmarkMDS) -> Model:
+    """The model that has the metric, once all parameters have been checked."""
+    model = _model_in(mapper.estimator)
+    if not isinstance(model, Model):
+        raise InputError(
+            "estimator must be one of ordinate's models, such as MDS(), or STOPS around one, "
+            f"not {model!r}."
+        )
+    if not maps_one_set(model) or getattr(model, "restriction", None) == "linear":
+        raise InputError(f"{model!r} cannot be fitted through landmarks. Fit it directly.")
+    check_params(model)
+    for name in "n_reference", "n_landmarks":
+        check_number(name, getattr(mapper, name), at_least=model.n_components + 1, whole=True)
+    check_choice("selection", mapper.selection, SELECTIONS)
+    check_choice("method", mapper.method, ("optimize", "neural"))
+    thread_count(mapper.n_jobs)
+    return model
 
 
 def _sets_aside(estimator: Model | STOPS) -> bool:

@@ -7,6 +7,7 @@ from sklearn.base import clone
 
 from ordinate._core.errors import InputError, listing
 from ordinate._fitting.model import Model, check_params, maps_one_set, space_for
+from ordinate._fitting.plan import for_all_objects as for_all_objects
 from ordinate._models import MDS, RankMDS
 from ordinate._optimize import Space
 from ordinate._pairs.pairs import Pairs
@@ -73,12 +74,6 @@ def read_families(models: Sequence[Any]) -> Families:
     solver = given.pop() if given in ({"exact"}, {"sampled"}) else None
     plain = MDS(**shared, solver=solver, n_jobs=models[0].n_jobs)
     return {PLAIN: plain} | dict(zip(names, models, strict=True))
-
-
-def for_all_objects(model: Model) -> Model:
-    """The winner on a subset. Unless its solver is set, it may sample the pairs of all objects."""
-    is_unset = getattr(model, "solver", "") is None
-    return clone(model).set_params(**{"solver": "auto"} if is_unset else {})
 
 
 def family_name(model: Model) -> str:

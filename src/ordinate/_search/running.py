@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-from ordinate._core.cluster import connected, explaining
 from ordinate._core.threads import thread_map
+from ordinate._dask.connection import connected, explaining
 from ordinate._optimize import Params
 from ordinate._search.trial import Fitter, Judge, Trial
 

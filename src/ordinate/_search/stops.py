@@ -25,13 +25,14 @@ from ordinate._fitting.model import (
     maps_one_set,
     sets_aside,
 )
+from ordinate._fitting.plan import for_all_objects
 from ordinate._inputs.objects import row_labels
 from ordinate._map.mapper import Mapper, Parts, parts_of, savable
 from ordinate._metrics.catalogue import MetricLike
 from ordinate._metrics.input import input_of
 from ordinate._pairs.wild import find_wild
 from ordinate._search import tables
-from ordinate._search.families import MODEL, SHARED, for_all_objects, is_across, with_shared
+from ordinate._search.families import MODEL, SHARED, is_across, with_shared
 from ordinate._search.guard import Guard
 from ordinate._search.remarks import cautions, failed_families, remarks
 from ordinate._search.stoploss import Stoploss, Structures, read_structures
@@ -219,7 +220,7 @@ class STOPS(Mapper):
                 subset = tuning_subset(model, X, weights, across=across)
             seed = draw_seed(self.random_state)
             study = plan_study(
-                _estimators(self), subset.X, subset.weights, constraints, settings, seed
+                estimators_of(self), subset.X, subset.weights, constraints, settings, seed
             )
             history = study.run()
             if subset.rows is not None:
@@ -312,7 +313,7 @@ class STOPS(Mapper):
         if (fitted := history.final or best.map(reference)) is not None:
             model = estimator_of(replace(fitted, strays=history.strays, everyone=history.everyone))
         elif model is None:
-            model = clone(_estimators(self)).set_params(**best.params)
+            model = clone(estimators_of(self)).set_params(**best.params)
         self.best_estimator_, self.best_params_ = model, dict(best.params)
         self.embedding_, self.stress_ = best.embedding.copy(), best.stress
         if fitted is not None:
@@ -372,20 +373,21 @@ def history_of(search: STOPS) -> History:
 
 def reading_model(search: STOPS) -> Any:
     """The estimator whose metric and steps read the input of a search."""
-    models = _estimators(search)
+    models = estimators_of(search)
     return models[0] if is_across(models) and models else models
 
 
 def search_sets_aside(search: STOPS) -> bool:
     """Whether it maps the others without the wild objects, and draws those at the edge."""
-    models = _estimators(search)
+    models = estimators_of(search)
     if is_across(models):
         return bool(models) and all(map(can_omit, models))
     # Trials that measure in ways of their own may differ about what is wild.
     return sets_aside(models) and not any(name in SHARED for name in search.space or ())
 
 
-def _estimators(search: STOPS) -> Any:
+def estimators_of(search: STOPS) -> Any:
+    """The estimator that it tunes, or the list of models that it compares."""
     return with_shared(search.estimator, {name: getattr(search, name) for name in SHARED})
 
 

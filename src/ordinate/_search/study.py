@@ -11,9 +11,9 @@ import numpy as np
 
 from ordinate._core.arrays import Ints
 from ordinate._core.checks import Seed, check_number
-from ordinate._core.cluster import ClusterError
 from ordinate._core.encoding import saved
 from ordinate._core.errors import collected_warnings, warn
+from ordinate._dask.connection import ClusterError
 from ordinate._map.fitted import FittedMap
 from ordinate._map.strays import Strays
 from ordinate._optimize import Branches, Optimizer, Params, Portfolio, Space, make_optimizer

@@ -10,13 +10,13 @@ from scipy.spatial.distance import squareform
 from ordinate._core.arrays import Ints
 from ordinate._core.errors import collected_warnings
 from ordinate._fitting.far_pairs import estimates
-from ordinate._fitting.model import Model, read_input, sampling_for
+from ordinate._fitting.model import Model, read_input
+from ordinate._fitting.plan import subset_size
 from ordinate._metrics.input import Input
 from ordinate._metrics.lookup import among
 from ordinate._pairs.population import Population
 from ordinate._pairs.weights import read_weights
 
-_MOST_IN_FULL, _SIZE = 2000, 1500
 _FEWEST_PARTNERS = 30
 _SEED = 0  # The same for every search, so that a checkpoint finds its objects again.
 
@@ -30,16 +30,14 @@ class Subset(NamedTuple):
 
 
 def tuning_subset(model: Any, X: Any, weights: Any, *, across: bool) -> Subset:
-    """Trials of one model that fits all pairs keep all objects."""
-    if not isinstance(X, Input):
+    """A random subset if the plan calls for one, and if enough pairs within it are known."""
+    if not isinstance(X, Input) or not (size := subset_size(model, X.n, across=across)):
         return Subset(X, weights)
     metric, objects, n = X.metric, X.objects, X.n
-    if n <= _MOST_IN_FULL or not (across or sampling_for(model, n)):
-        return Subset(X, weights)
     if metric.is_list(objects):
-        return _of_list(model, X, weights)
+        return _of_list(model, X, weights, size)
     everyone = Population.read(X)[0]
-    rows = everyone.sample(_SIZE, np.random.default_rng(_SEED))
+    rows = everyone.sample(size, np.random.default_rng(_SEED))
     given = read_weights(weights, n, objects.ids)
     subset = Subset(
         everyone.as_input(rows, X), None if given is None else among(given, rows, n), rows
@@ -47,7 +45,7 @@ def tuning_subset(model: Any, X: Any, weights: Any, *, across: bool) -> Subset:
     return Subset(X, weights) if _is_sparse(subset, metric.kind) else subset
 
 
-def _of_list(model: Model, X: Input, weights: Any) -> Subset:
+def _of_list(model: Model, X: Input, weights: Any, size: int) -> Subset:
     """Few of the listed pairs lie within a subset. If they are the nearest, paths give the rest."""
     if X.steps:  # The trials would take its steps a second time.
         return Subset(X, weights)
@@ -55,7 +53,7 @@ def _of_list(model: Model, X: Input, weights: Any) -> Subset:
         pairs = read_input(model, X, weights).pairs
     if not pairs.are_nearest:
         return Subset(X, weights)
-    rows = np.sort(np.random.default_rng(_SEED).choice(pairs.n, _SIZE, replace=False))
+    rows = np.sort(np.random.default_rng(_SEED).choice(pairs.n, size, replace=False))
     ids = pd.Index(rows if pairs.ids is None else pairs.ids[rows], dtype=object)
     matrix = pd.DataFrame(estimates(pairs)(rows, rows), ids, ids)
     return Subset(replace(X, X=matrix, objects=X.metric.read(matrix)), None, rows)
@@ -63,7 +61,7 @@ def _of_list(model: Model, X: Input, weights: Any) -> Subset:
 
 def _is_sparse(subset: Subset, kind: str) -> bool:
     """Whether the subset leaves an object too few known pairs."""
-    known = np.ones((_SIZE, _SIZE), bool)
+    known = np.ones((subset.X.n, subset.X.n), bool)
     if kind == "dissimilarity":
         known &= np.asarray(subset.X.X.notna())
     if subset.weights is not None:

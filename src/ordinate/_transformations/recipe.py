@@ -9,6 +9,7 @@ from ordinate._core.arrays import Floats, Ints
 from ordinate._core.encoding import saved
 from ordinate._core.triangle import row_chunks
 from ordinate._losses import LocalEnergy, Loss
+from ordinate._neighbors.tables import reach_of
 from ordinate._pairs.graphs import TIED
 from ordinate._transformations.disparities import Curve
 from ordinate._transformations.ranks import RankRecipe
@@ -128,8 +129,7 @@ AnyRecipe = Recipe | LocalRecipe | RankRecipe
 
 def nearest_reach(values: Floats, count: int) -> Floats:
     """A column of the radii that hold each row's `count` smallest values, and their ties."""
-    last = min(count, values.shape[1]) - 1
-    return np.partition(values, last)[:, last, None] * (1 + TIED)
+    return reach_of(values, count)[:, None] * (1 + TIED)
 
 
 def sampled_count(n_neighbors: int, fraction: float, least: int) -> int:

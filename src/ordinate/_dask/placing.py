@@ -11,7 +11,6 @@ import pandas as pd
 
 from ordinate._core.errors import InputError
 from ordinate._map.mapper import with_fitted
-from ordinate._search import STOPS
 
 
 def is_collection(X: Any) -> bool:
@@ -20,7 +19,7 @@ def is_collection(X: Any) -> bool:
 
 def for_workers(mapper: Any) -> Any:
     """A copy that can only place new objects, on one thread: Dask has threads of its own."""
-    light = copy.copy(mapper.best_estimator_ if isinstance(mapper, STOPS) else mapper)
+    light = copy.copy(getattr(mapper, "best_estimator_", mapper))
     light.n_jobs, light.verbose = 1, 0
     if hasattr(light, "landmark_indices_"):
         light = with_fitted(light, partial(replace, everyone=None))
