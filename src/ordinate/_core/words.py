@@ -1,4 +1,4 @@
-"""Numbers and lists inside sentences."""
+"""Numbers, lists and names as the user reads them."""
 
 from collections.abc import Iterable
 
@@ -8,7 +8,7 @@ def plural(count: int, noun: str) -> str:
 
 
 def percent(share: float) -> str:
-    """Rounding never passes a little off as none, or most as all."""
+    """A share in percent. One that is only close to 0 or 1 is never rounded to 0% or 100%."""
     if 1e-7 < share < 1e-4:
         return "under 0.01%"
     if 1e-4 <= share < 0.1:
@@ -19,3 +19,7 @@ def percent(share: float) -> str:
 def joined(words: Iterable[str], link: str = "and") -> str:
     *first, last = words
     return f"{', '.join(first)} {link} {last}" if first else last
+
+
+def axis_names(count: int) -> list[str]:
+    return [f"dim{axis + 1}" for axis in range(count)]

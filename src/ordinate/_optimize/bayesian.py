@@ -35,8 +35,7 @@ class BayesianOptimizer(Optimizer):
         x = self.space.features(candidates)
         z = responses(np.array(list(self._losses.values())))
         if not z.any():  # Nothing to model yet, so fill the widest gap.
-            gaps = squared_distances(x, self.space.features(list(self._seen))).min(axis=1)
-            return candidates[gaps.argmax()]
+            return candidates[self._gaps(x).argmax()]
 
         if not np.array_equal(z, self._fitted):
             self._fit(self.space.features(list(self._losses)), z)
@@ -54,6 +53,10 @@ class BayesianOptimizer(Optimizer):
             unit = np.vstack([unit, centres + _LOCAL_RADII * rng.normal(size=centres.shape)])
         points = dict.fromkeys(self.space.to_points(unit))
         return [point for point in points if point not in self._seen]
+
+    def _gaps(self, x: Floats) -> Floats:
+        """The squared distance from each row of `x` to the nearest trial."""
+        return squared_distances(x, self.space.features(list(self._seen))).min(axis=1)
 
     def _room(self, x: Floats) -> Floats:
         """A factor that falls to 0 at trials still running, so that a batch spreads out."""

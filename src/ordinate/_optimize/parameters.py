@@ -1,13 +1,14 @@
-"""The three kinds of parameter, each laid along the unit interval.
+"""The kinds of parameter, each laid along the unit interval.
 
 A parameter's *code* is a hashable stand-in for its value: the number itself in a range, and the
-position in a list of choices.
+position in a list of choices. `code` gives None for a value that the parameter cannot take.
+`size` is the number of values, and a parameter is `ordered` if neighbouring codes should act alike.
 """
 
 import math
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
@@ -16,25 +17,6 @@ from ordinate._core.checks import check_number
 from ordinate._core.errors import InputError
 
 _LARGEST_WHOLE = 2**50  # Codes pass through floats, which hold whole numbers and halves up to here.
-
-
-class Parameter(Protocol):
-    @property
-    def size(self) -> float:
-        """The number of values, infinite for a real range."""
-
-    @property
-    def ordered(self) -> bool:
-        """Whether values with neighbouring codes can be expected to act alike."""
-
-    def to_codes(self, unit: Floats) -> Floats: ...
-
-    def to_unit(self, codes: Floats) -> Floats: ...
-
-    def code(self, value: Any) -> float | None:
-        """The code of a value, or None if the parameter cannot take it."""
-
-    def value(self, code: float) -> Any: ...
 
 
 @dataclass(frozen=True)
@@ -102,6 +84,9 @@ class Choices:
 
     def value(self, code: float) -> Any:
         return self.values[int(code)]
+
+
+Parameter = Range | Choices
 
 
 def parse_parameter(name: str, entry: Any) -> Parameter:

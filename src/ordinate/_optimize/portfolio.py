@@ -16,9 +16,10 @@ _OTHERS_EVERY = 4  # After the initial design, one trial in so many goes to a sp
 
 
 class Branches:
-    """Params whose entry `key` names a branch, and whose others belong to that branch's space.
+    """Several spaces, one for each model. The entry `key` of a trial's params names the branch.
 
-    Each branch has a start, which counts even if it lies outside its space or there is none.
+    Each branch has a start, its model's untuned settings. That is a valid trial even if it lies
+    outside the branch's space, or the branch has no space.
     """
 
     def __init__(
@@ -43,7 +44,7 @@ class Branches:
 
 
 class Portfolio:
-    """Asks and is told as an `Optimizer` is. `make` gives one for a space, a budget and a start.
+    """Has the `ask` and `tell` of an `Optimizer`. `make(space, budget, start)` makes a branch's.
 
     The initial design is every start and then each optimiser's own. Most later trials go to the
     branch with the best result so far.

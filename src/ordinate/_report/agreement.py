@@ -13,13 +13,13 @@ from scipy.stats import rankdata
 
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.errors import InputError
+from ordinate._core.sampling import sample_rows
 from ordinate._core.threads import thread_map
 from ordinate._core.triangle import row_chunks
 from ordinate._pairs.listed import known_pairs
 from ordinate._pairs.listed_graph import by_object
 from ordinate._pairs.pairs import Pairs
 from ordinate._pairs.population import Population
-from ordinate._report.sampling import sample_rows
 from ordinate.diagnostics._fit import Fit
 from ordinate.diagnostics._residuals import monotone_fit
 

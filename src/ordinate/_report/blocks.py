@@ -22,7 +22,7 @@ _PANEL_INCHES = (3.7, 3.2)  # As wide as a phone, so that its text need not shri
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     """Cells as text. `numeric` tells the columns that are set flush right."""
 
     header: list[str]
@@ -30,7 +30,7 @@ class Table:
     numeric: list[bool]
 
     @classmethod
-    def of(cls, frame: pd.DataFrame, decimals: int | None = None) -> "Table":
+    def of(cls, frame: pd.DataFrame, decimals: int | None = None) -> "TextTable":
         numeric = [pd.api.types.is_any_real_numeric_dtype(dtype) for dtype in frame.dtypes]
         columns = [_cells(column, decimals) for _, column in frame.items()]
         return cls(
@@ -49,11 +49,11 @@ class Panel:
     title: str
     caption: str
     picture: str | None = None
-    table: Table | None = None
+    table: TextTable | None = None
 
 
 def text(value: Any, longest: int = _LONGEST_TEXT) -> str:
-    """A name of any length would let a few objects fill the page."""
+    """A value as text, cut short so that a few very long names cannot fill the page."""
     whole = str(value)
     return whole if len(whole) <= longest else whole[:longest] + "…"
 

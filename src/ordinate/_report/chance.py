@@ -5,17 +5,18 @@ from typing import Any
 
 from ordinate._core.words import joined, plural
 from ordinate._report.evidence import Evidence
-from ordinate._report.resampling import LEAST_REPEATS, LEVEL
+from ordinate._report.resampling import LEAST_REPEATS
 from ordinate._search.null import SEPARATION
 from ordinate._search.stoploss import BADNESS
 from ordinate.diagnostics import PermutationTest
 from ordinate.diagnostics._fit import Fit
+from ordinate.diagnostics._shuffles import LEVEL
 
 
 def chance(fit: Fit, evidence: Evidence) -> Iterator[str]:
-    """A search picks its map for its looks, so only a repeat of the search can test it."""
+    """A tuned map was picked for its structure, so only repeating the search is a fair test."""
     if fit.search is not None:
-        # A result is at the top, beside the winner.
+        # If that test was run, its result is shown beside the winning trial instead.
         if fit.search.null_ is None and fit.is_of_one_set:
             yield from of_search(fit.search)
     elif evidence.permutation is not None:

@@ -15,18 +15,19 @@ from ordinate import diagnostics
 from ordinate._core.arrays import Floats
 from ordinate._core.errors import InputError, collected_warnings, warn
 from ordinate._core.progress import reporting
+from ordinate._core.sampling import sample_rows
 from ordinate._map.defects import Defect
 from ordinate._map.fitted import FittedMap
 from ordinate._pairs.pairs import Pairs
 from ordinate._report import agreement
 from ordinate._report.agreement import Agreement
-from ordinate._report.resampling import LEAST_REPEATS, LEVEL, Resampling
-from ordinate._report.sampling import sample_rows
+from ordinate._report.resampling import LEAST_REPEATS, Resampling
 from ordinate.diagnostics._circular import made_from
 from ordinate.diagnostics._dimensions import dimension_table
 from ordinate.diagnostics._fit import Fit
 from ordinate.diagnostics._refits import pairs_among
 from ordinate.diagnostics._residuals import MAX_PAIRS, Residuals, sample_of
+from ordinate.diagnostics._shuffles import LEVEL
 from ordinate.diagnostics._tables import categories, coordinates
 from ordinate.diagnostics._variables import untested
 from ordinate.plot._colors import Grouping, coloring
@@ -60,7 +61,7 @@ class Evidence:
 
     @contextmanager
     def attempting(self, what: str) -> Iterator[None]:
-        """A diagnostic that these data do not allow costs its panel, and not the report."""
+        """If the data do not allow a diagnostic, remark on that and go on with the report."""
         with collected_warnings() as warnings, reporting(None):
             try:
                 yield
@@ -160,7 +161,7 @@ def _add_resampling(evidence: Evidence, resampling: Resampling) -> None:
         return
     with evidence.attempting("The jackknife"):
         evidence.jackknife = resampling.jackknife()
-    if resampling.fit.search is None:  # Shuffled data would not get the benefit of a search.
+    if resampling.fit.search is None:  # Untuned shuffles are no match for a tuned map.
         with evidence.attempting("The permutation test"):
             evidence.permutation = resampling.permutation()
             if evidence.permutation.p_value > LEVEL:
@@ -174,7 +175,7 @@ def _add_variables(evidence: Evidence, fit: Fit, metadata: pd.DataFrame) -> None
         codes, levels = categories(column)
         if not isinstance(coloring(column), Grouping):
             columns[name] = column
-        elif 1 < len(levels) <= column.count() / 2:  # Names that hardly repeat are no groups.
+        elif 1 < len(levels) <= column.count() / 2:  # Nearly unique values are names.
             columns[name] = pd.Categorical.from_codes(codes, range(len(levels)))
     if not columns:
         return

@@ -22,7 +22,7 @@ _PICTURES = (
     (0.2, "A usable picture, whose details may mislead."),
     (np.inf, "A rough picture, of which only the broad pattern should be read."),
 )
-# By how far the share of neighbours that are kept has come from chance towards all.
+# By the share of neighbours kept, on a scale where a random map has 0 and a perfect one 1.
 _NEIGHBORS = (
     (0.85, "Yes."),
     (0.5, "Mostly."),
@@ -103,7 +103,7 @@ def _too_few(fit: Fit) -> str:
 
 
 def _is_too_free(fit: Fit, evidence: Evidence, axes: int) -> bool:
-    """Whether a level that bends has so few pairs to follow that it would fit any."""
+    """Whether there are so few pairs that a flexible level, such as ordinal, fits any data."""
     n, diagram = len(fit.ids), evidence.shepard
     if diagram is None or diagram.sampled or getattr(fit.model, "level", "ratio") == "ratio":
         return False

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from ordinate._core.errors import InputError
-from ordinate._report.blocks import Panel, Table
+from ordinate._report.blocks import Panel, TextTable
 from ordinate.plot._colors import level_name
 
 _TERMS = {"df": "df", "r2": "R²", "f": "F", "p_value": "p", "n": "Objects"}
@@ -53,5 +53,5 @@ def test_panels(**tables: pd.DataFrame | None) -> list[Panel]:
         if name != "pairwise" or table.index.name == "term":
             shown = shown.rename_axis("Term").reset_index()
         caption = caption.format(_CREDIT[table.attrs.get("by", "terms")])
-        panels.append(Panel(title, caption, table=Table.of(shown)))
+        panels.append(Panel(title, caption, table=TextTable.of(shown)))
     return panels

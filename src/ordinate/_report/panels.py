@@ -4,7 +4,7 @@ import pandas as pd
 
 from ordinate import plot
 from ordinate._models.individual import SubjectWeights
-from ordinate._report.blocks import Panel, Table, picture
+from ordinate._report.blocks import Panel, TextTable, picture
 from ordinate._report.evidence import Evidence
 from ordinate.diagnostics import FittedVariables
 from ordinate.diagnostics._fit import Fit
@@ -25,7 +25,7 @@ def diagnostic_panels(fit: Fit, evidence: Evidence) -> list[Panel]:
             )
         worst = subjects.table().nlargest(_MOST_SUBJECTS, "stress").reset_index()
         caption = "The worst fitted come first. Weights are in each subject's own units."
-        panels.append(Panel("Subjects", caption, table=Table.of(worst, decimals=3)))
+        panels.append(Panel("Subjects", caption, table=TextTable.of(worst, decimals=3)))
     has_error = evidence.worst_pairs is not None and evidence.worst_pairs["share"].any()
     if evidence.shepard is not None:
         caption = (
@@ -74,7 +74,7 @@ def diagnostic_panels(fit: Fit, evidence: Evidence) -> list[Panel]:
     return panels
 
 
-def _pairs(pairs: pd.DataFrame) -> Table:
+def _pairs(pairs: pd.DataFrame) -> TextTable:
     columns = {
         "Object": pairs["first"].map(str),
         "Other": pairs["second"].map(str),
@@ -83,10 +83,10 @@ def _pairs(pairs: pd.DataFrame) -> Table:
         "Ideal": pairs["disparity"],
     }
     subjects = {"Subject": pairs["subject"].map(str)} if "subject" in pairs else {}
-    return Table.of(pd.DataFrame(subjects | columns))
+    return TextTable.of(pd.DataFrame(subjects | columns))
 
 
-def _variables(variables: FittedVariables) -> Table:
+def _variables(variables: FittedVariables) -> TextTable:
     rows = [
         (str(name), kind, row.r2, row.p_value, int(row.n))
         for kind, table in (("numbers", variables.arrows), ("groups", variables.factors))
@@ -94,4 +94,4 @@ def _variables(variables: FittedVariables) -> Table:
     ]
     table = pd.DataFrame(rows, columns=["Column", "Taken as", "r² on the map", "p", "Objects"])
     table = table.sort_values("r² on the map", ascending=False, kind="stable")
-    return Table.of(table, decimals=3)
+    return TextTable.of(table, decimals=3)

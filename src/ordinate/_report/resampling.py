@@ -13,9 +13,8 @@ from ordinate.diagnostics._columns import has_columns
 from ordinate.diagnostics._fit import Fit
 from ordinate.diagnostics._refits import refit
 
-LEVEL = 0.05
-LEAST_REPEATS = 19  # With fewer, p cannot reach the level.
-_SECOND_LEVEL = 0.02  # A second try must not double the false alarms.
+LEAST_REPEATS = 19  # With fewer, p cannot fall to 0.05.
+_SECOND_LEVEL = 0.02  # Stricter, because a second test is a second chance of a false alarm.
 _STEPS_PER_TEST = 6000
 _MOST_CELLS_TO_SHUFFLE = 200_000
 _MOST_AXES = 8
@@ -51,7 +50,7 @@ class Resampling:
         return (axes, p_value) if p_value <= _SECOND_LEVEL else None
 
     def _single(self, **changes: Any) -> Model:
-        """Shuffled data get one start, so the real data get no more."""
+        """The model refitted from one start, as shuffled data are, so that the test is fair."""
         with collected_warnings():
             fitted = refit(self.fit.map, self.pairs, n_init=1, random_state=0, **changes)
         return estimator_of(fitted)

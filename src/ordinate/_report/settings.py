@@ -7,21 +7,21 @@ from typing import Any, NamedTuple
 
 from ordinate._core.version import __version__
 from ordinate._fitting.model import Model
-from ordinate._report.blocks import Table, text
+from ordinate._report.blocks import TextTable, text
 from ordinate._report.source import Origin
 from ordinate.diagnostics._fit import Fit
 
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "pandas", "rapidfuzz")
 
 
-class Settings(NamedTuple):
+class Recipe(NamedTuple):
     code: str
     is_unseeded: bool
-    parameters: Table
+    parameters: TextTable
     versions: str
 
 
-def build(fit: Fit, origin: Origin) -> Settings:
+def build(fit: Fit, origin: Origin) -> Recipe:
     as_fitted = fit.model if isinstance(fit.mapper, Model) else fit.mapper
     params = as_fitted.get_params()
     rows = [[name, _shown(value)] for name, value in sorted(params.items(), key=_outermost_first)]
@@ -33,8 +33,8 @@ def build(fit: Fit, origin: Origin) -> Settings:
         f"Python {platform.python_version()} on {platform.system()} {platform.machine()}",
         *(f"{name} {version(name)}" for name in _LIBRARIES),
     ]
-    table = Table(["Parameter", "Value"], rows, [False, False])
-    return Settings(origin.python(as_fitted), _is_unseeded(fit), table, ", ".join(versions))
+    table = TextTable(["Parameter", "Value"], rows, [False, False])
+    return Recipe(origin.python(as_fitted), _is_unseeded(fit), table, ", ".join(versions))
 
 
 def _outermost_first(item: tuple[str, Any]) -> tuple[int, str]:

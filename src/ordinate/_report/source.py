@@ -21,7 +21,7 @@ _WITHOUT_EFFECT = ("n_jobs", "verbose", "checkpoint", "scheduler")  # On the map
 
 @dataclass
 class Script:
-    """Statements, with what they import. The reader must supply the `unknowns`."""
+    """Lines of Python and their imports. `unknowns` are names that the user has to define."""
 
     statements: list[str] = field(default_factory=list)
     imports: set[str] = field(default_factory=lambda: {"import ordinate"})
@@ -71,7 +71,7 @@ class Script:
         return _bracketed(f"{function}(", parts, ")", room)
 
     def _class_name(self, estimator: Any) -> str:
-        """By the shortest path that offers it."""
+        """The name of its class, imported from the shortest module path that exports it."""
         cls, path = type(estimator), type(estimator).__module__.split(".")
         modules = (".".join(path[: depth + 1]) for depth in range(len(path)))
         home = next((m for m in modules if getattr(sys.modules.get(m), cls.__name__, 0) is cls), "")
@@ -90,9 +90,10 @@ class Script:
 
 @dataclass(frozen=True)
 class Origin:
-    """How a map's input was got: `reading` defines the `arguments` of `fit`.
+    """Where a map's input came from, so that the report can say how to make the map again.
 
-    `refit` gives the command that fits a model to the same input, and names its output.
+    `reading` is Python that loads the input, and `arguments` the text that passes it to `fit`.
+    `refit` takes a model and an output's name, and gives the command that fits it to that input.
     """
 
     reading: Script

@@ -20,7 +20,7 @@ from ordinate._report.findings import findings
 from ordinate._report.group_tests import test_panels
 from ordinate._report.panels import diagnostic_panels
 from ordinate._report.scripts import bundle
-from ordinate._report.search import tuning
+from ordinate._report.search import trials, tuning
 from ordinate._report.search.choice import choice
 from ordinate._report.source import Origin
 from ordinate.diagnostics._fit import Fit, map_ids
@@ -97,7 +97,7 @@ def write_report(
     if fit.n_items:
         table, color = _with_roles(table, fit.n_items), color or _ROLE
     shown = objects.build(fit, table, color, evidence, paths)
-    search = None if fit.search is None else tuning.build(fit, evidence, origin, shown.rows)
+    search = None if fit.search is None else trials.build(fit, evidence, origin, shown.rows)
 
     page = (
         _templates()
@@ -115,6 +115,8 @@ def write_report(
             ),
             panels=diagnostic_panels(fit, evidence),
             search=search,
+            comparisons=fit.search and tuning.comparisons(fit.search),
+            pictures=fit.search and tuning.pictures(fit.search),
             notes=_sentences(notes),
             sampling=[*shown.remarks, *evidence.remarks, *(search.remarks if search else [])],
             command=origin.command,

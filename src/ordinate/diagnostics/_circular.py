@@ -1,6 +1,6 @@
 """The variables that a map was made from. They follow it by construction, so no test applies.
 
-They are known by their values, since a copy may have another name, unit or scale.
+They are recognised by their values, since a copy may have another name, unit or scale.
 """
 
 from typing import Any
@@ -15,7 +15,7 @@ from ordinate._map.restricted import constraints_of
 from ordinate.diagnostics._tables import categories, measurements
 
 _MOST_CELLS = 500_000
-_FEW_OBJECTS = 12  # Fewer are put in one order by two of a wide table's columns by chance.
+_FEW_OBJECTS = 12  # With fewer, two unrelated columns often rank the objects alike by chance.
 _NAMESAKE = 0.9  # The rank correlation at which a column of the same name is a rounded copy.
 
 
@@ -93,7 +93,7 @@ class _Features:
             alike = namesake.nunique() > 1 and namesake.corr(pd.Series(values), "spearman")
             if is_word or abs(alike) > _NAMESAKE:
                 return True
-        # A species that is found in just one of two treatments is a finding, and no copy.
+        # A two-valued match is no proof of a copy: a species may occur in just one treatment.
         return bool(are_copies.any()) and (variety > 2 or not self.names)
 
 

@@ -12,7 +12,7 @@ from ordinate._metrics.catalogue import CHOSEN, make_metric
 from ordinate._metrics.unifrac import TREE_METRICS
 from ordinate._pairs.pairs import Pairs, make_pairs
 from ordinate._pairs.reference import prepared
-from ordinate.diagnostics._fit import Measured
+from ordinate.diagnostics._fit import FitInput
 from ordinate.prepare._preparation import Preparation
 
 _BY_ROLE = ("haversine", "mahalanobis", "mixed", *TREE_METRICS)
@@ -25,7 +25,7 @@ def has_columns(fitted: FittedMap) -> bool:
 
 
 def check_interchangeable(fitted: FittedMap) -> None:
-    """Refuse a metric that gives each column a role of its own."""
+    """Refuse to redraw columns if the metric tells them apart, as latitude from longitude."""
     by_column = any(np.ndim(value) for value in (fitted.model.metric_params or {}).values())
     if not has_columns(fitted) or by_column or fitted.reference.metric_name in _BY_ROLE:
         raise InputError(
@@ -35,11 +35,11 @@ def check_interchangeable(fitted: FittedMap) -> None:
 
 
 @dataclass(frozen=True)
-class Table:
+class FeatureTable:
     """The `objects` whose columns may be rearranged, and the `steps` to take after that.
 
-    A step that scales rows ties the columns together, so data without structure must pass through
-    it as the real data did.
+    A step that scales rows, such as "relative", makes the columns depend on each other. So the raw
+    table is shuffled and then prepared again. Otherwise that dependence would look like structure.
     """
 
     fitted: FittedMap
@@ -48,7 +48,7 @@ class Table:
     weights: Any
 
     @classmethod
-    def of(cls, fitted: FittedMap, measured: Measured) -> Self:
+    def of(cls, fitted: FittedMap, measured: FitInput) -> Self:
         objects, steps = measured.objects, fitted.reference.preparation.steps
         if not fitted.reference.preparation.mixes_columns:
             steps = ()

@@ -31,10 +31,12 @@ _OTHER_DATA = (
 )
 
 
-class Measured(NamedTuple):
-    """The objects of a fit, and their pairs as given and as the map approximates them.
+class FitInput(NamedTuple):
+    """What a model was fitted on.
 
-    `objects` are prepared, and `raw` are the same before that, if the caller gave those.
+    `objects` have been through the model's `prepare`, and `raw` are the same before that, if the
+    caller gave those. `pairs` are their dissimilarities. `mapped` are what the map's distances
+    approximate: the same, or for a model such as Isomap the lengths of paths.
     """
 
     objects: Objects
@@ -45,9 +47,11 @@ class Measured(NamedTuple):
 
 @dataclass(frozen=True)
 class Fit:
-    """`estimator` made the map of `mapper`, perhaps in a `search` and on some `rows` alone.
+    """One view of any fitted estimator, however it is wrapped.
 
-    `fitted` is None if that is another library's. `names` stand in for the map's own ids.
+    `mapper` is what the user fitted, which may be a `search` or a landmark map. `estimator` is the
+    model inside it, and `fitted` that model's map, or None if the model is another library's.
+    `rows` are the objects that the model saw, if not all. `names` replace the map's own ids.
     """
 
     mapper: Mapper
@@ -74,7 +78,7 @@ class Fit:
 
     @property
     def map(self) -> FittedMap:
-        """The map of the model's own objects. It must be one of ordinate's models."""
+        """`fitted`, for work that cannot be done on another library's model."""
         if self.fitted is None:
             raise InputError(
                 f"This needs one of ordinate's models, and the search tuned a "
@@ -84,12 +88,12 @@ class Fit:
 
     @property
     def is_sample(self) -> bool:
-        """Whether objects were placed by landmarks. `rows` may also lack those set aside."""
+        """Whether landmarks placed some objects. `rows` does not tell: it also omits outliers."""
         return parts_of(self.mapper).is_sample(len(self.mapper.embedding_))
 
     @property
     def defects(self) -> list[Defect]:
-        """Of the whole map. The check of all objects overrules that of the sample."""
+        """The map's faults. One found among all objects replaces the sample's of its kind."""
         placed = list(parts_of(self.mapper).defects)
         own = self.fitted.defects if self.fitted else []
         return placed + [defect for defect in own if defect.kind not in {d.kind for d in placed}]
@@ -109,7 +113,7 @@ class Fit:
     def is_of_one_set(self) -> bool:
         return self.fitted is None or self.fitted.reference.metric.is_one_set
 
-    def with_all_pairs(self, X: Any, weights: Any, purpose: str) -> Measured:
+    def with_all_pairs(self, X: Any, weights: Any, purpose: str) -> FitInput:
         """`measure`, for a `purpose` that draws or shuffles the pairs of one set of objects."""
         if not self.is_of_one_set:
             raise InputError(f"{purpose} does not apply to {type(self.model).__name__}.")
@@ -122,8 +126,8 @@ class Fit:
         ids = map_ids(self.mapper) if self.names is None else self.names
         return ids if self.rows is None else ids[self.rows]
 
-    def measure(self, X: Any, weights: Any) -> Measured:
-        """The model's own objects, from `X` or else from its memory, if they are those of the fit.
+    def measure(self, X: Any, weights: Any) -> FitInput:
+        """The input of the fit, from `X` or else as the model kept it. Any other `X` is refused.
 
         Where the model prepares its input, `X` is taken either before or after those steps.
         """
@@ -142,14 +146,14 @@ class Fit:
                     raise refusal from None
         return self._measured(objects, weights)
 
-    def _measured_by_model(self, X: Any, weights: Any) -> Measured:
+    def _measured_by_model(self, X: Any, weights: Any) -> FitInput:
         kept = self.map.reference.objects
         if X is None and not self.n_items:
             raise InputError("A model does not keep its subjects' dissimilarities. Pass them as X.")
-        with collected_warnings():  # The fit has given them already.
+        with collected_warnings():  # The fit has already issued the same warnings.
             pairs = table_pairs(kept) if X is None else read_input(self.model, X, weights).pairs
         self._check_same(pairs)
-        return Measured(kept, pairs, pairs)
+        return FitInput(kept, pairs, pairs)
 
     def _objects(self, X: Any) -> Objects:
         metric, kept = self.map.reference.metric, self.map.reference.objects
@@ -171,19 +175,19 @@ class Fit:
             return objects.take(self.rows)
         return Objects(among(objects.items, self.rows, count))
 
-    def _measured(self, objects: Objects, weights: Any) -> Measured:
+    def _measured(self, objects: Objects, weights: Any) -> FitInput:
         n, ids = len(self.mapper.embedding_), self.mapper.ids_
         if weights is not None and self.rows is not None:
             weights = read_weights(weights, n, ids)
             weights = None if weights is None else among(weights, self.rows, n)
         objects = replace(objects, ids=ids if self.rows is None else self.ids)
         how = self.map.layout.sampling, self.model.n_components, self.model.n_jobs
-        with collected_warnings():  # The fit has given them already.
+        with collected_warnings():  # The fit has already issued the same warnings.
             pairs = measure(self.map.reference.metric, objects, weights, *how)
             pairs = replace(pairs, ids=self.ids, constraints=constraints_of(self.map.layout))
             mapped = self.map.mapped_pairs(pairs)
         self._check_same(mapped)
-        return Measured(objects, pairs, mapped)
+        return FitInput(objects, pairs, mapped)
 
     def _check_same(self, mapped: Pairs) -> None:
         kept = self.map.layout.sample

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ordinate._core.arrays import Floats
 from ordinate._core.checks import Seed, check_choice, check_number
 from ordinate._core.errors import InputError
 from ordinate._map.fitted import FittedMap
@@ -18,9 +17,10 @@ from ordinate._pairs.graphs import filled_values
 from ordinate._pairs.pairs import Pairs
 from ordinate._placement.placer import Gower
 from ordinate._search.null import shuffled_columns, shuffled_pairs
-from ordinate.diagnostics._columns import Table, has_columns
+from ordinate.diagnostics._columns import FeatureTable, has_columns
 from ordinate.diagnostics._fit import Fit
 from ordinate.diagnostics._refits import refit, replicate
+from ordinate.diagnostics._shuffles import p_value
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +78,7 @@ def permutation_test(
     if shuffle == "columns" and not has_columns(fit.map):
         raise InputError("shuffle='columns' needs a table of two or more features.")
     measured = fit.with_all_pairs(X, weights, "A permutation test")
-    table = Table.of(fit.map, measured) if shuffle == "columns" else None
+    table = FeatureTable.of(fit.map, measured) if shuffle == "columns" else None
 
     def run(number: int, rng: np.random.Generator) -> dict[str, float]:
         if table is None:
@@ -108,10 +108,3 @@ def _losses(fitted: FittedMap, pairs: Pairs) -> dict[str, float]:
     eigenvalues = np.square(placer.anchors / placer.scale).sum(axis=0)
     strain = np.sqrt(max(0, 1 - eigenvalues @ eigenvalues / total))
     return {"stress": fitted.stress, "strain": float(strain)}
-
-
-def p_value(observed: float, null: Floats) -> float:
-    """(1 + the permutations that score as high) / (1 + all), for a statistic of order 1."""
-    if not len(null) or np.isnan(observed):
-        return float("nan")
-    return float((1 + np.sum(null >= observed - 1e-9)) / (1 + len(null)))

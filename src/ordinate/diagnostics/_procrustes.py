@@ -13,10 +13,10 @@ import pandas as pd
 from ordinate._core.arrays import Floats
 from ordinate._core.checks import Seed, check_number, draw_seed
 from ordinate._core.errors import InputError
+from ordinate._core.words import axis_names
 from ordinate._inputs.ids import find_rows
-from ordinate.diagnostics._permutation import p_value
-from ordinate.diagnostics._shuffles import random_orders
-from ordinate.diagnostics._tables import axis_names, coordinates
+from ordinate.diagnostics._shuffles import p_value, under_permutation
+from ordinate.diagnostics._tables import coordinates
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,14 +91,18 @@ def procrustes(
     # From the gaps and not from 1 − correlation², which would lose its digits near 0.
     m_squared = float(np.sum((a - best_move(b, a)(b)) ** 2))
     correlation = float(np.sqrt(max(0, 1 - m_squared)))
-    batches = random_orders(len(a), n_permutations, draw_seed(random_state))
-    null = [np.linalg.norm(a.T @ b[orders], "nuc", axis=(1, 2)) for orders in batches]
+    null = under_permutation(
+        lambda orders: np.linalg.norm(a.T @ b[orders], "nuc", axis=(1, 2)),
+        len(a),
+        n_permutations,
+        draw_seed(random_state),
+    )
     names = first.columns if first.shape[1] == width else axis_names(width)
     gaps = np.linalg.norm((moved - target) / size, axis=1) * size
     return ProcrustesFit(
         m_squared,
         correlation,
-        p_value(correlation, np.concatenate([[], *null])),
+        p_value(correlation, null),
         pd.DataFrame(target, first.index, names),
         pd.DataFrame(moved, first.index, names),
         pd.Series(gaps, first.index, name="residual"),
@@ -127,6 +131,6 @@ def best_move(points: Floats, target: Floats, rescale: bool = True) -> Move:
 def _standardized(points: Floats) -> tuple[Floats, float]:
     """Centred points whose squares sum to 1, and the size by which they were divided."""
     points = points - points.mean(axis=0)
-    largest = np.abs(points).max() or 1.0  # Taken out first, lest the squares overflow.
+    largest = np.abs(points).max() or 1.0  # Divided out first, or the squares could overflow.
     size = float(largest * np.linalg.norm(points / largest)) or 1.0
     return points / size, size

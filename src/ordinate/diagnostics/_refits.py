@@ -22,13 +22,13 @@ from ordinate._pairs.pairs import Pairs, make_pairs
 from ordinate._pairs.training import check_count
 
 T = TypeVar("T")
-_MOST_TO_FIT_ABREAST = 2000  # Larger fits keep all cores busy, and each takes much memory.
+_MOST_IN_PARALLEL = 2000  # Larger fits keep all cores busy, and each takes much memory.
 
 
 def refit(fitted: FittedMap, pairs: Pairs, **changes: Any) -> FittedMap:
-    """The same model's map of other pairs, with those `changes` that it has parameters for."""
+    """Fit the same model to other pairs. `changes` to parameters that it lacks are ignored."""
     params = fitted.model.get_params()
-    if not isinstance(params.get("init", ""), str):  # A given start suits the first fit alone.
+    if not isinstance(params.get("init", ""), str):  # Given coordinates do not suit other data.
         changes = {"init": "classical"} | changes
     if (params.get("n_neighbors") or 0) >= pairs.n:
         changes = {"n_neighbors": pairs.n - 1} | changes
@@ -42,7 +42,7 @@ def refit(fitted: FittedMap, pairs: Pairs, **changes: Any) -> FittedMap:
 
 
 def pairs_among(pairs: Pairs, rows: Ints) -> Pairs:
-    """The pairs of some objects. One that is listed twice is identical to itself."""
+    """The pairs among `rows`. An object that is drawn twice is at 0 from its copy."""
     if isinstance(pairs, ListedPairs):
         if pairs.source is None:
             some = make_pairs(squareform(pairs.between(rows, rows), checks=False), pairs.unit, None)
@@ -84,10 +84,10 @@ def replicate(
             warned[number] = warnings[0]
         report(stage, len(results) + len(failures), count)
 
-    abreast = (
-        len(fitted.coordinates) <= _MOST_TO_FIT_ABREAST and fitted.reference.metric.thread_safe
+    in_parallel = (
+        len(fitted.coordinates) <= _MOST_IN_PARALLEL and fitted.reference.metric.thread_safe
     )
-    thread_map(attempt, range(count), fitted.model.n_jobs if abreast else 1)
+    thread_map(attempt, range(count), fitted.model.n_jobs if in_parallel else 1)
     if failures:
         summary = f"{len(failures):,} of {count:,} refits failed"
         reason = f"The first said: {failures[min(failures)]}"

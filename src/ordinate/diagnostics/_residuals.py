@@ -94,7 +94,10 @@ def worst_pairs(
 
 
 def sample_of(pairs: Pairs, most: int | None) -> PairSample:
-    """All pairs, or about `most`: the objects stand in a random ring, each with its next few."""
+    """All pairs, or a sample of about `most` in which all objects have equally many partners.
+
+    For that the objects are put in a ring at random, and each is paired with the next few.
+    """
     n, total = pairs.n, len(pairs.values)
     if isinstance(pairs, SubjectPairs):
         return PairSample.of(pairs, most)

@@ -31,11 +31,11 @@ def axis_shares(mapper: Mapper, X: Any = None, weights: Any = None) -> Floats | 
     pairs = fit.measure(X, weights).pairs
     rows = np.sort(np.random.default_rng(0).permutation(pairs.n)[:_MOST_OBJECTS])
     try:
-        with collected_warnings():  # The fit has given them already.
+        with collected_warnings():  # The fit has already issued the same warnings.
             some = make_pairs(squareform(pairs.between(rows, rows), checks=False), 1.0, None)
     except InputError:
         return None
-    # Filled with shortest paths, a few gaps do no harm. Many would make up the total.
+    # Gaps are filled with shortest paths. With many, the total variance would be mostly a guess.
     if 2 * some.n_missing > len(some.values):
         return None
     values, points = filled_values(some, exact=True), fit.map.coordinates[rows]

@@ -14,13 +14,13 @@ import pandas as pd
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.checks import Seed, check_choice, check_number, draw_seed
 from ordinate._core.errors import InputError
+from ordinate._core.words import axis_names
 from ordinate._map.mapper import Mapper
 from ordinate._pairs.pairs import Pairs
-from ordinate.diagnostics._columns import Table, check_interchangeable
+from ordinate.diagnostics._columns import FeatureTable, check_interchangeable
 from ordinate.diagnostics._fit import Fit
 from ordinate.diagnostics._procrustes import best_move
 from ordinate.diagnostics._refits import pairs_among, refit, replicate
-from ordinate.diagnostics._tables import axis_names
 
 # Gives the objects of one replicate, as rows of the map, and their dissimilarities.
 Resampler = Callable[[int, np.random.Generator], tuple[Ints, Pairs]]
@@ -119,7 +119,8 @@ def bootstrap(
     if resample == "columns":
         check_interchangeable(fit.map)
     measured = fit.with_all_pairs(X, weights, "The bootstrap")
-    pairs, table = measured.pairs, Table.of(fit.map, measured) if resample == "columns" else None
+    pairs = measured.pairs
+    table = FeatureTable.of(fit.map, measured) if resample == "columns" else None
 
     def redrawn(number: int, rng: np.random.Generator) -> tuple[Ints, Pairs]:
         if table is None:
@@ -168,7 +169,7 @@ def _stability(
         error=errors * radius, relative_error=errors, replicates=held
     )
     stability = float(max(0, 1 - np.nanmean(errors**2)))
-    with np.errstate(over="ignore"):  # The squares of extreme units.
+    with np.errstate(over="ignore"):  # Data in huge units can overflow when squared.
         covariances = covariances * radius * radius
     return Stability(
         method, stability, objects, covariances, replicates, stress.rename_axis("replicate")

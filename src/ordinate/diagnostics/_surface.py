@@ -18,10 +18,10 @@ from ordinate._core.checks import check_number
 from ordinate._core.errors import InputError, listing
 from ordinate._core.triangle import row_chunks
 from ordinate.diagnostics._circular import made_from
-from ordinate.diagnostics._tables import aligned, chosen_axes, coordinates, measurements
+from ordinate.diagnostics._tables import aligned_column, chosen_axes, coordinates, measurements
 
 _MOST_KNOTS = 500
-_PLANE = 3  # A constant and two slopes bend nothing, and go unpenalised.
+_PLANE = 3  # The terms of a plane: a constant and two slopes. Only curvature is penalised.
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,10 +82,14 @@ def fit_surface(
     if frame.shape[1] < 2 or np.size(dims) != 2:
         raise InputError("A surface needs two axes of a map.")
     frame = chosen_axes(frame, dims)
-    name, values = _read_variable(frame.index, variable)
+    column = aligned_column(frame.index, variable, "variable")
+    name, values = column.name, measurements(column)
+    label = "The variable" if name is None else listing([name])
+    if values is None:
+        raise InputError(f"{label} holds text or categories, and a surface needs numbers.")
     is_circular = bool(made_from(map, pd.Series(values).to_frame(name)))
     frame, values = frame[~np.isnan(values)], values[~np.isnan(values)]
-    points, label = frame.to_numpy(), "The variable" if name is None else listing([name])
+    points = frame.to_numpy()
     distinct = np.unique(points, axis=0)
     if len(distinct) <= _PLANE + 1:
         raise InputError(f"{label} has values at {len(distinct)} places, and a surface needs 5.")
@@ -107,22 +111,9 @@ def fit_surface(
     )
 
 
-def _read_variable(ids: pd.Index, variable: Any) -> tuple[Any, Floats]:
-    table = aligned(ids, variable, "variable")
-    if table.shape[1] != 1:
-        raise InputError(f"A surface shows one variable, not {table.shape[1]}.")
-    is_table = isinstance(variable, pd.DataFrame | dict)
-    name = table.columns[0] if is_table else getattr(variable, "name", None)
-    values = measurements(table.iloc[:, 0])
-    if values is None:
-        what = "the variable" if name is None else listing([name])
-        raise InputError(f"A surface needs numbers, and {what} holds text or categories.")
-    return name, values
-
-
 @dataclass(frozen=True)
 class _SplineBasis:
-    """A plane, and then bends whose energy is the sum of their squared coefficients."""
+    """The terms of a plane, then curved ones, scaled so that the penalty is Σ coefficient²."""
 
     centre: Floats
     scale: float

@@ -12,15 +12,12 @@ from sklearn.utils.validation import check_is_fitted
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.checks import check_number
 from ordinate._core.errors import InputError, listing
+from ordinate._core.words import axis_names
 from ordinate._inputs.ids import find_rows
 from ordinate._inputs.objects import as_pandas, labels
 from ordinate._map.mapper import Mapper
 from ordinate._metrics.features import as_numbers
 from ordinate.diagnostics._fit import map_ids
-
-
-def axis_names(count: int) -> list[str]:
-    return [f"dim{axis + 1}" for axis in range(count)]
 
 
 def coordinates(map: Any) -> pd.DataFrame:
@@ -61,6 +58,15 @@ def aligned(ids: pd.Index, table: Any, name: str) -> pd.DataFrame:
     has_index = isinstance(table, pd.DataFrame | pd.Series | dict)
     rows = find_rows(ids, frame.index if has_index else range(len(frame)), name, "warn")
     return frame.reset_index(drop=True).reindex(rows).set_axis(ids).infer_objects()
+
+
+def aligned_column(ids: pd.Index, given: Any, name: str) -> pd.Series:
+    """`aligned`, for an argument that must be one column. Its name is None if it came with none."""
+    table = aligned(ids, given, name)
+    if table.shape[1] != 1:
+        raise InputError(f"{name} must be one column, not {table.shape[1]}.")
+    is_named = getattr(given, "name", None) is not None or labels(table.columns) is not None
+    return table.iloc[:, 0].rename(table.columns[0] if is_named else None)
 
 
 def measurements(column: pd.Series) -> Floats | None:

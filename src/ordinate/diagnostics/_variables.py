@@ -1,6 +1,6 @@
 """Outside variables on a map: numbers as arrows, and categories as centroids."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,12 +11,20 @@ from ordinate._core.arrays import Floats, Ints
 from ordinate._core.checks import Seed, check_number, draw_seed
 from ordinate._core.errors import InputError, listing, warn
 from ordinate.diagnostics._circular import made_from
-from ordinate.diagnostics._permutation import p_value
-from ordinate.diagnostics._shuffles import random_orders
-from ordinate.diagnostics._tables import aligned, categories, chosen_axes, coordinates, measurements
-
-# Takes a batch of orders of a variable's values to the r² of each.
-Statistic = Callable[[Ints], Floats]
+from ordinate.diagnostics._shuffles import (
+    Statistic,
+    p_value,
+    share_between_groups,
+    under_permutation,
+)
+from ordinate.diagnostics._tables import (
+    aligned,
+    aligned_column,
+    categories,
+    chosen_axes,
+    coordinates,
+    measurements,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +61,7 @@ def untested(fitted: FittedVariables, names: Sequence[Any]) -> FittedVariables:
 
 
 def worth_drawing(fitted: FittedVariables, table: pd.DataFrame, max_p: float) -> pd.DataFrame:
-    """The rows of `table` that pass their test, and those that need none, as in a biplot."""
+    """The significant rows of `table`, and the untested ones that the map was made from."""
     return table[(table["p_value"] <= max_p) | table.index.isin(fitted.made_from)]
 
 
@@ -96,8 +104,8 @@ def fit_variables(
     def tested(statistic: Statistic, known: Any) -> list[Any]:
         n = int(known.sum())
         r2 = min(1.0, float(statistic(np.arange(n)[None])[0]))
-        batches = random_orders(n, n_permutations, seed, None if blocks is None else blocks[known])
-        return [r2, p_value(r2, np.concatenate([[], *(statistic(each) for each in batches)])), n]
+        within = None if blocks is None else blocks[known]
+        return [r2, p_value(r2, under_permutation(statistic, n, n_permutations, seed, within)), n]
 
     arrows, factors, centroids = {}, {}, {}
     for name, column in table.items():
@@ -111,7 +119,8 @@ def fit_variables(
         codes, levels = categories(column)
         known = codes >= 0
         if _can_fit(points[known], codes[known], len(levels)):
-            factors[name] = tested(_between_levels(points[known], codes[known]), known)
+            statistic = share_between_groups(_centred(points[known]), codes[known])
+            factors[name] = tested(statistic, known)
             groups = frame[known].groupby(codes[known])
             for (code, mean), size in zip(groups.mean().iterrows(), groups.size(), strict=True):
                 centroids[name, levels[code]] = [*mean, size]
@@ -135,10 +144,10 @@ def _by_variable(rows: dict[Any, list[Any]], columns: list[Any]) -> pd.DataFrame
 
 
 def _blocks(ids: pd.Index, strata: Any) -> Ints:
-    table = aligned(ids, strata, "strata")
-    if table.shape[1] != 1 or table.isna().any(axis=None):
-        raise InputError("strata must be one column, with a block for every object.")
-    return categories(table.iloc[:, 0])[0]
+    column = aligned_column(ids, strata, "strata")
+    if column.isna().any():
+        raise InputError("strata must have a block for every object.")
+    return categories(column)[0]
 
 
 def _can_fit(points: Floats, values: Any, n_coefficients: int) -> bool:
@@ -161,15 +170,3 @@ def _regression(points: Floats, values: Floats) -> tuple[Floats, Statistic]:
     slopes = (values @ basis / sizes[kept]) @ turn[kept]
     direction = slopes / (np.linalg.norm(slopes) or 1)
     return direction, lambda orders: np.sum((values[orders] @ basis) ** 2, axis=1)
-
-
-def _between_levels(points: Floats, codes: Ints) -> Statistic:
-    points = _centred(points)
-    sizes = np.bincount(codes)
-    by_level, starts = np.argsort(codes), np.cumsum(sizes) - sizes
-
-    def statistic(orders: Ints) -> Floats:
-        sums = np.add.reduceat(points[orders[:, by_level]], starts, axis=1)
-        return np.sum(sums**2 / sizes[:, None], axis=(1, 2)) / np.sum(points**2)
-
-    return statistic

@@ -8,6 +8,7 @@ import numpy as np
 
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.errors import InputError
+from ordinate._core.sampling import sample_rows
 
 T = TypeVar("T")
 
@@ -77,8 +78,7 @@ class Configuration(SharedWork):
 
 
 def _sample(configuration: Configuration, size: int) -> Configuration:
-    rows = np.random.default_rng(0).choice(configuration.n, size, replace=False)
-    return Configuration(configuration.points[np.sort(rows)])
+    return Configuration(configuration.points[sample_rows(configuration.n, size)])
 
 
 def real_array(name: str, values: Any) -> Floats:

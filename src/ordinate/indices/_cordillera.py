@@ -147,8 +147,14 @@ def reachabilities(
     cores: Floats = np.zeros(configuration.n)
     if min_points > 2:
         cores = neighbor_distances(configuration, min_points)
-    rows, reach = np.arange(configuration.n), np.full(configuration.n, np.inf)
-    return _optics(configuration.columns.copy(), rows, reach, cores, float(epsilon or math.inf))
+    return optics(configuration.columns, cores, epsilon or math.inf)[1]
+
+
+def optics(columns: Floats, cores: Floats, epsilon: float = math.inf) -> tuple[Ints, Floats]:
+    """The rows in visiting order, and their reachabilities. With `cores` of 0 it is Prim's tree."""
+    rows, reach = np.arange(len(cores)), np.full(len(cores), np.inf)
+    visited = _optics(columns.copy(), rows, reach, cores, float(epsilon))
+    return rows[::-1], visited
 
 
 @kernel
@@ -156,7 +162,7 @@ def _optics(columns: Floats, rows: Ints, reach: Floats, cores: Floats, epsilon: 
     """Reachabilities in visiting order (Ankerst et al. 1999), in O(n) memory.
 
     Unvisited points are kept at the front of `columns`, `rows` and `reach`, which are overwritten,
-    so that every loop vectorises.
+    so that every loop vectorises. `rows` ends as the visiting order, reversed.
     """
     n_columns, n = columns.shape
     result, squares = np.empty(n), np.empty(n)
@@ -164,7 +170,7 @@ def _optics(columns: Floats, rows: Ints, reach: Floats, cores: Floats, epsilon: 
     chosen = 0
     for left in range(n - 1, -1, -1):
         result[n - 1 - left], core = reach[chosen], cores[rows[chosen]]
-        reach[chosen], rows[chosen] = reach[left], rows[left]
+        reach[chosen], rows[chosen], rows[left] = reach[left], rows[left], rows[chosen]
         for j in range(left):
             squares[j] = 0.0
         for axis in range(n_columns):

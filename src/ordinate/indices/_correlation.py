@@ -6,19 +6,19 @@ from typing import Any
 import numpy as np
 
 from ordinate._core.arrays import Floats
+from ordinate._core.checks import check_switch
 from ordinate._core.jit import fast_kernel
 from ordinate.indices._configuration import Configuration
 from ordinate.indices._options import (
     Aggregate,
     aggregated,
     check_aggregate,
-    check_flag,
     number,
     options,
 )
 
 
-@options(rotate=check_flag, aggregate=check_aggregate)
+@options(rotate=check_switch, aggregate=check_aggregate)
 def linearity(X: Any, *, rotate: bool = False, aggregate: Aggregate = "max") -> float:
     """How well one column is a linear function of the others, from 0 to 1.
 

@@ -47,7 +47,6 @@ class Dissimilarities(SharedWork):
                 raise InputError(f"dissimilarities must be of at least 3 objects, not {self.n}.")
             self.values = _checked(objects)
             self.are_nearest = known_are_nearest(self.values)
-        self.has_missing = bool(np.isnan(self.values.min()))
 
     @classmethod
     def of(cls, dissimilarities: Any, configuration: Configuration) -> "Dissimilarities":
@@ -65,7 +64,10 @@ class Dissimilarities(SharedWork):
 
 
 class RowByRow(Dissimilarities, ABC):
-    """Too many to hold, so there are no `values`. An object is described by `width` numbers."""
+    """Dissimilarities that are too many to hold, and are measured as needed instead of `values`.
+
+    `width` is how many numbers describe an object, which decides the cost of a pair.
+    """
 
     def __init__(self, n: int, labels: Any, width: int, is_thread_safe: bool) -> None:
         SharedWork.__init__(self)

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from ordinate._core.arrays import Floats
+from ordinate._core.checks import check_switch
 from ordinate._core.jit import fast_kernel
 from ordinate.indices._configuration import Configuration
-from ordinate.indices._options import check_flag, choice, number, options
+from ordinate.indices._options import choice, number, options
 
 _MOST_POINTS = 5_000  # Clustering holds two condensed arrays, here of 100 MB each.
 
@@ -15,7 +16,7 @@ _MOST_POINTS = 5_000  # Clustering holds two condensed arrays, here of 100 MB ea
 @options(
     linkage=choice(("single", "complete", "average", "weighted", "ward")),
     p=number(at_least=1),
-    exact=check_flag,
+    exact=check_switch,
 )
 def hierarchy(X: Any, linkage: str = "complete", *, p: float = 2, exact: bool = False) -> float:
     """How well a dendrogram accounts for the distances, from 0 to 1.

@@ -17,11 +17,11 @@ from ordinate.indices._options import choice, number, options
 
 DEFAULT_NEIGHBORS = 3
 _MOST_WORK = 2**34  # Pairs × numbers in an object: some seconds of measuring.
-_LEAST_WIDTH = 16  # Narrower objects are hardly quicker.
+_LEAST_WIDTH = 16  # With fewer numbers in an object, a pair costs about as much as with 16.
 _FEWEST_PROBES = 1000
 
 
-class Neighborhoods(NamedTuple):
+class NeighborRadii(NamedTuple):
     """Each object's neighbours, as a radius: lists of them could take n² memory under ties."""
 
     radii: Floats
@@ -65,7 +65,7 @@ def faithfulness(
     return float(np.mean((kept[scored] - 1) / sizes[scored] - sizes[scored] / known[scored]))
 
 
-def neighborhoods(data: Dissimilarities, n_neighbors: int) -> Neighborhoods:
+def neighborhoods(data: Dissimilarities, n_neighbors: int) -> NeighborRadii:
     found = _empty(data.n, n_neighbors)
     _scan(data.values, np.full((data.n, n_neighbors), np.inf), *found)
     if data.are_nearest:
@@ -73,18 +73,18 @@ def neighborhoods(data: Dissimilarities, n_neighbors: int) -> Neighborhoods:
     return found
 
 
-def _empty(n: int, n_neighbors: int) -> Neighborhoods:
+def _empty(n: int, n_neighbors: int) -> NeighborRadii:
     if n_neighbors >= n:
         raise UndefinedIndexError(
             f"{n} objects are too few to score {n_neighbors} neighbours of each (n_neighbors)."
         )
-    return Neighborhoods(np.full(n, np.inf), np.zeros(n, np.int64), np.ones(n, np.int64))
+    return NeighborRadii(np.full(n, np.inf), np.zeros(n, np.int64), np.ones(n, np.int64))
 
 
 def _row_by_row(
     swept: tuple[Floats, Floats, Ints], data: RowByRow, n_neighbors: int, reverse: bool
 ) -> tuple[Ints, Ints, Ints]:
-    """The counts of as many objects as are affordable, each of them against all."""
+    """Count the neighbours kept for a sample of the objects, as large as `_MOST_WORK` allows."""
     n, found = data.n, _empty(data.n, n_neighbors)
     count = max(_FEWEST_PROBES, _MOST_WORK // (n * max(_LEAST_WIDTH, data.width)))
     probes = np.sort(np.random.default_rng(0).permutation(n)[:count])
@@ -175,7 +175,7 @@ def _count_kept(
     reverse: bool,
     kept: Ints,
 ) -> None:
-    """For each of the sorted points `centers`, count those in both its neighbourhoods, and it."""
+    """For each of `centers`, count its neighbours in both the map and the data, and itself."""
     n = len(points)
     work = np.empty((2, n))
     no_penalty, missing = np.zeros(n), np.empty(n)

@@ -14,12 +14,13 @@ import numpy as np
 from ordinate._core import triangle
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.jit import kernel
+from ordinate._core.sampling import sample_rows
 from ordinate.indices._configuration import Configuration, UndefinedIndexError
 from ordinate.indices._dissimilarities import Dissimilarities, RowByRow
 from ordinate.indices._options import options
 
 _BLUR = 1 / 300  # Of the map's longest side.
-_SEED = 2015  # Not 0: a map drawn from the same seed would only be stretched by the noise.
+_SEED = 2015  # Not 0, as test data often are: noise equal to the map would scale it, not blur it.
 _MOST_IN_FULL = 2000
 _PROBES = 300
 _CELLS = 2**15  # A run of rows stays in the cache between its distances and its score.
@@ -78,9 +79,7 @@ def fidelity(X: Any, dissimilarities: Any) -> float:
 
 def choose_probes(n: int) -> Ints:
     """The objects whose neighbourhoods are compared. They depend on n alone."""
-    if n <= _MOST_IN_FULL:
-        return np.arange(n)
-    return np.sort(np.random.default_rng(_SEED).choice(n, _PROBES, replace=False))
+    return sample_rows(n, n if n <= _MOST_IN_FULL else _PROBES, _SEED)
 
 
 def probe_ranks(data: Dissimilarities) -> ProbeRanks:

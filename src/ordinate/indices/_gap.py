@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ordinate._core.arrays import Floats, Ints
-from ordinate._core.jit import kernel
+from ordinate._core.sampling import sample_rows
 from ordinate.indices._configuration import Configuration
+from ordinate.indices._cordillera import optics
 
 _MOST_POINTS = 2_000
 
 
-class Split(NamedTuple):
+class Gap(NamedTuple):
     """Two groups of rows, and the least distance between them in root mean square radii."""
 
     width: float
@@ -29,16 +30,14 @@ def gap(X: Any) -> float:
     return next((split.width for split in splits(Configuration.of(X).points)), 0.0)
 
 
-def splits(points: Floats, wider_than: float = 0.0) -> Iterator[Split]:
+def splits(points: Floats, wider_than: float = 0.0) -> Iterator[Gap]:
     """The joins of two groups of a tenth of the points each, from the widest down."""
-    rows = np.arange(len(points))
-    if len(rows) > _MOST_POINTS:
-        rows = np.sort(np.random.default_rng(0).choice(len(rows), _MOST_POINTS, replace=False))
+    rows = sample_rows(len(points), _MOST_POINTS)
     if not np.ptp(points := points[rows], axis=0).any():
         return
-    columns = np.ascontiguousarray(points.T / np.sqrt(points.var(axis=0).sum()))
-    order, lengths = _spanning_order(columns)
-    # In Prim's order, every group of single linkage is a run, which its longest link cuts in two.
+    order, lengths = optics(points.T / np.sqrt(points.var(axis=0).sum()), np.zeros(len(rows)))
+    # In the order in which Prim's algorithm takes them, the points of a single-linkage cluster are
+    # consecutive. Its longest link cuts such a run into the two clusters that formed it.
     runs, least = [(0, len(rows))], len(rows) / 10
     while runs := [(start, stop) for start, stop in runs if stop - start >= max(2, 2 * least)]:
         cuts = [start + 1 + int(lengths[start + 1 : stop].argmax()) for start, stop in runs]
@@ -47,26 +46,5 @@ def splits(points: Floats, wider_than: float = 0.0) -> Iterator[Split]:
         if lengths[cut] <= wider_than:
             return
         if min(cut - start, stop - cut) >= least:
-            yield Split(float(lengths[cut]), rows[order[start:cut]], rows[order[cut:stop]])
+            yield Gap(float(lengths[cut]), rows[order[start:cut]], rows[order[cut:stop]])
         runs += [(start, cut), (cut, stop)]
-
-
-@kernel
-def _spanning_order(columns: Floats) -> tuple[Ints, Floats]:
-    """The points as Prim's tree takes them, each with its distance from those before it."""
-    n = columns.shape[1]
-    order, lengths, nearest = np.zeros(n, np.int64), np.zeros(n), np.full(n, np.inf)
-    squares = np.empty(n)
-    for step in range(1, n):
-        last = order[step - 1]
-        nearest[last], squares[:] = -1.0, 0.0
-        for axis in range(len(columns)):
-            for j in range(n):
-                squares[j] += (columns[axis, j] - columns[axis, last]) ** 2
-        least = np.inf
-        for j in range(n):
-            nearest[j] = min(nearest[j], squares[j])
-            if 0 <= nearest[j] < least:
-                least, order[step] = nearest[j], j
-        lengths[step] = np.sqrt(least)
-    return order, lengths

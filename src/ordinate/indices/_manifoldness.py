@@ -14,7 +14,7 @@ from ordinate._core.arrays import Floats
 from ordinate._core.jit import fast_kernel, kernel
 from ordinate.indices._configuration import Configuration
 from ordinate.indices._options import Aggregate, aggregated, check_aggregate, options
-from ordinate.indices._super_smoother import Design, centered_smooth, prepare
+from ordinate.indices._super_smoother import Smoother, centered_smooth, prepare
 
 _MOST_ITERATIONS = 20
 _SETTLED = 0.01  # The span of the last three values of R².
@@ -60,7 +60,7 @@ def _r_squared(theta: Floats, phi: Floats) -> float:
 
 
 @kernel
-def _ace(x: Floats, x_design: Design, y: Floats, y_design: Design) -> float:
+def _ace(x: Floats, x_smoother: Smoother, y: Floats, y_smoother: Smoother) -> float:
     """The correlation of φ(x) and θ(y), or NaN if they collapse. x and y are standardised."""
     theta, slope = y, _mean_product(x, y)
     phi: Floats = np.empty(len(x))
@@ -68,10 +68,10 @@ def _ace(x: Floats, x_design: Design, y: Floats, y_design: Design) -> float:
         phi[j] = slope * x[j]
     older = old = latest = 0.0
     for iteration in range(1, _MOST_ITERATIONS + 1):
-        candidate = centered_smooth(x_design, theta)
+        candidate = centered_smooth(x_smoother, theta)
         if _r_squared(theta, candidate) > latest:
             phi = candidate
-        theta = centered_smooth(y_design, phi)
+        theta = centered_smooth(y_smoother, phi)
         variance = _mean_product(theta, theta)
         if variance < _NOISE:
             return math.nan

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ordinate._core.arrays import Floats
-from ordinate._core.checks import check_number
+from ordinate._core.checks import check_number, check_switch
 from ordinate._core.errors import InputError
 from ordinate.indices._characteristic_matrix import characteristic_matrix
 from ordinate.indices._configuration import Configuration
@@ -15,7 +15,6 @@ from ordinate.indices._options import (
     Aggregate,
     aggregated,
     check_aggregate,
-    check_flag,
     number,
     optional,
     options,
@@ -35,7 +34,7 @@ def _check_alpha(name: str, value: Any) -> None:
 _CHECKS = {
     "alpha": _check_alpha,
     "clump_factor": number(at_least=1, whole=True),
-    "exact": check_flag,
+    "exact": check_switch,
     "aggregate": check_aggregate,
 }
 

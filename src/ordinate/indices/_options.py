@@ -73,11 +73,6 @@ def optional(check: Check) -> Check:
     return lambda name, value: None if value is None else check(name, value)
 
 
-def check_flag(name: str, value: Any) -> None:
-    if not isinstance(value, bool):
-        raise InputError(f"{name} must be True or False, not {value!r}.")
-
-
 def check_aggregate(name: str, value: Any) -> None:
     if not callable(value):
         check_choice(name, value, _AGGREGATES)

@@ -57,7 +57,6 @@ USE_DATA = frozenset({*_NEED_DATA, "shepardness"})
 
 # Fitted maps lie on principal axes, where plain linearity is always 0.
 _SEARCH_DEFAULTS = {"linearity": {"rotate": True}}
-_DATA_DEFAULTS = dict.fromkeys(("clusteredness", "regularity"), _cordillera.data_defaults)
 
 
 def score(
@@ -163,8 +162,8 @@ class Scorer:
         """
         configuration = Configuration(X)
         for label, structure in self.structures.items():
-            if isinstance(structure, str) and structure in _DATA_DEFAULTS:
-                self.params[label] |= _DATA_DEFAULTS[structure](configuration, self.params[label])
+            if structure in ("clusteredness", "regularity"):
+                self.params[label] |= _cordillera.data_defaults(configuration, self.params[label])
         return {
             label: {name: plain(value) for name, value in params.items()}
             for label, params in self.params.items()

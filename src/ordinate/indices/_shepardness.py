@@ -7,6 +7,7 @@ import numpy as np
 from ordinate._core import triangle
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.errors import InputError
+from ordinate._core.sampling import sample_rows
 from ordinate._transformations.shepard import Shepard, kept_shepard
 from ordinate.indices._configuration import Configuration, UndefinedIndexError
 from ordinate.indices._dissimilarities import Dissimilarities, RowByRow
@@ -70,11 +71,10 @@ def _sample_pairs(data: Dissimilarities) -> tuple[Floats, Ints, Ints]:
     """Known dissimilarities, and the two objects of each."""
     if isinstance(data, RowByRow):
         return data.some_pairs(_MOST_PAIRS)
-    rng = np.random.default_rng(0)
     chunks = triangle.row_chunks(len(data.values), 1)
     counts = [np.count_nonzero(~np.isnan(data.values[chunk])) for chunk in chunks]
     bounds = np.cumsum([0, *counts])
-    ranks = np.sort(rng.choice(bounds[-1], min(bounds[-1], _MOST_PAIRS), replace=False))
+    ranks = sample_rows(bounds[-1], _MOST_PAIRS)
     parts = np.split(ranks, np.searchsorted(ranks, bounds[1:-1]))
     positions = np.concatenate(
         [

@@ -14,7 +14,7 @@ from ordinate._core.jit import kernel
 _SPANS = (0.05, 0.2, 0.5)
 
 
-class Design(NamedTuple):
+class Smoother(NamedTuple):
     """A sorted column and, for each span and point, the line as a rule on its window's sums.
 
     The fitted value is `intercepts · Σy + slopes · Σxy`.
@@ -29,7 +29,7 @@ class Design(NamedTuple):
     ties: Ints  # The first and last point of each run of equal x.
 
 
-def prepare(column: Floats, order: Ints) -> Design:
+def prepare(column: Floats, order: Ints) -> Smoother:
     """Prepare to smooth against a column that is not constant, given the order that sorts it."""
     x, n = column[order], len(order)
     low, high = max(n // 4, 1) - 1, max(3 * (n // 4), 1) - 1
@@ -41,9 +41,11 @@ def prepare(column: Floats, order: Ints) -> Design:
     is_tied = np.zeros(n + 1, bool)
     is_tied[1:-1] = x[1:] == x[:-1]
     ties = np.flatnonzero(is_tied[1:] != is_tied[:-1]).reshape(-1, 2)
-    design = Design(order, x, halves, np.empty((3, n)), np.empty((3, n)), np.empty((3, n)), ties)
-    _fill(design)
-    return design
+    smoother = Smoother(
+        order, x, halves, np.empty((3, n)), np.empty((3, n)), np.empty((3, n)), ties
+    )
+    _fill(smoother)
+    return smoother
 
 
 @kernel
@@ -66,12 +68,12 @@ def _accumulate(x: Floats, y: Floats, sums: Floats) -> None:
 
 
 @kernel
-def _fill(design: Design) -> None:
-    x, n = design.x, len(design.x)
+def _fill(smoother: Smoother) -> None:
+    x, n = smoother.x, len(smoother.x)
     sums = np.empty((2, n + 1))
     _accumulate(x, x, sums)
     for span in range(3):
-        half = design.halves[span]
+        half = smoother.halves[span]
         size = min(n, 2 * half + 1)
         for j in range(n):
             start = max(0, min(j - half, n - size))
@@ -79,9 +81,9 @@ def _fill(design: Design) -> None:
             spread = sums[1, start + size] - sums[1, start] - size * mean**2
             # x is in units of its interquartile range, and the second term is rounding error.
             slope = (x[j] - mean) / spread if spread > max(1e-6, 1e-13 * size * mean**2) else 0.0
-            design.intercepts[span, j], design.slopes[span, j] = 1 / size - slope * mean, slope
+            smoother.intercepts[span, j], smoother.slopes[span, j] = 1 / size - slope * mean, slope
             slack = 1 - 1 / size - slope * (x[j] - mean)
-            design.inflations[span, j] = 1 / slack if slack > 1e-10 else 0.0
+            smoother.inflations[span, j] = 1 / slack if slack > 1e-10 else 0.0
 
 
 @kernel
@@ -113,34 +115,34 @@ def _average_ties(ties: Ints, fitted: Floats) -> None:
 
 
 @kernel
-def _running_lines(design: Design, span: int, sums: Floats, y: Floats) -> None:
+def _running_lines(smoother: Smoother, span: int, sums: Floats, y: Floats) -> None:
     """Smooth y in place."""
-    _accumulate(design.x, y, sums)
-    _lines(design.intercepts[span], design.slopes[span], design.halves[span], sums, y)
-    _average_ties(design.ties, y)
+    _accumulate(smoother.x, y, sums)
+    _lines(smoother.intercepts[span], smoother.slopes[span], smoother.halves[span], sums, y)
+    _average_ties(smoother.ties, y)
 
 
 @kernel
-def centered_smooth(design: Design, values: Floats) -> Floats:
+def centered_smooth(smoother: Smoother, values: Floats) -> Floats:
     """The smooth of `values` with bass enhancement 5, less its mean. Both are in row order."""
     n = len(values)
     short, medium, long = _SPANS
     y, fits, errors, result = np.empty(n), np.empty((3, n)), np.empty((3, n)), np.empty(n)
     y_sums, sums = np.empty((2, n + 1)), np.empty((2, n + 1))
     for j in range(n):
-        y[j] = values[design.order[j]]
+        y[j] = values[smoother.order[j]]
 
-    _accumulate(design.x, y, y_sums)
+    _accumulate(smoother.x, y, y_sums)
     for span in range(3):
-        fit, error, inflation = fits[span], errors[span], design.inflations[span]
-        _lines(design.intercepts[span], design.slopes[span], design.halves[span], y_sums, fit)
+        fit, error, inflation = fits[span], errors[span], smoother.inflations[span]
+        _lines(smoother.intercepts[span], smoother.slopes[span], smoother.halves[span], y_sums, fit)
         for j in range(n):
             error[j] = abs(y[j] - fit[j]) * inflation[j]
         for j in range(1, n):
             if inflation[j] == 0:  # There is no leave-one-out fit, so borrow a neighbour's error.
                 error[j] = error[j - 1]
-        _average_ties(design.ties, fit)
-        _running_lines(design, 1, sums, error)
+        _average_ties(smoother.ties, fit)
+        _running_lines(smoother, 1, sums, error)
 
     for j in range(n):
         best, least = (
@@ -149,7 +151,7 @@ def centered_smooth(design: Design, values: Floats) -> Floats:
         best = long if errors[2, j] < least else best
         bass = (max(least, 0.0) / errors[2, j]) ** 5 if max(least, 0.0) < errors[2, j] else 0.0
         y[j] = best + (long - best) * bass
-    _running_lines(design, 1, sums, y)
+    _running_lines(smoother, 1, sums, y)
 
     for j in range(n):
         chosen = min(max(y[j], short), long)
@@ -159,11 +161,11 @@ def centered_smooth(design: Design, values: Floats) -> Floats:
             + down * (1 / (medium - short)) * (fits[0, j] - fits[1, j])
             + up * (1 / (long - medium)) * (fits[2, j] - fits[1, j])
         )
-    _running_lines(design, 0, sums, y)
+    _running_lines(smoother, 0, sums, y)
 
     total = 0.0
     for j in range(n):
         total += y[j]
     for j in range(n):
-        result[design.order[j]] = y[j] - total / n
+        result[smoother.order[j]] = y[j] - total / n
     return result

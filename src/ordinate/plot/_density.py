@@ -14,7 +14,7 @@ from ordinate.plot._axes import color_bar
 _SHADES = ListedColormap(colormaps["Blues"](np.linspace(0.3, 1, 256)))
 
 
-class Cells:
+class DensityGrid:
     """A grid over n × 2 points, finer the more there are. Its cells are `square` on a map."""
 
     def __init__(self, points: Floats, *, square: bool) -> None:

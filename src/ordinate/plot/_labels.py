@@ -1,5 +1,6 @@
 """Labels that keep clear of each other, placed anew whenever the figure is drawn."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,8 @@ from ordinate._core.arrays import Floats
 from ordinate.plot._colors import GREY, INK
 from ordinate.plot._text import literal, shortened, shortened_apart
 
-# The places that a label may take: eight sides at four gaps. All but the nearest need a leader.
+# The places that a label may take: eight sides at four gaps. All but the nearest gap need a
+# leader, which is a line from the label to its point.
 _SIDES = np.tile([(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)], (4, 1))
 _UNITS = _SIDES / np.linalg.norm(_SIDES, axis=1, keepdims=True)
 _GAPS = np.repeat([4.5, 13, 22, 34], 8)
@@ -39,7 +41,7 @@ class Labels(Artist):
         )
 
     def protect(self) -> None:
-        """From now on, a label is left out rather than cover the obstacles that are there now."""
+        """Labels added after this call are hidden rather than cover a point added before it."""
         self._first_minor, self._n_protected = len(self._labels), len(self._obstacles)
 
     def add(self, name: Any, point: Floats, toward: Any = (0, 0), **style: Any) -> None:
@@ -59,6 +61,12 @@ class Labels(Artist):
         )
         self._labels.append((label, np.asarray(toward, float)))
         self._names.append(name)
+
+    def add_all(self, names: Iterable[Any], points: Floats, **style: Any) -> None:
+        """Keep labels clear of the points, and name as many of them as there are `names`."""
+        self.avoid(points)
+        for name, point in zip(names, points, strict=False):
+            self.add(name, point, **style)
 
     def draw(self, renderer: Any) -> None:
         for at, text in enumerate(shortened_apart(self._names)):

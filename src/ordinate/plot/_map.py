@@ -13,10 +13,10 @@ from ordinate._core.errors import InputError
 from ordinate._inputs.objects import labels as own_labels
 from ordinate._map.mapper import Mapper, parts_of
 from ordinate.diagnostics._fit import Fit
-from ordinate.diagnostics._tables import aligned, coordinates
+from ordinate.diagnostics._tables import aligned_column, coordinates
 from ordinate.plot._axes import key, legend_beside, prepared, scatter, with_section
 from ordinate.plot._colors import BLUE, INK, RED, Gradient, Grouping, coloring, shaping
-from ordinate.plot._density import Cells
+from ordinate.plot._density import DensityGrid
 from ordinate.plot._labels import Labels
 from ordinate.plot._overlays import draw_outlines, draw_surface, draw_variables
 from ordinate.plot._paths import draw_paths, paths_of
@@ -62,9 +62,8 @@ def embedding(
         Join the objects of each unit in the order of `path`: numbers, dates, pandas categories, or
         names such as "week 2". The line goes through the mean of a unit's objects that tie.
     labels : bool or list of ids, optional
-        The objects to name. By default all, if they have ids, are at most 100 and
-        have no `items` beside them. A label that
-        finds no room is left out.
+        The objects to name. By default all, if they have ids, are at most 100 and have no `items`
+        beside them. A label that finds no room is left out.
     dims : (int, int), optional
         The axes to show, counted from 1. A single one is shown against rank.
     outline : {"hull", "ellipse"}, optional
@@ -89,12 +88,12 @@ def embedding(
     """
     view = View(map, dims)
     ids, points = view.frame.index, view.points
-    colors = None if color is None else coloring(_column(ids, color, "color"))
-    shapes = None if marker is None else shaping(_column(ids, marker, "marker"), colors)
+    colors = None if color is None else coloring(aligned_column(ids, color, "color"))
+    shapes = None if marker is None else shaping(aligned_column(ids, marker, "marker"), colors)
     if shapes and density:
         raise InputError("marker cannot go with density, which draws no markers.")
-    owners = None if units is None else _column(ids, units, "units")
-    paths = [] if path is None else paths_of(_column(ids, path, "path"), owners)
+    owners = None if units is None else aligned_column(ids, units, "units")
+    paths = [] if path is None else paths_of(aligned_column(ids, path, "path"), owners)
     items = items_of(map) if items is None else items
     rows = named_rows(ids, False if labels is None and items is not None else labels)
     if max_p is not None:
@@ -107,7 +106,7 @@ def embedding(
 
     ax = prepared(ax)
     as_density = len(points) > _MOST_AS_MARKERS and not shapes if density is None else density
-    cells = Cells(points, square=view.is_plane) if as_density else None
+    cells = DensityGrid(points, square=view.is_plane) if as_density else None
     entries = draw_points(ax, points, colors, cells, shapes)
     if paths:
         draw_paths(ax, points, paths, colors)
@@ -141,14 +140,6 @@ def embedding(
     return ax
 
 
-def _column(ids: pd.Index, given: Any, name: str) -> pd.Series:
-    table = aligned(ids, given, name)
-    if table.shape[1] != 1:
-        raise InputError(f"{name} must be one column, not {table.shape[1]}.")
-    is_named = getattr(given, "name", None) is not None or own_labels(table.columns) is not None
-    return table.iloc[:, 0].rename(table.columns[0] if is_named else None)
-
-
 def items_of(map: Any) -> pd.DataFrame | None:
     """The items of an unfolding, by name."""
     if not isinstance(map, Mapper) or not (fit := Fit.of(map)).n_items:
@@ -165,9 +156,7 @@ def outliers_of(map: Any) -> list[int]:
 def _draw_items(ax: Axes, view: View, items: pd.DataFrame, texts: Labels) -> tuple[Any, str]:
     points = view.project(items, "items")
     scatter(ax, points, s=45, marker="s", color=INK, edgecolors="white", zorder=4)
-    texts.avoid(points)
-    for name, point in zip(items.index[:MOST_NAMED_UNASKED], points, strict=False):
-        texts.add(name, point, fontweight="bold")
+    texts.add_all(items.index[:MOST_NAMED_UNASKED], points, fontweight="bold")
     return key(INK, "s"), "Items"
 
 
@@ -184,10 +173,8 @@ def _draw_new(
     style = marker_style(len(points)) | {"edgecolors": INK, "zorder": 3}
     style["linewidths"] = 1.1 if len(points) <= 300 else 0.4
     scatter(ax, points, marker="D", color="white", **style)
-    texts.avoid(points)
-    if may_name and own_labels(new.index) is not None and len(new) <= MOST_NAMED_UNASKED:
-        for name, point in zip(new.index, points, strict=True):
-            texts.add(name, point, fontweight="bold")
+    may_name = may_name and own_labels(new.index) is not None and len(new) <= MOST_NAMED_UNASKED
+    texts.add_all(new.index if may_name else (), points, fontweight="bold")
     return key("white", "D", markeredgecolor=INK), "New objects"
 
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from matplotlib.lines import Line2D
@@ -47,18 +48,23 @@ def draw_surface(ax: Axes, view: View, surface: Any) -> tuple[Any, str]:
     return Line2D([], [], color=_GREEN, lw=0.8), str(surface.name or "Surface")
 
 
-def arrow_tips(points: Floats, arrows: Floats) -> Floats:
-    """Arrows from the centre, all scaled alike, of which the longest nearly reaches the edge."""
-    centre = points.mean(axis=0)
-    room = np.where(arrows > 0, points.max(axis=0) - centre, centre - points.min(axis=0))
+def arrow_tips(points: Floats, arrows: pd.DataFrame, axes: Any) -> pd.DataFrame:
+    """Where `FittedVariables.arrows` end on two `axes`, from the strongest on.
+
+    They start at the centre. Their lengths are in proportion to their correlations with the map,
+    √r², and the longest nearly reaches the edge.
+    """
+    arrows, centre = arrows.sort_values("r2", ascending=False), points.mean(axis=0)
+    vectors = arrows[axes].to_numpy(float) * np.sqrt(arrows[["r2"]].to_numpy(float))
+    room = np.where(vectors > 0, points.max(axis=0) - centre, centre - points.min(axis=0))
     room = np.maximum(room, np.ptp(points, axis=0).max() / 4)
-    return centre + 0.9 * arrows / ((np.abs(arrows) / room).max(initial=0) or 1)
+    tips = centre + 0.9 * vectors / ((np.abs(vectors) / room).max(initial=0) or 1)
+    return pd.DataFrame(tips, arrows.index)
 
 
 def draw_variables(
     ax: Axes, view: View, variables: Any, max_p: float | None, labels: Labels
 ) -> None:
-    """An arrow's length is in proportion to its correlation with the map, √r²."""
     if not isinstance(variables, FittedVariables):
         raise InputError("variables must be the result of ordinate.diagnostics.fit_variables.")
     view.require_plane("Variables")
@@ -70,21 +76,19 @@ def draw_variables(
         for table in (variables.arrows, variables.factors)
     )
 
-    arrows = arrows.sort_values("r2", ascending=False)
-    vectors = arrows[axes].to_numpy(float) * np.sqrt(arrows[["r2"]].to_numpy(float))
-    centre, tips = view.points.mean(axis=0), arrow_tips(view.points, vectors)
+    centre, tips = view.points.mean(axis=0), arrow_tips(view.points, arrows, axes)
     style = {"arrowstyle": "-|>", "color": INK, "lw": 0.9, "shrinkA": 0, "shrinkB": 0}
-    for name, vector, tip in zip(arrows.index, vectors, tips, strict=True):
+    for name, tip in zip(tips.index, tips.to_numpy(), strict=True):
         ax.annotate("", tip, centre, arrowprops=style, zorder=4, in_layout=False)
         labels.avoid(np.linspace(centre, tip, 20))
-        labels.add(name, tip, vector / (np.linalg.norm(vector) or 1), fontweight="bold")
-    ax.update_datalim(tips)
+        labels.add(
+            name, tip, (tip - centre) / (np.linalg.norm(tip - centre) or 1), fontweight="bold"
+        )
+    ax.update_datalim(tips.to_numpy())
 
     centroids = variables.centroids
     centroids = centroids[centroids.index.get_level_values(0).isin(factors.index)]
     points = centroids[axes].to_numpy(float)
     scatter(ax, points, s=60, marker="P", color=INK, edgecolors="white", zorder=4)
-    labels.avoid(points)
-    for (name, level), point in zip(centroids.index, points, strict=True):
-        prefix = f"{name}: " if len(factors) > 1 else ""
-        labels.add(prefix + level_name(level), point, fontweight="bold")
+    names = (f"{name}: " * (len(factors) > 1) + level_name(x) for name, x in centroids.index)
+    labels.add_all(names, points, fontweight="bold")

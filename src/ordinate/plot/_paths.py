@@ -15,7 +15,8 @@ from ordinate.plot._colors import GREY, Grouping
 Path = list[Ints]  # The rows at each stop. The line goes through their mean.
 
 _MOST_HEADS = 200
-_COUNTER = r"\d{4}-\d\d-\d\d[\d:T .]*|^\d+|(?<![-−])\d+$"  # What sorts as text as it does in time.
+# The part of a name that gives its order: an ISO date, or a number at the start or the end.
+_COUNTER = r"\d{4}-\d\d-\d\d[\d:T .]*|^\d+|(?<![-−])\d+$"
 
 
 def paths_of(order: pd.Series, units: pd.Series | None) -> list[Path]:

@@ -12,7 +12,7 @@ from matplotlib.markers import MarkerStyle
 from ordinate._core.arrays import Floats, Ints
 from ordinate.plot._axes import color_bar, key, scatter
 from ordinate.plot._colors import BLUE, PALE, SCALE, Gradient, Grouping
-from ordinate.plot._density import Cells
+from ordinate.plot._density import DensityGrid
 
 _MOST_AS_VECTORS = 5000  # With more markers, an SVG or PDF file is slow to open.
 
@@ -33,7 +33,7 @@ def draw_points(
     ax: Axes,
     points: Floats,
     colors: Grouping | Gradient | None,
-    cells: Cells | None,
+    cells: DensityGrid | None,
     shapes: Grouping | None = None,
 ) -> list[tuple[Any, str]]:
     """Draw as density if there are `cells`. Returns the entries for a legend."""
@@ -63,7 +63,7 @@ def _draw_markers(
 
 
 def _draw_groups(
-    ax: Axes, points: Floats, grouping: Grouping, cells: Cells | None, shapes: Grouping
+    ax: Axes, points: Floats, grouping: Grouping, cells: DensityGrid | None, shapes: Grouping
 ) -> None:
     palette = to_rgba_array([group.color for group in grouping.groups])
     if cells:
@@ -77,7 +77,7 @@ def _draw_groups(
 
 
 def _draw_gradient(
-    ax: Axes, points: Floats, gradient: Gradient, cells: Cells | None, shapes: Grouping | None
+    ax: Axes, points: Floats, gradient: Gradient, cells: DensityGrid | None, shapes: Grouping | None
 ) -> None:
     values = gradient.values
     scale = ScalarMappable(Normalize(float(np.nanmin(values)), float(np.nanmax(values))), SCALE)

@@ -119,7 +119,7 @@ def is_across(search: STOPS) -> bool:
 
 def passed_over(search: STOPS) -> Bools:
     """Which trials the search would not choose, for a flaw in their maps."""
-    flaws = search.trials_.get("flaw", pd.Series("", search.trials_.index))
+    flaws = search.trials_["flaw"]
     is_guarded = not isinstance(search.structures, Mapping)
     return (flaws != "").to_numpy() & is_guarded & (flaws.index != search.best_index_)
 

@@ -19,7 +19,7 @@ from ordinate.plot._axes import (
     whole_ticks,
 )
 from ordinate.plot._colors import BLUE, INK, RED
-from ordinate.plot._density import Cells
+from ordinate.plot._density import DensityGrid
 from ordinate.plot._points import marker_style
 
 _MOST_PAIRS_AS_MARKERS = 5000
@@ -36,12 +36,12 @@ def shepard(diagram: Any, *, ax: Axes | None = None) -> Axes:
     ax, pairs = prepared(ax), diagram.pairs
     points = pairs[["dissimilarity", "distance"]].to_numpy()
     if len(points) > _MOST_PAIRS_AS_MARKERS:
-        Cells(points, square=False).draw_counts(ax, "Pairs in a cell")
+        DensityGrid(points, square=False).draw_counts(ax, "Pairs in a cell")
     else:
         style = marker_style(8 * len(points)) | {"alpha": 0.55, "linewidths": 0}
         scatter(ax, points, color=BLUE, **style)
     ax.set_ylim(ax.get_ylim())  # Where weights are slight, the curve may soar far above the pairs.
-    curve = np.sort(pairs[["dissimilarity", "disparity"]].to_numpy(), axis=0)  # It never falls.
+    curve = np.sort(pairs[["dissimilarity", "disparity"]].to_numpy(), axis=0)  # Both rise together.
     corners = np.linspace(0, len(curve) - 1, min(len(curve), _MOST_CORNERS)).astype(int)
     ax.plot(*curve[corners].T, color=RED, lw=1.6, zorder=3)
     fits = {"Non-metric": diagram.nonmetric_r2, "Linear": diagram.linear_r2}

@@ -33,10 +33,7 @@ def subject_weights(model: Mapper, *, dims: Sequence[int] = (1, 2), ax: Axes | N
     ax.plot([0, 0.8], [0, 0.8], color=GREY, lw=0.8, linestyle="--")
     scatter(ax, points, s=30, color=BLUE, edgecolors="white", zorder=3)
     if len(points) <= MOST_NAMED_UNASKED:
-        labels = Labels(ax)
-        labels.avoid(points)
-        for name, point in zip(detail.subjects, points, strict=True):
-            labels.add(name, point)
+        Labels(ax).add_all(detail.subjects, points)
     ax.set(xlim=(0, 1.2), ylim=(0, 1.2), aspect="equal")
     name_axes(ax, *(f"Weight on dimension {dim}" for dim in dims))
     return ax

@@ -19,7 +19,7 @@ _NAMES = {
 
 
 def stress_text(stress: float) -> str:
-    """Three decimals, unless they would pass a small stress off as none."""
+    """Three decimals, unless they would round a small stress to 0."""
     return f"{stress:.1g}" if 1e-7 <= stress < 0.001 else f"{stress:.3f}"
 
 

@@ -9,12 +9,13 @@ from matplotlib.axes import Axes
 
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.errors import InputError, listing
+from ordinate._core.words import axis_names
 from ordinate._inputs.ids import Matcher
 from ordinate._inputs.objects import labels as own_labels
 from ordinate._map.mapper import Mapper
 from ordinate._models import ClassicalMDS
 from ordinate.diagnostics._fit import Fit
-from ordinate.diagnostics._tables import axis_names, chosen_axes, coordinates
+from ordinate.diagnostics._tables import chosen_axes, coordinates
 from ordinate.plot._axes import equal_scales, name_axes
 
 MOST_NAMED_UNASKED = 100

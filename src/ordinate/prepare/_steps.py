@@ -1,6 +1,5 @@
 """Each step of a preparation. Its fields are its settings, and what it learnt from the data."""
 
-from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
@@ -16,7 +15,7 @@ from ordinate.prepare._tables import abundances, features, in_row_order, like, p
 
 
 @dataclass(frozen=True)
-class Step(ABC):
+class Step:
     """A step takes rows of features, or else a matrix if it is `for_pairs`.
 
     It is `by_column` if no column's result depends on the other columns.
@@ -31,15 +30,15 @@ class Step(ABC):
         return self
 
     def unlearnt(self) -> Self:
-        """The step without the statistics of any columns."""
-        return self
+        """The step as it was before `learn`. Steps on features have no other settings."""
+        return self if self.for_pairs else type(self)()
 
     def on_training(self, data: Any) -> Any:
         return self.on_new(data)
 
-    @abstractmethod
     def on_new(self, data: Any) -> Any:
-        """Prepare new rows of features, or new × training pairs."""
+        """Prepare new rows of features, or new × training pairs. Some steps leave those alone."""
+        return data
 
 
 class MissingAsZero(Step):
@@ -81,9 +80,6 @@ class Wisconsin(Step):
         maxima = _column_maxima(abundances(data, "The Wisconsin transform"))
         return replace(self, column_maxima=maxima)
 
-    def unlearnt(self) -> Self:
-        return type(self)()
-
     def on_new(self, data: Any) -> Any:
         values = abundances(data, "The Wisconsin transform")
         return like(data, _as_shares(values * _inverse(_by_column(self.column_maxima, values))))
@@ -100,9 +96,6 @@ class Standardize(Step):
             return self
         means, deviations = _moments(self._dense(data))
         return replace(self, means=means, deviations=deviations)
-
-    def unlearnt(self) -> Self:
-        return type(self)()
 
     def on_new(self, data: Any) -> Any:
         values = self._dense(data)
@@ -130,9 +123,6 @@ class Symmetrize(Step):
         mean = values / 2 + values.T / 2
         return like(data, np.where(np.isnan(mean), np.fmax(values, values.T), mean))
 
-    def on_new(self, data: Any) -> Any:
-        return data
-
 
 class IgnoreDiagonal(Step):
     name, for_pairs = "ignore_diagonal", True
@@ -141,13 +131,13 @@ class IgnoreDiagonal(Step):
         if sparse.issparse(data):
             return entries.without_diagonal(data)
         data = in_row_order(data)
-        values = pairwise(data).copy()
-        if values.ndim == 2:
-            np.fill_diagonal(values, 0)
-        return like(data, values)
+        return like(data, _zero_diagonal(pairwise(data).copy()))
 
-    def on_new(self, data: Any) -> Any:
-        return data
+
+def _zero_diagonal(values: Floats) -> Floats:
+    if values.ndim == 2:
+        np.fill_diagonal(values, 0)
+    return values
 
 
 class ClipNegative(Step):
@@ -180,17 +170,14 @@ class FromSimilarity(Step):
         if sparse.issparse(data):
             return self.on_new(entries.without_diagonal(data))
         data = in_row_order(data)
-        converted = self._convert(pairwise(data))
-        if converted.ndim == 2:
-            np.fill_diagonal(converted, 0)
-        return like(data, converted)
+        return like(data, _zero_diagonal(self._convert(pairwise(data))))
 
     def on_new(self, data: Any) -> Any:
         return entries.converted(data, self._convert)
 
     def _convert(self, similarities: Floats) -> Floats:
         top = _learnt(self.maximum)
-        # A new object may be more similar than any training pair. It is then a twin.
+        # A new object may exceed the largest similarity of the fit. It then counts as identical.
         capped = np.where(np.isposinf(similarities), np.inf, np.minimum(similarities, top))
         if self.method != "log":
             gaps = np.abs(top - capped)
@@ -200,20 +187,7 @@ class FromSimilarity(Step):
             return np.abs(np.log(top / np.maximum(capped, 0)))
 
 
-STEPS: dict[str, type[Step]] = {
-    step.name: step
-    for step in (
-        MissingAsZero,
-        Relative,
-        Sqrt,
-        Wisconsin,
-        Standardize,
-        Symmetrize,
-        IgnoreDiagonal,
-        ClipNegative,
-        FromSimilarity,
-    )
-}
+STEPS: dict[str, type[Step]] = {step.name: step for step in Step.__subclasses__()}
 
 
 def _self_similarity(values: Floats, diagonal: Floats, stated: float | None) -> float:

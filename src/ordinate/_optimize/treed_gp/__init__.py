@@ -7,7 +7,6 @@ import numpy as np
 
 from ordinate._core.arrays import Floats
 from ordinate._optimize.bayesian import BayesianOptimizer
-from ordinate._optimize.space import squared_distances
 
 if TYPE_CHECKING:
     from ordinate._optimize.treed_gp.chain import Chain
@@ -49,5 +48,4 @@ class TreedGaussianProcess(BayesianOptimizer):
         A leaf knows nothing of the trials just across its edge. Left alone, the search would creep
         along an uncertain leaf's edge, pushing the split back by a hair with each trial.
         """
-        gaps = squared_distances(x, self.space.features(list(self._seen))).min(axis=1)
-        return super()._room(x) * -np.expm1(-gaps / _TRIED_RADIUS**2)
+        return super()._room(x) * -np.expm1(-self._gaps(x) / _TRIED_RADIUS**2)

@@ -19,7 +19,7 @@ _TREE_MOVES = (grow, prune, change, change, swap)
 _RANGE_MOVES = (moves.move_ranges, moves.move_ranges, moves.jump_all, moves.jump_one)
 
 
-class State(NamedTuple):
+class Draw(NamedTuple):
     """One draw from the posterior."""
 
     tree: Tree
@@ -51,7 +51,7 @@ class Chain:
         assert tree is not None
         self.tree, self._data = tree, data
 
-    def run(self, n_rounds: int) -> Iterator[State]:
+    def run(self, n_rounds: int) -> Iterator[Draw]:
         """The state after each round.
 
         The moves of the tree and the correlations integrate σ² out. That is exact because it is
@@ -63,7 +63,7 @@ class Chain:
                 self.tree = replace(self.tree, path, self._updated(leaf))
             variances = [self._draw_variance(leaf) for _, leaf in leaves(self.tree)]
             self._update_variance_prior(variances)
-            yield State(self.tree, variances)
+            yield Draw(self.tree, variances)
 
     def _update_tree(self) -> None:
         proposal = self._rng.choice(_TREE_MOVES)(self.tree, self._data.cuts, self._rng)

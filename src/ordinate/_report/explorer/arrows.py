@@ -3,15 +3,15 @@
 from itertools import combinations
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ordinate._core.arrays import Floats
 from ordinate._core.errors import collected_warnings
+from ordinate._core.sampling import sample_rows
 from ordinate._report.blocks import rounded
 from ordinate._report.evidence import MOST_FOR_VARIABLES
-from ordinate._report.sampling import sample_rows
 from ordinate.diagnostics import FittedVariables, fit_variables
+from ordinate.diagnostics._shuffles import LEVEL
 from ordinate.diagnostics._variables import untested, worth_drawing
 from ordinate.plot._overlays import arrow_tips
 from ordinate.plot._text import shortened_apart
@@ -50,8 +50,7 @@ def arrow_data(points: Floats, metadata: pd.DataFrame, variables: FittedVariable
 
 
 def _arrows(points: Floats, fitted: FittedVariables) -> list[dict[str, Any]]:
-    shown = worth_drawing(fitted, fitted.arrows, 0.05).sort_values("r2", ascending=False)
-    vectors = shown.iloc[:, :2].to_numpy(float) * np.sqrt(shown[["r2"]].to_numpy(float))
-    tips = arrow_tips(points, vectors)
-    labels = shortened_apart(shown.index)
-    return [{"label": name, "tip": rounded(tip, 6)} for name, tip in zip(labels, tips, strict=True)]
+    shown = worth_drawing(fitted, fitted.arrows, LEVEL)
+    tips = arrow_tips(points, shown, shown.columns[:2])
+    named = zip(shortened_apart(tips.index), tips.to_numpy(), strict=True)
+    return [{"label": name, "tip": rounded(tip, 6)} for name, tip in named]

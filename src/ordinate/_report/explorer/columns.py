@@ -17,7 +17,7 @@ _SYMBOLS = {"o": "circle", "^": "triangle", "s": "square", "X": "cross"}
 
 
 @dataclass(frozen=True)
-class Column:
+class ColorColumn:
     """The colours come from all objects, so that every sample of them is coloured alike."""
 
     colors: Grouping | Gradient

@@ -16,7 +16,7 @@ from ordinate._map.strays import Strays
 from ordinate._report.blocks import as_json, picture, rounded, text
 from ordinate._report.evidence import Evidence
 from ordinate._report.explorer.arrows import arrow_data
-from ordinate._report.explorer.columns import LONGEST_VALUE, Column
+from ordinate._report.explorer.columns import LONGEST_VALUE, ColorColumn
 from ordinate.diagnostics._fit import Fit
 from ordinate.diagnostics._tables import coordinates
 from ordinate.plot._colors import BLUE, PALE, SCALE
@@ -50,11 +50,11 @@ def build(
     if k == 1:
         points = np.column_stack([points, frame.iloc[:, 0].rank(method="first")])
         titles.append("Rank")
-    columns = [Column.of(column) for _, column in metadata.items()]
+    columns = [ColorColumn.of(column) for _, column in metadata.items()]
     if evidence.objects is not None:
         errors = np.full(n, np.nan)
         errors[slice(None) if fit.rows is None else fit.rows] = evidence.objects["relative"]
-        columns.append(Column.of_errors(_ERROR, errors))
+        columns.append(ColorColumn.of_errors(_ERROR, errors))
 
     def about(rows: Ints) -> dict[str, Any]:
         ids = [text(name, LONGEST_VALUE) for name in fit.names[rows].tolist()]
@@ -110,7 +110,7 @@ def _overview(plane: pd.DataFrame, color: pd.Series | None) -> str:
 
 
 def _by_priority(n: int, fitted_rows: Ints | None, strays: Strays | None) -> Ints:
-    """At random, but outliers come first, and then the objects with diagnostics of their own."""
+    """The order in which objects get room: outliers, then those fitted exactly, then the rest."""
     order = np.random.default_rng(0).permutation(n)
     for rows in fitted_rows, None if strays is None else strays.rows:
         if rows is not None:

@@ -33,7 +33,7 @@ def trial_errors(
         objects = Residuals(replace(fit, fitted=fitted), sample).by_object()
         return objects["relative"].to_numpy(float)
 
-    with collected_warnings():  # The trials' fits have given them already.
+    with collected_warnings():  # The trials' fits have already issued the same warnings.
         return list(map(errors, trials))
 
 

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from ordinate._core.arrays import Floats, Ints
+from ordinate._core.sampling import sample_rows
 from ordinate._core.words import plural
 from ordinate._fitting.model import unfitted
-from ordinate._report.blocks import Table, cell, rounded, text
+from ordinate._report.blocks import TextTable, cell, rounded, text
 from ordinate._report.evidence import Evidence
 from ordinate._report.explorer.objects import MOST_AXES
-from ordinate._report.sampling import sample_rows
 from ordinate._report.search.object_errors import trial_errors
 from ordinate._report.source import Origin
 from ordinate._scaling import LandmarkMDS
@@ -32,7 +32,7 @@ _MOST_COORDINATES = 420_000  # Over all trials: enough for the command line's de
 @dataclass(frozen=True)
 class Trials:
     data: dict[str, Any]
-    table: Table
+    table: TextTable
     remarks: list[str]
 
 
@@ -87,7 +87,7 @@ def build(fit: Fit, evidence: Evidence, origin: Origin, shown_rows: Ints) -> Tri
     lacking = sum(m is None and not run.failure for m, run in zip(errors, runs, strict=True))
     if lacking and evidence.objects is not None:
         remarks.append(f"The objects' errors are not known for {plural(lacking, 'trial')}.")
-    return Trials(data, Table.of(shown), remarks)
+    return Trials(data, TextTable.of(shown), remarks)
 
 
 def _with_untuned(search: Any, history: History) -> tuple[pd.DataFrame, list[Trial], int]:

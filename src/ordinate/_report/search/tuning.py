@@ -1,43 +1,22 @@
-"""The section on a search: its trials, their maps, and what was compared."""
+"""The panels on a search: what it was compared with, and pictures of its course."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ordinate import plot
-from ordinate._core.arrays import Ints
-from ordinate._report.blocks import Panel, Table, cell, picture
-from ordinate._report.evidence import Evidence
-from ordinate._report.search import trials
+from ordinate._report.blocks import Panel, TextTable, cell, picture
 from ordinate._report.search.choice import MEANINGS
-from ordinate._report.source import Origin
-from ordinate.diagnostics._fit import Fit
 from ordinate.plot._search import badness
 
 _MOST_PARAMETERS = 6
 _MOST_FOR_REACHABILITY = 10_000
 
 
-@dataclass(frozen=True)
-class Tuning:
-    data: dict[str, Any]
-    trials: Table
-    comparisons: list[Panel]
-    pictures: list[Panel]
-    remarks: list[str]
-
-
-def build(fit: Fit, evidence: Evidence, origin: Origin, shown_rows: Ints) -> Tuning:
-    shown = trials.build(fit, evidence, origin, shown_rows)
-    panels = _comparisons(fit.search), _pictures(fit.search)
-    return Tuning(shown.data, shown.table, *panels, shown.remarks)
-
-
-def _labelled(table: pd.DataFrame, name: str) -> Table:
+def _labelled(table: pd.DataFrame, name: str) -> TextTable:
     table = table.dropna(axis="columns", how="all")
-    return Table.of(table.rename_axis(name).reset_index(allow_duplicates=True))
+    return TextTable.of(table.rename_axis(name).reset_index(allow_duplicates=True))
 
 
 def _formula(search: Any) -> str:
@@ -51,7 +30,7 @@ def _formula(search: Any) -> str:
     return " + ".join(f"{weight} {name}" for name, weight in terms).replace("+ −", "− ")
 
 
-def _comparisons(search: Any) -> list[Panel]:
+def comparisons(search: Any) -> list[Panel]:
     explained = [name for name, weight in search.weights_.items() if weight and name in MEANINGS]
     terms = "".join(f" {name.capitalize()} is {MEANINGS[name]}." for name in explained)
     caption = (
@@ -77,7 +56,7 @@ def _comparisons(search: Any) -> list[Panel]:
     return panels
 
 
-def _pictures(search: Any) -> list[Panel]:
+def pictures(search: Any) -> list[Panel]:
     caption = "If the best value was still falling at the end, more trials may help."
     panels = [Panel("Progress", caption, picture(plot.search_progress, search))]
     for name in list(search.space_)[:_MOST_PARAMETERS]:

@@ -38,7 +38,7 @@ def parse_formula(text: str) -> Formula:
         name = (word[3] or "").strip() if word[2] is None else word[2]
         return f" x{places.setdefault(name, len(places))} " if name else word[0]
 
-    # The parser sees only stand-ins, and it only parses: the columns are built by `_terms`.
+    # The parser sees only stand-ins, and it only parses: the columns are built in `terms.py`.
     plain = _WORD.sub(stand_in, _RESPONSE.sub("", text))
     if plain.count("*") > _MOST_CROSSINGS:
         raise too_many

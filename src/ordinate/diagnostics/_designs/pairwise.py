@@ -17,9 +17,10 @@ from ordinate._metrics.catalogue import MetricLike
 from ordinate.diagnostics._designs.measured import Measured, measure
 from ordinate.diagnostics._designs.permanova import permanova_table, plan_tests
 from ordinate.diagnostics._designs.terms import Design, Term, read_design
+from ordinate.diagnostics._shuffles import LEVEL
 from ordinate.prepare._preparation import Steps
 
-_MOST_GROUPS, _LEVEL = 100, 0.05
+_MOST_GROUPS = 100
 _KEPT = ["r2", "f", "p_value"]
 
 
@@ -58,9 +59,7 @@ def pairwise_permanova(
 def pairwise_table(
     measured: Measured, design: Design, n_permutations: int, seed: int, n_jobs: int | None
 ) -> pd.DataFrame:
-    if len(design.terms) > 1:
-        raise InputError(f"groups must be one column, not {len(design.terms)}.")
-    (term,) = design.terms
+    term = design.only_term()
     levels = term.levels or []
     if len(levels) > _MOST_GROUPS:
         raise InputError(
@@ -87,9 +86,9 @@ def pairwise_table(
         warn(f"In {count:,} of the {len(rows):,} pairs of groups: {remark}")
     if failures:
         warn(f"There is no test of {listing(failures)}. {next(iter(failures.values()))}")
-    if n_permutations and (needed := round(len(rows) / _LEVEL)) > n_permutations + 1:
+    if n_permutations and (needed := round(len(rows) / LEVEL)) > n_permutations + 1:
         warn(
-            f"With {len(rows):,} pairs, no adjusted p-value can reach {_LEVEL} in under {needed:,} "
+            f"With {len(rows):,} pairs, no adjusted p-value can reach {LEVEL} in under {needed:,} "
             "permutations. Raise n_permutations (--permutations)."
         )
     table = pd.DataFrame(rows, columns=["first", "second", *_KEPT])

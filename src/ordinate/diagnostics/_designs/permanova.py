@@ -25,9 +25,8 @@ from ordinate.diagnostics._designs.sums_of_squares import (
     within_groups,
 )
 from ordinate.diagnostics._designs.terms import Design, Term, read_design
-from ordinate.diagnostics._designs.units import Trial, plan_trial
-from ordinate.diagnostics._permutation import p_value
-from ordinate.diagnostics._shuffles import random_orders
+from ordinate.diagnostics._designs.units import TestByUnits, plan_by_units
+from ordinate.diagnostics._shuffles import p_value, random_orders
 from ordinate.prepare._preparation import Steps
 
 _MOST_GROUPS_AS_COLUMNS = 4  # With more, visiting the pairs within groups is quicker.
@@ -100,7 +99,7 @@ class Plan:
     """The `tested` terms, checked before any dissimilarity is measured.
 
     `steps` build the whole model. For marginal tests, each of `others` builds it without one term.
-    `trials` take the place of free permutation where there are units.
+    Where objects come in units, `by_units` has each term's own way of permuting them.
     """
 
     design: Design
@@ -108,7 +107,7 @@ class Plan:
     tested: list[Term]
     steps: list["_Step"]
     others: list[list["_Step"]]
-    trials: list[Trial]
+    by_units: list[TestByUnits]
 
 
 def plan_tests(design: Design, by: str = "terms") -> Plan:
@@ -139,8 +138,8 @@ def plan_tests(design: Design, by: str = "terms") -> Plan:
                     f"{term.label} follows from the other terms, so nothing is left for it to "
                     "explain after them. Leave one out, or test the terms in order."
                 )
-    trials = [] if design.units is None else [plan_trial(design, *each) for each in contexts]
-    return Plan(design, by, [term for term, _, _ in contexts], steps, others, trials)
+    by_units = [] if design.units is None else [plan_by_units(design, *each) for each in contexts]
+    return Plan(design, by, [term for term, _, _ in contexts], steps, others, by_units)
 
 
 def permanova_table(
@@ -168,21 +167,21 @@ def permanova_table(
             "A sum of squares is negative, because the dissimilarities are far from Euclidean, so "
             "R² and F mislead. Test their square roots, or use a metric such as 'hellinger'."
         )
-    if plan.trials:
+    if plan.by_units:
         products = inner_products(values)
-        p = [trial.p_value(products, n_permutations, seed) for trial in plan.trials]
+        p = [test.p_value(products, n_permutations, seed) for test in plan.by_units]
     else:
         null = np.empty((0, len(df)))
         for orders in random_orders(n, n_permutations, seed, design.strata, cells=2**21):
             null = np.vstack([null, shares_and_f(orders)[1]])
             report("Permutation", len(null), n_permutations)
         p = [f_p_value(observed, column) for observed, column in zip(f, null.T, strict=True)]
-    with np.errstate(over="ignore"):  # The squares of extreme units.
+    with np.errstate(over="ignore"):  # Data in huge units can overflow when squared.
         squares = r2 * total * measured.unit * measured.unit
     table = result_table(plan.tested, df, residual_df, squares, r2, f, p, n)
     table.attrs["by"] = plan.by  # For the report's caption.
     return (
-        table.assign(permuted=[trial.permuted for trial in plan.trials]) if plan.trials else table
+        table.assign(permuted=[test.permuted for test in plan.by_units]) if plan.by_units else table
     )
 
 
@@ -193,7 +192,7 @@ def result_table(terms: Sequence[Term], *columns: Any) -> pd.DataFrame:
 
 
 def f_p_value(observed: float, null: Floats) -> float:
-    """Orders that give the same groups give the same F but for round-off, however large it is."""
+    """The arctangent bounds F, so that huge or infinite values that differ by round-off tie."""
     return p_value(float(np.arctan(observed)), np.arctan(null))
 
 
@@ -201,8 +200,8 @@ def f_p_value(observed: float, null: Floats) -> float:
 class _Step:
     """The model of the terms so far: that of the step before, and the orthonormal `columns`.
 
-    With `groups` it starts afresh, as those groups and the columns. That is how a term of many
-    levels, wherever it stands, does without a column for each.
+    If `groups` is given, the model is instead those groups plus the columns, which then cover all
+    earlier terms. This spares a term of many levels a column for each level.
     """
 
     groups: Ints | None

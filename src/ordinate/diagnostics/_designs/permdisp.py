@@ -20,8 +20,8 @@ from ordinate._solver.spectrum import inner_products
 from ordinate.diagnostics._designs.measured import Measured, measure
 from ordinate.diagnostics._designs.permanova import f_p_value, result_table
 from ordinate.diagnostics._designs.terms import Design, Term, read_design
-from ordinate.diagnostics._designs.units import plan_trial
-from ordinate.diagnostics._shuffles import random_orders
+from ordinate.diagnostics._designs.units import plan_by_units
+from ordinate.diagnostics._shuffles import share_between_groups, under_permutation
 from ordinate.prepare._preparation import Steps
 
 _CENTERS = ("median", "centroid")
@@ -93,9 +93,7 @@ def dispersions(
     check_choice("center", center, _CENTERS)
     measured = measure(X, metric, metric_params, prepare, n_jobs)
     design = read_design(measured.ids, groups, None, missing, numbers=False)
-    if len(design.terms) > 1:
-        raise InputError(f"groups must be one column, not {len(design.terms)}.")
-    (term,) = design.terms
+    term = design.only_term()
     (distances,) = distances_to_centers(measured, design, center, bias_adjust)
     group = pd.Categorical.from_codes(term.values, term.levels)
     return pd.DataFrame({"group": group, "distance": distances}, measured.ids[design.rows])
@@ -152,17 +150,15 @@ def _analysis(
             f"Group {alone} of {term.label} has one object and so no spread, which alone can make "
             "the groups' spreads differ."
         )
-    by_group, starts = np.argsort(codes), np.cumsum(sizes) - sizes
     df, residual_df = len(sizes) - 1, n - len(sizes)
 
-    def r2_and_f(centred: Floats, orders: Ints) -> tuple[Floats, Floats]:
-        sums = np.add.reduceat(centred[orders[:, by_group]], starts, axis=1)
-        r2 = np.sum(sums**2 / sizes, axis=1) / (centred @ centred)
+    def f_of(r2: Floats) -> Floats:
         with np.errstate(divide="ignore"):
-            return r2, (r2 / df) / (np.maximum(1 - r2, 0) / residual_df)
+            return (r2 / df) / (np.maximum(1 - r2, 0) / residual_df)
 
     centred = scaled - scaled.mean()
-    (r2,), (f,) = r2_and_f(centred, np.arange(n)[None])
+    (r2,) = share_between_groups(centred[:, None], codes)(np.arange(n)[None])
+    f = float(f_of(r2))
     squares, strata = float(r2 * (centred @ centred)) * unit * unit, design.strata
     if design.units is not None:
         if pd.Series(design.units).groupby(codes).nunique().min() < 3:
@@ -170,12 +166,12 @@ def _analysis(
                 f"The spread of the groups of {term.label} cannot be tested: each needs three "
                 "units, since two are always equally far from their centre."
             )
-        trial = plan_trial(design, term, [], [])
-        p = trial.p_value(np.outer(centred, centred), n_permutations, seed)
+        test = plan_by_units(design, term, [], [])
+        p = test.p_value(np.outer(centred, centred), n_permutations, seed)
         return df, residual_df, squares, r2, f, p, n
     # Residuals are permuted, since the distances themselves hold the differences under test.
-    batches = random_orders(n, n_permutations, seed, strata)
-    null = np.concatenate([[], *(r2_and_f(residuals, orders)[1] for orders in batches)])
+    statistic = share_between_groups(residuals[:, None], codes)
+    null = f_of(under_permutation(statistic, n, n_permutations, seed, strata))
     if strata is not None and len(set(zip(strata, codes, strict=True))) == len(set(strata)):
         null[:] = f  # No permutation moves an object to another group.
     return df, residual_df, squares, r2, f, f_p_value(f, null), n
@@ -224,7 +220,7 @@ def spatial_median(points: Floats) -> Floats:
     tiny = 1e-13 * size
 
     def pull(place: Floats) -> tuple[Floats, float, int, int]:
-        """The sum of the unit vectors to the other points, and that of their inverse distances."""
+        """Σ unit vectors to the points, Σ 1/distance, how many lie here, and the nearest."""
         offsets = points - place
         lengths = np.sqrt(np.einsum("ij,ij->i", offsets, offsets))
         is_here = lengths <= 1e3 * tiny

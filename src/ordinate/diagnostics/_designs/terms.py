@@ -11,14 +11,20 @@ from ordinate._core.arrays import Floats, Ints
 from ordinate._core.checks import check_choice
 from ordinate._core.errors import InputError, listing, warn
 from ordinate.diagnostics._designs.formula import ADVICE, parse_formula
-from ordinate.diagnostics._tables import aligned, are_codes, categories, measurements
+from ordinate.diagnostics._tables import (
+    aligned,
+    aligned_column,
+    are_codes,
+    categories,
+    measurements,
+)
 
 
 @dataclass(frozen=True)
 class Term:
-    """A number or a row of numbers for each object, or its code among `levels`.
+    """One term of a model. `values` has each object's number(s), or its place among `levels`.
 
-    An interaction also has the plain terms that it `crosses`.
+    For an interaction, `crosses` holds the terms of which it is the product.
     """
 
     name: Any
@@ -54,6 +60,11 @@ class Design:
     strata: Ints | None
     units: Ints | None
 
+    def only_term(self) -> Term:
+        if len(self.terms) > 1:
+            raise InputError(f"groups must be one column, not {len(self.terms)}.")
+        return self.terms[0]
+
 
 def read_design(
     ids: pd.Index,
@@ -81,7 +92,8 @@ def read_design(
     if table.columns.has_duplicates:
         raise InputError(f"{listing(table.columns[table.columns.duplicated()])} is given twice.")
     given = {"strata": strata, "units": units}
-    blocks = {name: _one(ids, each, name) for name, each in given.items() if each is not None}
+    blocks = {name: aligned_column(ids, x, name) for name, x in given.items() if x is not None}
+    blocks = {name: x.rename(name) if x.name is None else x for name, x in blocks.items()}
     columns = [*(column for _, column in table.items()), *blocks.values()]
 
     rows = np.flatnonzero(np.all([_known(column, missing) for column in columns], axis=0))
@@ -100,8 +112,8 @@ def read_design(
 def crossed(parts: Sequence[Term], model: Set[frozenset[Any]] | None = None) -> Term:
     """An interaction: the cells of its groups, each with a slope on its quantities' product.
 
-    Quantities are centred, which saves the digits of dates, unless that would change the `model`:
-    it does if the model lacks one of the simpler terms.
+    Quantities are centred first, since products of large numbers such as dates lose precision.
+    That is skipped if the `model` lacks one of the simpler terms, as it would then change the fit.
     """
     if len(parts) == 1:
         return parts[0]
@@ -119,13 +131,6 @@ def crossed(parts: Sequence[Term], model: Set[frozenset[Any]] | None = None) -> 
         product *= values / np.abs(values).max()
     slopes = (cells[:, None] == np.arange(cells.max() + 1)) * product[:, None]
     return Term(name, slopes, None, tuple(parts))
-
-
-def _one(ids: pd.Index, given: Any, name: str) -> pd.Series:
-    table = _named(ids, given, name)
-    if table.shape[1] != 1:
-        raise InputError(f"{name} must be one column, not {table.shape[1]}.")
-    return table.iloc[:, 0]
 
 
 def _named(ids: pd.Index, given: Any, name: str) -> pd.DataFrame:

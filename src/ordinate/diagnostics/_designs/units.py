@@ -17,8 +17,7 @@ from ordinate._core.progress import report
 from ordinate._core.triangle import row_chunks
 from ordinate.diagnostics._designs.spans import columns_of, new_directions
 from ordinate.diagnostics._designs.terms import Design, Term, crossed
-from ordinate.diagnostics._permutation import p_value
-from ordinate.diagnostics._shuffles import random_orders
+from ordinate.diagnostics._shuffles import p_value, random_orders
 
 _FEWEST_TO_REVERSE = 8  # The signs of 8 units allow a p-value of 1/128.
 _CELLS = 2**21
@@ -27,7 +26,7 @@ Rearranged = Callable[[int, int], Iterator[Floats]]  # From a count and a seed t
 
 
 @dataclass(frozen=True)
-class Trial:
+class TestByUnits:
     """A term's orthonormal `columns`, beside those of the `others`, and how to rearrange them.
 
     They have a row for each object, or for each unit if a `summary` takes objects to units.
@@ -50,7 +49,8 @@ class Trial:
         for stack in self.rearranged(count, seed):
             null = np.append(null, self._mean_squares(products, stack))
             report("Permutation", len(null), count)
-        # What the term and the residual share is fixed, so a mean square ranks as its F does.
+        # The term's and the residual's squares have a fixed sum, so F need not be computed: the
+        # term's mean square puts the permutations in the same order.
         null = null[~np.isnan(null)]
         size = max(np.abs(null).max(initial=abs(observed)), noise * 1e9)
         highest = np.sum(null >= null.max(initial=observed) - 1e-9 * size)
@@ -72,8 +72,10 @@ class Trial:
         return sums / np.where(kept.any(axis=1), kept.sum(axis=1), np.nan)
 
 
-def plan_trial(design: Design, term: Term, before: Sequence[Term], after: Sequence[Term]) -> Trial:
-    """The test of what `term` adds to those `before`. Those `after` only leave the residual."""
+def plan_by_units(
+    design: Design, term: Term, before: Sequence[Term], after: Sequence[Term]
+) -> TestByUnits:
+    """The test of what `term` adds to those `before`. Those `after` are taken off the residual."""
     units, n = design.units, len(design.rows)
     assert units is not None
     check_memory(24 * n * n, f"A test of {n:,} objects in units", "Use a sample of the units.")
@@ -112,8 +114,8 @@ def _split(term: Term, groups: Ints, *columns: Floats) -> tuple[Floats, Floats]:
 
 def _between(
     units: Ints, strata: Ints | None, term: Term, before: Sequence[Term], after: Sequence[Term]
-) -> Trial:
-    """Each unit is its centroid, whatever its size."""
+) -> TestByUnits:
+    """A term that is constant in each unit is tested on the units' centroids, weighted alike."""
     n, means = len(units), _means(units)
     # Units with gaps were seen at different times. The times' effects are measured within the
     # units and taken off, since a column for each time would soon use up all the units.
@@ -125,18 +127,20 @@ def _between(
     earlier, count = np.hstack([summary @ times, means @ quantities]), len(means)
     given = means @ columns_of(term, n=n)
     own, others = _split(term, np.zeros(count, np.int64), earlier, given, means @ later)
+    return TestByUnits(term.label, "units", own, others, _shuffling(own, strata), summary)
 
-    def permuted(total: int, seed: int) -> Iterator[Floats]:
-        cells = _CELLS // own.shape[1]
-        return (own[orders] for orders in random_orders(count, total, seed, strata, cells))
 
-    return Trial(term.label, "units", own, others, permuted, summary)
+def _shuffling(columns: Floats, strata: Ints | None) -> Rearranged:
+    cells = _CELLS // columns.shape[1]
+    return lambda count, seed: (
+        columns[orders] for orders in random_orders(len(columns), count, seed, strata, cells)
+    )
 
 
 def _within(
     units: Ints, strata: Ints | None, term: Term, before: Sequence[Term], after: Sequence[Term]
-) -> Trial:
-    """Each object is its departure from its unit's centroid."""
+) -> TestByUnits:
+    """A term that changes within units is tested on the departures from their centroids."""
     n, count, changing = len(units), units.max() + 1, _changing(term, units)
     if changing == term.names:
         # Beside treatment × time, to reverse all units of one treatment would change nothing.
@@ -163,7 +167,7 @@ def _within(
                 product = given[orders][:, units, :, None] * times[:, None]
                 yield product.reshape(len(orders), n, -1)
 
-        return Trial(term.label, "units", own, others, exchanged)
+        return TestByUnits(term.label, "units", own, others, exchanged)
 
     if (varying := int(term.varies_within(units).sum())) >= _FEWEST_TO_REVERSE:
         # Time: without an effect, a unit's changes were as likely to go the opposite way. Unlike
@@ -173,15 +177,10 @@ def _within(
             for batch in row_chunks(total, own.size, _CELLS):
                 yield rng.choice([-1, 1], (batch.stop - batch.start, count, 1))[:, units] * own
 
-        return Trial(term.label, "signs of units", own, others, reversed_)
+        return TestByUnits(term.label, "signs of units", own, others, reversed_)
 
     warn(
         f"{term.label} changes within only {varying} of the units, so it is tested by shuffling "
         "each unit's samples. Its p-value is too low if units drift in ways of their own."
     )
-
-    def shuffled(total: int, seed: int) -> Iterator[Floats]:
-        cells = _CELLS // own.shape[1]
-        return (own[orders] for orders in random_orders(n, total, seed, units, cells))
-
-    return Trial(term.label, "within units", own, others, shuffled)
+    return TestByUnits(term.label, "within units", own, others, _shuffling(own, units))
