@@ -146,7 +146,7 @@ def test_an_ellipse_holds_most_of_its_group(ax):
 
 def test_arrows_have_the_fitted_directions_and_lengths(ax, model, table):
     columns = table.set_axis(list("wxyz"), axis=1).assign(side=np.where(table[0] > 0, "E", "W"))
-    fitted = diagnostics.fit_variables(model, columns, random_state=0)
+    fitted = diagnostics.fit_variables(model.to_frame(), columns, random_state=0)
     plot.embedding(model, variables=fitted, max_p=0.01, labels=False, ax=ax)
     tips = {text.get_text(): text.xy for text in ax.texts if text.get_text()}
     shown = fitted.arrows[fitted.arrows["p_value"] <= 0.01]
