@@ -99,13 +99,13 @@ def test_the_pareto_front_holds_exactly_the_unbeaten_trials(search):
         assert (number in search.pareto_front_.index) != beaten
 
 
-def test_reweighting_picks_again_without_fitting(search, monkeypatch, tmp_path):
+def test_reweighting_picks_again_without_fitting(search, tmp_path):
     search.save(tmp_path / "map")
-    monkeypatch.setattr(PowerStress, "_layout", None)
     for source in search, ordinate.load(tmp_path / "map"):
         other = source.reweighted({"clusteredness": 1}, stress_weight=0)
         assert other.best_index_ == search.trials_.clusteredness.idxmin() != source.best_index_
         assert np.array_equal(other.transform(X), search.embeddings_[other.best_index_])
+        assert other.trials_.seconds.equals(search.trials_.seconds)
     with pytest.raises(InputError, match="did not record 'hierarchy'"):
         search.reweighted(["hierarchy"])
 

@@ -35,7 +35,7 @@ _NEAREST, _OPEN = 3, 0.9
 
 @dataclass(frozen=True)
 class Estimates:
-    """In multiples of `unit`. `graph` has 1 more than each known value, so that a 0 is kept."""
+    """In multiples of `unit`. `graph` holds each known value plus 1, since SciPy drops a 0."""
 
     graph: Any
     vectors: Floats
@@ -59,7 +59,7 @@ def estimates(pairs: Pairs) -> Estimates:
         listed = known_pairs(pairs)
         rows = by_object(listed)
         graph, counts = rows.matrix(rows.values + 1.0).sorted_indices(), np.diff(rows.starts)
-        # An object that many others list has not all of its own neighbours that far out.
+        # An object that many others list has more pairs than neighbours, so cap their number.
         last = rows.starts[:-1] + np.minimum(counts, max(1, int(np.median(counts)))) - 1
         reach = np.where(counts, rows.values[last], 1)
         return Estimates(graph, _vectors(listed, graph), reach, pairs.unit)
@@ -135,7 +135,7 @@ def _rescaled(pairs: Pairs) -> Pairs:
 
 
 def hold_a_map_open(pairs: Pairs, axes: int, n_jobs: int | None) -> bool:
-    """Whether the known pairs alone give a map in which no strangers lie side by side.
+    """Whether the known pairs alone give a map whose neighbours are neighbours in the graph too.
 
     Those of a flat surface do, and give it more exactly than any estimate of the others would.
     """

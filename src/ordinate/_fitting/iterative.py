@@ -28,7 +28,7 @@ from ordinate._transformations.recipe import AnyRecipe, Recipe
 from ordinate._transformations.shepard import Shepard, stress_one
 
 SOLVERS = ("exact", "sampled", "auto")
-_MOST_PAIRS = 100_000_000  # Beyond the fewest partners, a sample takes no more than this.
+_MOST_PAIRS = 100_000_000  # A sample's limit, unless each object's minimum adds up to more.
 _NEARLY_EXACT = 0.005
 
 

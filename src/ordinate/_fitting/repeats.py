@@ -18,7 +18,7 @@ from ordinate._solver.classical import pivot_scaling
 from ordinate._transformations.ranking import Ladders
 
 _FEWEST, _LEAST_SHARE = 5, 1 / 500  # A smaller clump shifts the ranks too little to be seen.
-_LEAP = 2.5  # From a clump's farthest member to the nearest other object.
+_LEAP = 2.5  # The nearest outsider is so many times as far as a clump's farthest member.
 _TIGHT, _AMID = 0.4, 3.0  # A clump's width, and the gap round it, in spacings of the objects there.
 _AROUND = 10
 _PIVOTS = 8
@@ -43,7 +43,7 @@ def distinct_objects(pairs: Pairs, near_repeats: Callable[[Pairs], Ints]) -> Dis
     originals = near_repeats(pairs)
     kept, groups, sizes = np.unique(originals, return_inverse=True, return_counts=True)
     pairs = merged(pairs, groups, kept)[0]
-    if len(kept) < len(twins):  # Common objects have more say. The root kept most neighbours.
+    if len(kept) < len(twins):  # Repeats add weight. In trials, the root kept neighbours best.
         pairs = weighted(pairs, np.sqrt(np.bincount(groups[twins])))
     return Distinct(pairs, rows[kept], groups[twins], np.flatnonzero(sizes > 1))
 
@@ -52,7 +52,8 @@ def clump_leaders(pairs: Pairs, ladders: Ladders) -> Ints:
     """For each object, the one that it nearly repeats, or else itself."""
     leaders, heights = np.arange(pairs.n), ladders.heights
     fewest = max(_FEWEST, round(_LEAST_SHARE * pairs.n))
-    # In a sample's ladder, a leap may be spread over two steps.
+    # A ladder is an object's dissimilarities at chosen ranks. In a sample, the leap from a clump to
+    # the rest may be spread over two of its rungs.
     high = heights[:, np.searchsorted(ladders.rungs, fewest - 1, "right") - 1 :]
     is_open = (high[:, 2:] > _LEAP * high[:, :-2]).any(axis=1)
     is_open &= high[:, 0] < _TIGHT * np.quantile(heights[:, 0], 0.99)

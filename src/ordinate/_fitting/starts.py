@@ -22,7 +22,7 @@ from ordinate._solver.problem import Problem
 from ordinate._solver.solve import Start
 from ordinate._transformations.recipe import AnyRecipe
 
-_FIRM_PAIRS = 15  # For each coordinate. Folds were seen at up to 7.
+_FIRM_PAIRS = 15  # Known pairs for each coordinate. With up to 7, maps were seen to fold.
 
 
 @singledispatch

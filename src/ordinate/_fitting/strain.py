@@ -89,7 +89,7 @@ class StrainModel(Model):
         return layout if variables is None else linear_layout(layout, variables)
 
     def _negative_sum(self, values: Floats, pairs: Pairs) -> tuple[float, Floats | None]:
-        """Its size, and the whole spectrum if that was affordable and cannot be had later."""
+        """The total size of the negative eigenvalues, and the spectrum if it was computed."""
         if self._is_euclidean() and not pairs.n_missing:
             return 0.0, None
         if pairs.n > _MOST_FOR_SPECTRUM:

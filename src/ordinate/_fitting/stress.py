@@ -21,7 +21,7 @@ def recipe_problem(pairs: Pairs, recipe: Recipe, n_components: int) -> Problem:
     values = np.nan_to_num(pairs.values) if pairs.n_missing else pairs.values
     weights = recipe.weights(values)
     if pairs.weights is not None:
-        # Those of a sample are too many to copy, and are counts of a moderate size.
+        # A sample's weights are moderate counts that need no rescaling, and too many to copy.
         given = (
             pairs.weights if pairs.is_weighted_by_counts else pairs.weights / pairs.weights.max()
         )

@@ -20,9 +20,9 @@ _RESERVED_IN_R = {"NA", "NaN", "NULL", "Inf", "TRUE", "FALSE", "if", "else", "fo
 class Matcher:
     """Finds names among known ones. All are compared as text, so 7 finds "7".
 
-    A name that is not there may match one that a tool made of it, or that a tool made it of.
+    Tools such as R respell names, so a name without an exact match may match a respelling.
     Tools lose information: R turns both CD4+ and CD4- into `CD4.`. Such a match therefore counts
-    only if neither name has another. `any_case` is for the names of columns, whose case people
+    only if both names have no other. `any_case` is for the names of columns, whose case people
     and databases change freely.
     """
 
@@ -75,7 +75,7 @@ class Matcher:
 
 
 def _rewritings(name: str) -> set[str]:
-    """What tools make of a name."""
+    """The spellings that R, spreadsheets and tree formats may give a name."""
     name = unicodedata.normalize("NFC", name)  # macOS stores an accent apart from its letter.
     prefix = "" if re.match(r"[^\W\d_]|\.(?![0-9])", name) else "X"
     by_r = prefix + re.sub(r"[^\w.]", ".", name) + "." * (name in _RESERVED_IN_R)  # make.names.

@@ -151,7 +151,7 @@ def _radii(points: Floats, distinct: Floats) -> Floats:
 
 
 def _largest(known: _Known, n: int) -> Floats:
-    """Each object's largest dissimilarity. None is above 1, which serves if the sample lacks it."""
+    """Each object's largest dissimilarity, or the upper bound 1 if the sample has none of it."""
     largest = np.zeros(n)
     for ends in known.i, known.j:
         np.maximum.at(largest, ends, known.values)
@@ -243,7 +243,7 @@ def _is_linear(known: _Known, n_coordinates: int) -> bool:
 
 
 def _links_two_sets(i: Ints, j: Ints, n: int) -> bool:
-    """Whether the pairs form a bipartite graph: doubled, its pieces then come apart in two."""
+    """Whether the pairs form a bipartite graph, as each piece of its double cover then splits."""
     if not n <= len(i) <= n * n / 4:  # Too few pairs form no cycle of any kind.
         return False
     links = sparse.coo_array((np.ones(len(i)), (i, j)), shape=(n, n))

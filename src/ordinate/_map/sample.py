@@ -20,7 +20,11 @@ _MOST_KEPT = 20_000
 @saved("pair_sample")
 @dataclass(frozen=True)
 class PairSample:
-    """In the unit of their fit: each `stride`-th pair of a triangle, or those with these `ends`."""
+    """Each `stride`-th of all pairs, or else those between the objects `ends`.
+
+    The values are in the unit of their fit. With `ends`, `stride` is 1 if no pair is left out, and
+    otherwise 0.
+    """
 
     values: Floats
     weights: Floats | None

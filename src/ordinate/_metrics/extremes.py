@@ -55,6 +55,6 @@ def positive_medians(rows: Floats) -> Floats:
 
 
 def _medians(rows: Floats) -> Floats:
-    """The lower ones, without NaN. NumPy's own takes a step of Python for each long row."""
+    """Each row's lower median, ignoring NaN. `np.nanmedian` loops in Python over long rows."""
     places = np.maximum((rows == rows).sum(axis=1) - 1, 0) // 2
     return np.sort(rows, axis=1)[np.arange(len(rows)), places]

@@ -30,7 +30,7 @@ _DIAGONAL_ROUND_OFF = 1e-3
 @saved("precomputed")
 @dataclass(frozen=True)
 class Precomputed(Metric):
-    """A new object is its row of dissimilarities, and a training object the place of its column."""
+    """A new object is a row of dissimilarities, and a training object is the number of a column."""
 
     kind = "dissimilarity"
 
@@ -187,7 +187,7 @@ def check_diagonal(objects: Objects, largest: float) -> None:
     diagonal = np.nan_to_num(objects.items.diagonal().astype(np.float64))
     row = int(np.abs(diagonal).argmax())
     if abs(diagonal[row]) > _DIAGONAL_ROUND_OFF * abs(largest):
-        # Either option turns the map inside out where the other is right, so only one is offered.
+        # The wrong option would turn the map inside out, so only the likely one is named.
         part = objects.items if sparse.issparse(objects.items) else objects.items[:500, :500]
         others = part.data if sparse.issparse(part) else part[~np.eye(len(part), dtype=bool)]
         others = np.abs(np.nan_to_num(others.astype(np.float64)))

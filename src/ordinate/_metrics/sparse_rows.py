@@ -15,7 +15,7 @@ _GAP, _LARGEST_GAP, _RELATIVE_GAP, _DIFFERS, _BOTH, _PRODUCT, _DIVERGENCE = rang
 
 
 def between_sparse(a: Any, b: Any, name: str, params: Mapping[str, Any]) -> Floats | None:
-    """As SciPy's `cdist` of the dense rows, or None if the metric needs those."""
+    """As SciPy's `cdist` of the dense rows, or None if the metric needs dense rows."""
     if params and (name, list(params)) != ("minkowski", ["p"]):
         return None
     a, b = _canonical(a), _canonical(b)

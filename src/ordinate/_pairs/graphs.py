@@ -26,7 +26,7 @@ _DETOURS = 64
 @saved("graph")
 @dataclass(frozen=True)
 class Graph:
-    """Edges as positions in the condensed array. Object i's neighbourhood has the `reach[i]`."""
+    """Edges as positions in the condensed array. `reach[i]` is object i's neighbourhood radius."""
 
     edges: Ints
     lengths: Floats

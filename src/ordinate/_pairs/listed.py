@@ -32,13 +32,13 @@ _TYPICAL = 200_000
 class ListedPairs(Pairs):
     """Object i is paired with `partners[starts[i]:starts[i + 1]]`, and no value is missing.
 
-    Pairs that were given are listed once, and have no `masses`. In a sample, each object lists its
-    own partners from the nearest to the farthest, and each of those stands for `masses` of its
-    others. `weights` are then in proportion to the masses, times the user's `given_weights`.
+    Pairs that the user gave are listed once, and have no `masses`. In a sample, each object lists
+    its own partners from the nearest to the farthest, and a pair's mass is the number of pairs
+    that it stands for. `weights` are then the masses, times the user's `given_weights`.
 
-    `guide` is a rough map with the shape (axes, n), if sampling gave one. A sample can give the
-    pairs that it lacks, from the `source` that it was taken from or by a `measure` of two sets.
-    With a `measure` comes `resample`, which gives a new sample among some of the objects.
+    `guide` is a rough map with the shape (axes, n), if sampling gave one. A sample can look up the
+    pairs that it lacks: in the `source` that it was drawn from, or else by calling
+    `measure(rows, columns)`. In that case `resample(rows)` draws a new sample among some objects.
     """
 
     starts: Ints
@@ -78,7 +78,7 @@ class ListedPairs(Pairs):
         rng = np.random.default_rng(0)
         if self.masses is None:
             return np.sort(rng.choice(len(self.values), min(count, len(self.values)), False))
-        # A pair can be drawn only once, so the heaviest set a limit.
+        # A step shorter than the largest mass would draw that pair twice.
         step = max(float(self.masses.sum(dtype=float)) / count, float(self.masses.max()))
         return _one_from_each_step(self.masses, step, rng.random(count + 1))
 

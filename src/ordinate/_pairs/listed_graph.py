@@ -14,9 +14,10 @@ from ordinate._pairs.listed import ListedPairs
 
 
 class Neighborhoods(NamedTuple):
-    """Object i's neighbourhood has the `reach[i]`, and `edges` are the positions within either's.
+    """Object i's neighbourhood has the radius `reach[i]`.
 
-    An edge stands for `counts` pairs. `bridges` would join the graph's pieces.
+    `edges` are the positions of the pairs that lie within the radius of either end, and each stands
+    for `counts` pairs. `bridges` are the shortest other pairs that would join the graph's pieces.
     """
 
     reach: Floats
@@ -47,8 +48,8 @@ def neighborhoods(pairs: ListedPairs, count: int) -> Neighborhoods:
     edges = np.flatnonzero(is_near)
     counts = np.ones(len(edges))
     if pairs.masses is not None:
-        # A sample counts each pair from both ends. It has nearly all of an object's own nearest,
-        # and few of those whose nearest it is, so the former count for the latter too.
+        # In a sample, a pair is sure to be listed only by an end that has the other among its
+        # nearest. So it is counted there alone: in full, or by half if both ends are such.
         is_mutual = pairs.values[edges] <= reach[pairs.partners[edges]]
         counts = pairs.masses[edges] * own[edges] * (2 - is_mutual) / 2
     linking = np.zeros(len(own), bool)
@@ -78,6 +79,6 @@ def _bridges(pairs: ListedPairs, pieces: Ints) -> Ints:
     keys = np.minimum(a, b)[between].astype(np.int64) * count + np.maximum(a, b)[between]
     keys, shortest = np.unique(keys, return_index=True)
     ends = tuple(end.astype(np.int32) for end in np.divmod(keys, count))
-    # A place in the order gives the same tree as the length, and is never 0.
+    # Ranks give the same tree as lengths would, and SciPy reads a length of 0 as no edge.
     tree = minimum_spanning_tree(sparse.csr_array((shortest + 1.0, ends), (count, count)))
     return between[tree.data.astype(np.int64) - 1]

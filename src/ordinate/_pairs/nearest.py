@@ -39,14 +39,14 @@ def sampled_partners(finder: Finder, new: Any) -> Partners:
     A new object needs more of them, because in a fit each object is also picked by others.
     """
     plan = levels(len(finder), _NEAR, _FAR, _GROWTH)
-    found = [finder.nearest(new, level.taken, level.groups) for level in plan[:-1]]
-    # Far partners that all new objects shared would act as landmarks, and repel them alike.
+    found = [finder.nearest(new, tier.taken, tier.groups) for tier in plan[:-1]]
+    # Each gets far partners of its own: a shared set would push all new objects the same way.
     found.append(finder.at_random(new, _FAR, seeds=found[0][1][:, 0]))
     values, rows = (
-        np.hstack([part[:, level.skipped :] for part, level in zip(parts, plan, strict=True)])
+        np.hstack([part[:, tier.skipped :] for part, tier in zip(parts, plan, strict=True)])
         for parts in zip(*found, strict=True)
     )
-    masses = np.concatenate([np.full(level.taken - level.skipped, level.mass) for level in plan])
+    masses = np.concatenate([np.full(tier.taken - tier.skipped, tier.mass) for tier in plan])
     return _in_order(values, rows, np.broadcast_to(masses, values.shape))
 
 

@@ -164,7 +164,7 @@ def make_pairs(
 
 
 def _warn_of_lost_differences(values: Floats, high: float, ids: Any) -> None:
-    """Twins are found on the scale of the largest value, which an outlier may set."""
+    """Zero is judged beside the largest value, so one vast value makes others look like twins."""
     some = values[:: 1 + len(values) // 10_000]
     if np.mean((some > 0) & (some < _LOST * high)) > 0.5:
         ends = objects_at(np.array([np.nanargmax(values)]), side(len(values)))

@@ -1,8 +1,8 @@
 """A few partners for each object, at every scale, that stand for all its pairs.
 
 Deal the objects at random into g groups. An object's m-th nearest within its group then has a rank
-of about m g among all, and stands for g objects. With g = 1, 4, 16, … each level covers the ranks
-beyond those of the level before. The last level is a plain random sample.
+of about m g among all, and stands for g objects: that number is its mass. Each g = 1, 4, 16, … is a
+tier, which covers the ranks beyond those of the tier before. The last is a plain random sample.
 """
 
 import math
@@ -24,10 +24,10 @@ from ordinate._pairs.pairs import Pairs, Sampling
 
 MOST_TO_THIN = 2000  # Up to here it is quicker to measure all pairs than to search.
 _GUIDE_AXES = 8
-_FIRST_EFFORT = 3  # Only the first level must find the very nearest.
+_FIRST_EFFORT = 3  # Only the first tier must find the very nearest.
 
 
-class Level(NamedTuple):
+class Tier(NamedTuple):
     """Of an object's `taken` nearest in one of so many `groups`, the first `skipped` are left out.
 
     Each of the rest stands for `mass` objects.
@@ -39,8 +39,8 @@ class Level(NamedTuple):
     mass: float
 
 
-def levels(others: int, near: int, far: int, growth: int = 4) -> list[Level]:
-    """Levels whose masses add up to `others`. The last takes `far` objects, with no search."""
+def levels(others: int, near: int, far: int, growth: int = 4) -> list[Tier]:
+    """Tiers whose masses add up to `others`. The last takes `far` objects, with no search."""
     steps = max(1, round(math.log(others / far, growth)))
     plan, covered = [], 0.0
     for step in range(steps + 1):
@@ -48,7 +48,7 @@ def levels(others: int, near: int, far: int, growth: int = 4) -> list[Level]:
         stride, count = (stride, far) if step == steps else (round(stride), near)
         skipped = min(round(covered / stride), count - 1)
         mass = (count * stride - covered) / (count - skipped)
-        plan.append(Level(round(stride), count, skipped, mass))
+        plan.append(Tier(round(stride), count, skipped, mass))
         covered = count * stride
     return plan
 
@@ -58,8 +58,8 @@ def partner_count(n: int, sampling: Sampling) -> int:
     if n <= MOST_TO_THIN:
         return len(_strata(n - 1, sampling)) - 1
     return sum(
-        level.taken - level.skipped
-        for level in levels(n - 1, sampling.near, min(sampling.most_far, n // 3))
+        tier.taken - tier.skipped
+        for tier in levels(n - 1, sampling.near, min(sampling.most_far, n // 3))
     )
 
 
@@ -73,7 +73,7 @@ def sampled_pairs(
     guide, shares = finder.leading_axes(max(_GUIDE_AXES, n_components))
     far = min(_far_count(sampling, float(shares[:n_components].sum()), n_components), n // 3)
     plan = levels(n - 1, sampling.near, far)
-    widths = [level.taken - level.skipped for level in plan]
+    widths = [tier.taken - tier.skipped for tier in plan]
     values, partners = np.empty((n, sum(widths)), np.float32), np.empty((n, sum(widths)), np.int32)
     unit = safe_unit(metric.between(items[:1], items[:: 1 + n // 64]), np.float32)
 
@@ -83,19 +83,20 @@ def sampled_pairs(
             values[rows, columns] = found[:, plan[number].skipped :] / unit
         partners[rows, columns] = whom[:, plan[number].skipped :]
 
-    for number, level in enumerate(plan[:-1]):
-        groups = np.array_split(rng.permutation(n), level.groups)
+    for number, tier in enumerate(plan[:-1]):
+        groups = np.array_split(rng.permutation(n), tier.groups)
         effort = _FIRST_EFFORT if number == 0 else 1
-        keep(slice(None), number, *finder.within(groups, level.taken, effort))
+        keep(slice(None), number, *finder.within(groups, tier.taken, effort))
         report("Sampling pairs", number + 1, len(plan))
 
-    # With the same steps round a ring for all, each object is chosen as often as it chooses. Like
-    # objects stand together there, so even steps give each a fair share of every kind.
+    # The far partners. The objects stand in a ring, sorted so that similar ones are together, and
+    # each takes those at the same offsets from itself. So each is taken equally often, and evenly
+    # spread offsets give it partners from every region.
     ring = _by_region(guide, rng.permutation(n).astype(np.int32), n // far)
     places, bounds = np.argsort(ring), np.linspace(1, n, far + 1).astype(int)
     steps = rng.integers(bounds[:-1], bounds[1:])
     masses = np.empty_like(values)
-    by_column = np.repeat([level.mass for level in plan], widths).astype(np.float32)
+    by_column = np.repeat([tier.mass for tier in plan], widths).astype(np.float32)
 
     def finish(rows: slice) -> None:
         whom = ring.take(places[rows, None] + steps, mode="wrap")
@@ -133,7 +134,10 @@ def _between(metric: Metric, items: Any, n_jobs: int | None, rows: Ints, columns
 
 
 def _far_count(sampling: Sampling, held: float, n_components: int) -> int:
-    """Enough to add about 0.5% to the stress, if the map's axes hold this share of the variance."""
+    """So many far partners that sampling raises the stress by only about 0.5%.
+
+    `held` is the share of the data's variance that the map's axes can hold.
+    """
     wanted = 40 * n_components / max(held, 0.01) ** 2
     return int(np.clip(wanted, sampling.far, sampling.most_far))
 
@@ -206,7 +210,7 @@ def thinned(pairs: Pairs, sampling: Sampling, n_jobs: int | None) -> ListedPairs
 
 @lru_cache(maxsize=1024)
 def _strata(others: int, sampling: Sampling) -> Ints:
-    """The edges of ranges of rank, as many and as wide as the levels of a search would give."""
+    """The edges of ranges of rank, as many and as wide as the tiers of a search would give."""
     edges = [0]
     while edges[-1] < others:
         width = min(2 * edges[-1] / sampling.near, others / sampling.most_far)

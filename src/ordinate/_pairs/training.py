@@ -48,7 +48,7 @@ def read_training(
     preparation, objects = prepared(objects, metric, given.steps)
     metric = metric.learn(objects)
     pairs = measure(metric, objects, weights, plan, n_components, n_jobs)
-    if pairs.n_missing and weights is None:  # The values and their weights are there by now.
+    if pairs.n_missing and weights is None:  # Gaps need weights. Two of the arrays exist already.
         _check_room(metric, n, True, None, copies - 2)
     if sampling is None:
         pairs = pairs.whole("This", copies)
@@ -80,7 +80,10 @@ def measure(
 
 
 def _needs_search(metric: Metric, n: int, has_weights: bool) -> bool:
-    """A matrix, of dissimilarities or of weights, takes the memory of all pairs already."""
+    """Whether to find a sample's pairs by an index, and not by measuring all and thinning them.
+
+    An index saves nothing if the user has given a whole matrix, of dissimilarities or of weights.
+    """
     return n > MOST_TO_THIN and metric.kind != "dissimilarity" and not has_weights
 
 

@@ -24,7 +24,7 @@ from ordinate._pairs.weights import read_weights
 _PROBES = 15
 _CELLS_TO_LEARN_FROM = 2**22
 _LEAST_TO_LEARN_FROM = 2000
-_ABSURD = 1000  # Times as far as nine values in ten. No long tail of a real column was.
+_ABSURD = 1000  # Times as far out as nine values in ten. No real long tail came near it.
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def find_wild(source: Input, weights: Any) -> Wild | None:
 def _find(source: Input, weights: Any) -> Wild | None:
     n, (numbers, names) = source.n, _numbers(source)
     cells = wild_cells(numbers)
-    # A wild cell that swayed the choice of metric, or set its column's scale, would look tame.
+    # Choose the metric and its scales without the wild cells, or they would mask themselves.
     tame = _only(source, np.delete(np.arange(n), list(cells))) if cells else source
     measured = _measured(_read_like(tame, source), tame)
     weights = read_weights(weights, n, source.objects.ids)
@@ -65,7 +65,8 @@ def _find(source: Input, weights: Any) -> Wild | None:
         times = reach[rows].max() / np.nanmedian(reach)
         evidence.append(f"dissimilarities up to {times:,.0f} times the usual")
     if cells and tame.encoder and tame.encoder.metric == "mixed":
-        # That metric clips a value, so only the cell shows. A code that it knows is just a gap.
+        # That metric clips extreme values, so its dissimilarities reveal nothing and the cells must
+        # be judged. A value that it already reads as a code for "missing" is harmless.
         absurd = [row for row in wild_cells(numbers, _ABSURD) if _is_known(source, cells, row)]
         rows = np.union1d(rows, absurd).astype(int)
     if not len(rows):

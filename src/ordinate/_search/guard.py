@@ -1,4 +1,4 @@
-"""The guard: a search with balanced weights may not buy structure with a misleading map."""
+"""The guard: unless the user set the weights, a search may not choose a misleading map."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -11,7 +11,7 @@ from ordinate._search.families import MODEL, PLAIN
 from ordinate._search.stoploss import Stoploss, check_usable
 from ordinate._search.trial import Trial
 
-_LEAST_PENALTY, _PENALTY_SLOPE = 0.25, 4.0  # In spreads of Stoploss; for a loss of all fidelity.
+_LEAST_PENALTY, _PENALTY_SLOPE = 0.25, 4.0  # In standard deviations of Stoploss.
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Guard:
         return done[int(np.nanargmin([stoploss.on_sum_scale(trial) for trial in done]))]
 
     def steering(self, trials: Sequence[Trial], n_initial: int, stoploss: Stoploss) -> list[float]:
-        """The losses that the optimiser hears.
+        """The losses that are reported to the optimiser.
 
         A barred trial is worse than the untuned one, the more so the less faithful it is, so that
         the search finds its way back and spends no trials on maps that it cannot choose.

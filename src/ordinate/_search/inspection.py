@@ -53,7 +53,7 @@ class Inspector:
         error = misfit(points, self.pairs)
         defects = [] if layout is None else find_defects(layout)
         flaws = [_FLAWS.get(d.kind, f"is {d.kind}") for d in defects if d.is_of_the_model]
-        # A model whose own stress is the misfit has no reason to widen a gap.
+        # A model that minimises the misfit itself keeps distances, so its gaps are real.
         is_plain = layout is not None and math.isclose(layout.stress, error, rel_tol=1e-4)
         may_part = error > _TRUE_TO_SCALE and self.pairs.is_one_set and not is_plain
         if not flaws and may_part and false_gap(points, self.data):

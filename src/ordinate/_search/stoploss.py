@@ -31,7 +31,7 @@ _USUAL = ("clusteredness", "faithfulness")
 # The default across models is misfit^0.05 / fidelity: half the misfit is worth 3.5% of fidelity.
 # That hardly sways the choice until a map is nearly exact, and then that map wins.
 _MISFIT_WEIGHT = 0.025
-# With fewer objects, a gain in fidelity is a few swapped neighbours, and every distance gets read.
+# With fewer objects misfit counts for more: fidelity is noisy, and users read single distances.
 _FEW_OBJECTS = 60
 BADNESS = ("stress", "misfit")
 
@@ -40,7 +40,8 @@ BADNESS = ("stress", "misfit")
 class Stoploss:
     """`weights` has "stress" or "misfit", and then each index.
 
-    If `unbalanced`, they await `balanced`. Weights that the user did not give are `is_guarded`.
+    If `unbalanced`, `balanced` has yet to scale them by the spread of each term. If the user gave
+    no weights, the search `is_guarded`: it may not choose a misleading map (see `guard.py`).
     """
 
     weights: dict[str, float]

@@ -36,7 +36,7 @@ from ordinate._search.families import MODEL, SHARED, is_across, with_shared
 from ordinate._search.guard import Guard
 from ordinate._search.remarks import cautions, failed_families, remarks
 from ordinate._search.stoploss import Stoploss, Structures, read_structures
-from ordinate._search.study import History, Settings, plan_study
+from ordinate._search.study import History, SearchSettings, plan_study
 from ordinate._search.subset import Subset, tuning_subset
 from ordinate.prepare._preparation import Steps
 
@@ -205,7 +205,7 @@ class STOPS(Mapper):
         check_number("batch_size", self.batch_size, at_least=1, whole=True)
         check_number("n_null", self.n_null, at_least=0, whole=True)
         thread_count(self.n_jobs)
-        settings = Settings(**{name: getattr(self, name) for name in Settings._fields})
+        settings = SearchSettings(**{name: getattr(self, name) for name in SearchSettings._fields})
         wild = None
         with printing(self.verbose):
             across = is_across(self.estimator)
@@ -216,7 +216,7 @@ class STOPS(Mapper):
                     X, weights = wild.rest, wild.weights
                 X = replace(X, is_screened=True)
             subset = Subset(X, weights)
-            if not (constraints or _has_start(self.estimator)):  # Those are of all the objects.
+            if not (constraints or _has_start(self.estimator)):  # These need all the objects.
                 subset = tuning_subset(model, X, weights, across=across)
             seed = draw_seed(self.random_state)
             study = plan_study(

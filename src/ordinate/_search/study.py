@@ -41,11 +41,12 @@ from ordinate.indices._scoring import USE_DATA, Scorer
 # With more objects than this, one fit fills all cores, and several may not fit in memory.
 _MOST_SIDE_BY_SIDE = 2500
 _TRIALS_OF_ONE_MODEL = 40
-# Across models. The fidelity of the rank model has one broad peak, and less noise on large data.
+# Trials for each model in a search across models, up to so many objects and above. Few will do,
+# because the rank model's fidelity has one broad peak, and is less noisy on large data.
 _TRIALS_A_FAMILY, _MOST_FOR_ALL_TRIALS = (15, 11), 1000
 
 
-class Settings(NamedTuple):
+class SearchSettings(NamedTuple):
     """The parameters of `STOPS` that a study reads."""
 
     space: Any
@@ -86,7 +87,12 @@ class History(NamedTuple):
 
 
 def plan_study(
-    estimator: Any, X: Any, weights: Any, constraints: dict[str, Any], settings: Settings, seed: int
+    estimator: Any,
+    X: Any,
+    weights: Any,
+    constraints: dict[str, Any],
+    settings: SearchSettings,
+    seed: int,
 ) -> "Study":
     """The study of one estimator, or across a list of them, with its default ranges filled in."""
     if not is_across(estimator):
@@ -101,7 +107,7 @@ def plan_study(
 class Study:
     """`settings.space` holds the ranges, or in a search across models those of each family."""
 
-    def __init__(self, subject: Subject, settings: Settings, seed: int) -> None:
+    def __init__(self, subject: Subject, settings: SearchSettings, seed: int) -> None:
         """Check every setting before anything is fitted or written."""
         self.subject, self.settings, self.seed = subject, settings, seed
         if settings.n_trials is not None:

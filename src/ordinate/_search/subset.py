@@ -46,7 +46,7 @@ def tuning_subset(model: Any, X: Any, weights: Any, *, across: bool) -> Subset:
 
 
 def _of_list(model: Model, X: Input, weights: Any, size: int) -> Subset:
-    """Few of the listed pairs lie within a subset. If they are the nearest, paths give the rest."""
+    """A subset holds few of the listed pairs, so it serves only if paths can estimate the rest."""
     if X.steps:  # The trials would take its steps a second time.
         return Subset(X, weights)
     with collected_warnings():  # The fit of all objects gives them again.
