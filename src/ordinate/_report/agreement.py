@@ -16,6 +16,7 @@ from ordinate._core.errors import InputError
 from ordinate._core.sampling import sample_rows
 from ordinate._core.threads import thread_map
 from ordinate._core.triangle import row_chunks
+from ordinate._neighbors.tables import reach_of
 from ordinate._pairs.listed import known_pairs
 from ordinate._pairs.listed_graph import by_object
 from ordinate._pairs.pairs import Pairs
@@ -100,7 +101,7 @@ def _compared(points: Floats, probes: Ints, values: Any, listed: int | None = No
         if not (size := min(count, nearer if listed is None and nearer else len(known))):
             continue
         # All that tie with the last of the nearest are as near as it is.
-        last = np.partition(row[known], size - 1)[size - 1]
+        last = reach_of(row[known], size)
         rivals = known if listed is None else np.delete(np.arange(n), probe)
         is_near, distances = row[rivals] <= last, cdist(points[[probe]], points)[0, rivals]
         kept.append(is_near[np.argpartition(distances, size - 1)[:size]].mean())

@@ -25,7 +25,6 @@ from ordinate._report.resampling import LEAST_REPEATS, Resampling
 from ordinate.diagnostics._circular import made_from
 from ordinate.diagnostics._dimensions import dimension_table
 from ordinate.diagnostics._fit import Fit
-from ordinate.diagnostics._refits import pairs_among
 from ordinate.diagnostics._residuals import MAX_PAIRS, Residuals, sample_of
 from ordinate.diagnostics._shuffles import LEVEL
 from ordinate.diagnostics._tables import categories, coordinates
@@ -147,7 +146,7 @@ def _add_dimensions(evidence: Evidence, fitted: FittedMap, pairs: Pairs) -> None
     rows = sample_rows(pairs.n, _MOST_FOR_DIMENSIONS)
     if len(rows) < pairs.n:
         evidence.remarks.append(f"Stress by dimension is that of {len(rows):,} random objects.")
-        pairs = pairs_among(pairs, rows)
+        pairs = pairs.among(rows)
     evidence.dimensions = dimension_table(fitted, pairs, None, n_init=1)
     evidence.n_for_dimensions = len(rows)
 

@@ -7,7 +7,6 @@ from sklearn.base import clone
 
 from ordinate._core.errors import InputError, listing
 from ordinate._fitting.model import Model, check_params, maps_one_set, space_for
-from ordinate._fitting.plan import for_all_objects as for_all_objects
 from ordinate._models import MDS, RankMDS
 from ordinate._optimize import Space
 from ordinate._pairs.pairs import Pairs

@@ -9,6 +9,7 @@ from scipy.spatial.distance import squareform
 
 from ordinate._core.arrays import Ints
 from ordinate._core.errors import collected_warnings
+from ordinate._core.sampling import sample_rows
 from ordinate._fitting.far_pairs import estimates
 from ordinate._fitting.model import Model, read_input
 from ordinate._fitting.plan import subset_size
@@ -53,7 +54,7 @@ def _of_list(model: Model, X: Input, weights: Any, size: int) -> Subset:
         pairs = read_input(model, X, weights).pairs
     if not pairs.are_nearest:
         return Subset(X, weights)
-    rows = np.sort(np.random.default_rng(_SEED).choice(pairs.n, size, replace=False))
+    rows = sample_rows(pairs.n, size, _SEED)
     ids = pd.Index(rows if pairs.ids is None else pairs.ids[rows], dtype=object)
     matrix = pd.DataFrame(estimates(pairs)(rows, rows), ids, ids)
     return Subset(replace(X, X=matrix, objects=X.metric.read(matrix)), None, rows)

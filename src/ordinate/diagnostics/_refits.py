@@ -5,20 +5,16 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
-from scipy.spatial.distance import squareform
 from sklearn.base import clone
 
-from ordinate._core.arrays import Ints
 from ordinate._core.checks import Seed, draw_seed
 from ordinate._core.errors import InputError, collected_warnings, warn
 from ordinate._core.progress import report, reporting
 from ordinate._core.threads import thread_map
-from ordinate._core.triangle import position
 from ordinate._fitting.model import lay_out
 from ordinate._map.fitted import FittedMap
 from ordinate._map.restricted import constraints_of
-from ordinate._pairs.listed import ListedPairs
-from ordinate._pairs.pairs import Pairs, make_pairs
+from ordinate._pairs.pairs import Pairs
 from ordinate._pairs.training import check_count
 
 T = TypeVar("T")
@@ -39,22 +35,6 @@ def refit(fitted: FittedMap, pairs: Pairs, **changes: Any) -> FittedMap:
         pairs = replace(pairs, constraints=constraints_of(fitted.layout))
     with reporting(None):
         return FittedMap(model, fitted.reference, lay_out(model, pairs))
-
-
-def pairs_among(pairs: Pairs, rows: Ints) -> Pairs:
-    """The pairs among `rows`. An object that is drawn twice is at 0 from its copy."""
-    if isinstance(pairs, ListedPairs):
-        if pairs.source is None:
-            some = make_pairs(squareform(pairs.between(rows, rows), checks=False), pairs.unit, None)
-            return replace(some, constraints=pairs.constraints.take(rows))
-        pairs = pairs.source
-    i, j = (rows[ends] for ends in np.triu_indices(len(rows), 1))
-    at = position(i, j, pairs.n)
-    values = np.where(i == j, 0, pairs.values[at])
-    weights = None if pairs.weights is None else np.where(i == j, 1, pairs.weights[at])
-    return replace(
-        make_pairs(values, pairs.unit, weights), constraints=pairs.constraints.take(rows)
-    )
 
 
 def replicate(

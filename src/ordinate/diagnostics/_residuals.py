@@ -1,7 +1,7 @@
 """Where the stress lies: by pair and by object."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, singledispatch
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,6 @@ from ordinate._core.memory import check_memory
 from ordinate._core.triangle import position
 from ordinate._map.mapper import Mapper
 from ordinate._map.sample import PairSample
-from ordinate._pairs.listed import ListedPairs
 from ordinate._pairs.pairs import Pairs
 from ordinate._pairs.subjects import SubjectPairs
 from ordinate.diagnostics._fit import Fit
@@ -93,24 +92,26 @@ def worst_pairs(
     return Residuals.of(Fit.of(model), X, weights, max_pairs).worst(count)
 
 
+@singledispatch
 def sample_of(pairs: Pairs, most: int | None) -> PairSample:
     """All pairs, or a sample of about `most` in which all objects have equally many partners.
 
     For that the objects are put in a ring at random, and each is paired with the next few.
     """
     n, total = pairs.n, len(pairs.values)
-    if isinstance(pairs, SubjectPairs):
-        return PairSample.of(pairs, most)
     if most is None or total <= max(most, n):
         check_memory(total * _BYTES_PER_PAIR, f"All {total:,} pairs", "Set max_pairs.")
         return PairSample.of(pairs, None)
-    if isinstance(pairs, ListedPairs):
+    if pairs.is_listed:
         return PairSample.of(pairs, most)
     rng = np.random.default_rng(0)
     ring = rng.permutation(n)
     steps = np.arange(1, max(1, most // n) + 1)
     at = np.sort(position(ring[:, None], ring[(np.arange(n)[:, None] + steps) % n], n), axis=None)
     return PairSample.at(pairs, at)
+
+
+sample_of.register(SubjectPairs, PairSample.of)
 
 
 class Residuals:

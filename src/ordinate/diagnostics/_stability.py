@@ -20,7 +20,7 @@ from ordinate._pairs.pairs import Pairs
 from ordinate.diagnostics._columns import FeatureTable, check_interchangeable
 from ordinate.diagnostics._fit import Fit
 from ordinate.diagnostics._procrustes import best_move
-from ordinate.diagnostics._refits import pairs_among, refit, replicate
+from ordinate.diagnostics._refits import refit, replicate
 
 # Gives the objects of one replicate, as rows of the map, and their dissimilarities.
 Resampler = Callable[[int, np.random.Generator], tuple[Ints, Pairs]]
@@ -86,7 +86,7 @@ def jackknife(
 
     def without_group(number: int, rng: np.random.Generator) -> tuple[Ints, Pairs]:
         rows = np.flatnonzero(groups != number)
-        return rows, pairs_among(pairs, rows)
+        return rows, pairs.among(rows)
 
     return _stability("jackknife", fit, without_group, count, 0)
 
@@ -125,7 +125,7 @@ def bootstrap(
     def redrawn(number: int, rng: np.random.Generator) -> tuple[Ints, Pairs]:
         if table is None:
             rows = np.sort(rng.integers(pairs.n, size=pairs.n))
-            return rows, pairs_among(pairs, rows)
+            return rows, pairs.among(rows)
         items = table.objects.items
         width = items.shape[1]
         return np.arange(pairs.n), table.pairs_of(items[:, rng.integers(width, size=width)])

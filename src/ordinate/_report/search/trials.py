@@ -12,13 +12,13 @@ from ordinate._core.arrays import Floats, Ints
 from ordinate._core.sampling import sample_rows
 from ordinate._core.words import plural
 from ordinate._fitting.model import unfitted
+from ordinate._fitting.plan import for_all_objects
 from ordinate._report.blocks import TextTable, cell, rounded, text
 from ordinate._report.evidence import Evidence
 from ordinate._report.explorer.objects import MOST_AXES
 from ordinate._report.search.object_errors import trial_errors
 from ordinate._report.source import Origin
 from ordinate._scaling import LandmarkMDS
-from ordinate._search.families import for_all_objects
 from ordinate._search.stops import history_of, reading_model
 from ordinate._search.study import History
 from ordinate._search.trial import Trial
