@@ -5,6 +5,7 @@ import pytest
 import ordinate
 from ordinate import STOPS, Sammon
 from ordinate._cli.catalogue import PRESETS
+from ordinate._core.progress import reporting
 
 QUICK = "tune sites.csv --optimizer random --trials 5"
 
@@ -70,12 +71,13 @@ def test_the_null_check_and_the_checkpoint(run, sites):
     assert pd.read_csv("first.csv").seconds.equals(pd.read_csv("second.csv").seconds)
 
 
-def test_ctrl_c_writes_the_best_so_far(run, sites, monkeypatch):
-    def interrupt(*_):
-        raise KeyboardInterrupt
+def test_ctrl_c_writes_the_best_so_far(run, sites):
+    def interrupt(progress):
+        if (progress.done, progress.total) == (2, 5):
+            raise KeyboardInterrupt
 
-    monkeypatch.setattr("ordinate._optimize.base.Optimizer.tell", interrupt)
-    result = run(QUICK)
+    with reporting(interrupt):
+        result = run(QUICK)
     assert (result.status, result.out.count("\n")) == (130, 31)
     assert "Interrupted" in result.err
 

@@ -3,7 +3,7 @@ import pytest
 from scipy.cluster.hierarchy import cophenet, linkage
 from scipy.spatial.distance import pdist
 
-from ordinate.indices import _distances, hierarchy, inequality
+from ordinate.indices import hierarchy, inequality
 
 TRIANGLE = [[0, 0], [1, 0], [0.5, np.sqrt(0.75)]]
 
@@ -25,11 +25,12 @@ def test_equal_distances_are_a_perfect_hierarchy_without_inequality():
     assert inequality(TRIANGLE) == pytest.approx(0, abs=1e-7)
 
 
-def test_large_maps_are_sampled_unless_exact(cloud, monkeypatch):
-    whole = hierarchy(cloud, "average")
-    monkeypatch.setattr(_distances, "_MOST_POINTS", 40)
-    assert hierarchy(cloud, "average") == hierarchy(cloud, "average") != whole
-    assert hierarchy(cloud, "average", exact=True) == whole
+@pytest.mark.parametrize(("n", "is_whole"), [(5000, True), (5001, False)])
+def test_large_maps_are_sampled_unless_exact(n, is_whole):
+    X = np.random.default_rng(0).normal(size=(n, 2)) + 50 * (np.arange(n) % 2)[:, None]
+    value, exact = hierarchy(X, "single"), hierarchy(X, "single", exact=True)
+    assert (value == exact) == is_whole
+    assert value == pytest.approx(exact, abs=0.01)
 
 
 @pytest.mark.parametrize("offset", [0, 1e9])

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import entropy
 
-from ordinate.indices import _mine, association, complexity, functionality, nonmonotonicity
+from ordinate.indices import association, complexity, functionality, nonmonotonicity
 from ordinate.indices._characteristic_matrix import _equipartition, characteristic_matrix
 
 STATISTICS = [association, nonmonotonicity, functionality, complexity]
@@ -68,9 +68,9 @@ def test_fewer_clumps_capture_less(rng):
     assert association(X, clump_factor=1) < association(X)
 
 
-def test_large_maps_are_sampled_unless_exact(cloud, monkeypatch):
-    whole = complexity(cloud, zeta=0)
-    monkeypatch.setattr(_mine, "_MOST_WORK", 100)
-    assert complexity(cloud, zeta=0) <= np.log2(10) < whole
-    assert association(cloud) == association(cloud.copy())
-    assert complexity(cloud, zeta=0, exact=True) == whole
+@pytest.mark.parametrize(("n", "is_whole"), [(250_000, True), (250_001, False)])
+def test_large_maps_are_sampled_unless_exact(n, is_whole):
+    X = np.random.default_rng(0).normal(size=(n, 2)).cumsum(axis=1)
+    value, exact = association(X, alpha=4), association(X, alpha=4, exact=True)
+    assert (value == exact) == is_whole
+    assert value == association(X.copy(), alpha=4) == pytest.approx(exact, abs=0.01)

@@ -18,6 +18,7 @@ from ordinate._core.encoding import MetricName, saved
 from ordinate._core.errors import InputError, warn
 from ordinate._core.estimators import BaseEstimator, TransformerMixin
 from ordinate._core.files import PathLike
+from ordinate._core.words import axis_names
 from ordinate._map.defects import Defect
 from ordinate._map.fitted import FittedMap
 from ordinate._map.strays import Strays
@@ -94,7 +95,7 @@ class Mapper(TransformerMixin, BaseEstimator):
                     "input_features should have length equal to the number of features, "
                     f"{self.n_features_in_}, not {len(given)}."
                 )
-        return np.array([f"dim{axis + 1}" for axis in range(self.embedding_.shape[1])], object)
+        return np.array(axis_names(self.embedding_.shape[1]), object)
 
     @property
     def metric_(self) -> Any:

@@ -14,14 +14,14 @@ from ordinate.diagnostics._fit import Fit
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "pandas", "rapidfuzz")
 
 
-class Recipe(NamedTuple):
+class Reproduction(NamedTuple):
     code: str
     is_unseeded: bool
     parameters: TextTable
     versions: str
 
 
-def build(fit: Fit, origin: Origin) -> Recipe:
+def build(fit: Fit, origin: Origin) -> Reproduction:
     as_fitted = fit.model if isinstance(fit.mapper, Model) else fit.mapper
     params = as_fitted.get_params()
     rows = [[name, _shown(value)] for name, value in sorted(params.items(), key=_outermost_first)]
@@ -34,7 +34,7 @@ def build(fit: Fit, origin: Origin) -> Recipe:
         *(f"{name} {version(name)}" for name in _LIBRARIES),
     ]
     table = TextTable(["Parameter", "Value"], rows, [False, False])
-    return Recipe(origin.python(as_fitted), _is_unseeded(fit), table, ", ".join(versions))
+    return Reproduction(origin.python(as_fitted), _is_unseeded(fit), table, ", ".join(versions))
 
 
 def _outermost_first(item: tuple[str, Any]) -> tuple[int, str]:
