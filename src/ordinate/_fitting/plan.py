@@ -1,6 +1,6 @@
 """The plan for large input: all pairs, a sample of the pairs, or landmarks.
 
-Every size at which a map is made in another way is here. A model samples its pairs if its `solver`
+The sizes that choose among them are all here. A model samples its pairs if its `solver`
 allows, a search tunes on a subset, and `fit_map` turns to landmarks for a model that would take all
 pairs. If memory is short, an estimator refuses (`_pairs/training.py`), and `fit_map` then uses
 landmarks too.
