@@ -12,7 +12,7 @@ import numpy as np
 from common import print_header, print_row, seconds, timed
 
 from ordinate._losses import Stress
-from ordinate._solver.pair_sum import PairSum
+from ordinate._solver.pair_sum import PairSum, Summand
 
 # The kernel's own high-water mark: that of getrusage carries over from the parent process.
 _FIT = """
@@ -43,9 +43,7 @@ def passes():
         single = values.astype(np.float32)
         calls = [values.max]  # NumPy's vectorised maximum does nothing but read.
         for targets, n_jobs in (single, 1), (values, 1), (single, None):
-            pair_sum = PairSum(
-                Stress(), targets, None, (2, n), dtype=targets.dtype.type, n_jobs=n_jobs
-            )
+            pair_sum = PairSum(Summand(Stress(), targets, dtype=targets.dtype.type), (2, n), n_jobs)
             calls.append(partial(pair_sum, points))
         read, *costs = (1e9 * timed(call, 1)[0] / len(values) for call in calls)
         cells = [f"{read:.2f}", *(f"{x:.2f}" for cost in costs[:2] for x in (cost, cost / read))]

@@ -3,8 +3,9 @@ import pytest
 from scipy.spatial.distance import pdist
 
 from ordinate import _losses as losses
-from ordinate._kernels.distances import distance_blocks, map_distances
-from ordinate._solver.pair_sum import PairSum
+from ordinate._kernels.distances import map_distances
+from ordinate._solver.pair_set import Triangle
+from ordinate._solver.pair_sum import PairSum, Summand
 
 
 def box_cox(u, a):
@@ -52,9 +53,7 @@ def check(name, n, axes, *, weighted=True, dtype=np.float64, p=None):
         costs = formula(pdist(points.T, "minkowski", p=p or 2), targets.astype(float))
         return (costs if weights is None else weights * costs).sum()
 
-    value, gradient = PairSum(loss, targets, weights, points.shape, minkowski_p=p, dtype=dtype)(
-        points
-    )
+    value, gradient = PairSum(Summand(loss, targets, weights, p, dtype), points.shape)(points)
     differences = np.zeros_like(points)
     for at in np.ndindex(points.shape):
         step = np.zeros_like(points)
@@ -91,7 +90,7 @@ def test_the_sum_is_the_same_on_any_number_of_threads():
     rng = np.random.default_rng(0)
     points, targets = rng.normal(size=(2, 1200)), rng.random(1200 * 1199 // 2)
     results = [
-        PairSum(losses.Stress(), targets, None, (2, 1200), n_jobs=n)(points) for n in (1, 2, 3)
+        PairSum(Summand(losses.Stress(), targets), (2, 1200), n_jobs=n)(points) for n in (1, 2, 3)
     ]
     assert results[0][0] == pytest.approx(((pdist(points.T) - targets) ** 2).sum(), rel=1e-12)
     for value, gradient in results[1:]:
@@ -100,7 +99,7 @@ def test_the_sum_is_the_same_on_any_number_of_threads():
 
 
 def test_objects_that_coincide_exert_no_force():
-    value, gradient = PairSum(losses.Stress(), np.ones(3), None, (2, 3))(np.zeros((2, 3)))
+    value, gradient = PairSum(Summand(losses.Stress(), np.ones(3)), (2, 3))(np.zeros((2, 3)))
     assert value == pytest.approx(3)
     assert not gradient.any()
 
@@ -110,6 +109,6 @@ def test_map_distances_agree_with_scipy(p):
     points = np.random.default_rng(0).normal(size=(3, 800))
     expected = pdist(points.T, "minkowski", p=p or 2)
     assert np.allclose(map_distances(points, p), expected)
-    blocks = list(distance_blocks(points, p))
+    blocks = list(Triangle(points.shape[1]).distance_blocks(points, p))
     assert len(blocks) > 1
     assert all(np.allclose(distances, expected[run]) for run, distances in blocks)

@@ -14,7 +14,8 @@ from ordinate._fitting.model import read_input
 from ordinate._losses import PoweredStress, Stress
 from ordinate._pairs.listed import ListedPairs, Sampling
 from ordinate._pairs.sampling import levels
-from ordinate._solver.pair_set import PairList
+from ordinate._solver.pair_set import PartnerList
+from ordinate._solver.pair_sum import Summand
 
 LARGE = make_blobs(3100, 6, centers=5, cluster_std=3, random_state=0)[0]
 
@@ -45,9 +46,8 @@ def test_the_kernel_is_the_plain_sum_with_its_gradient(loss, axes):
     i = np.arange(30).repeat(counts)
     j = ((i + rng.integers(1, 30, len(i))) % 30).astype(np.int32)
     targets, weights, points = *rng.uniform(0.5, 2, (2, len(i))), rng.normal(size=(axes, 30))
-    options = {"p": None, "dtype": np.float64, "smoothing": 0.0, "n_jobs": 1}
-    pairs = PairList(30, np.r_[0, counts.cumsum()], j)
-    value, gradient = pairs.summed(loss, targets, weights, axes, **options)(points)
+    pairs = PartnerList(30, np.r_[0, counts.cumsum()], j)
+    value, gradient = pairs.summed(Summand(loss, targets, weights), axes, 1)(points)
 
     def plain(x):
         distances = np.linalg.norm(x[:, i] - x[:, j], axis=0)

@@ -4,6 +4,7 @@ from scipy.optimize import rosen, rosen_der
 from scipy.spatial.distance import pdist, squareform
 
 from ordinate import MDS
+from ordinate._core.progress import reporting
 from ordinate._solver import preconditioner
 from ordinate._solver.descent import Stop, descend, evaluate
 from ordinate._solver.pair_set import Triangle
@@ -62,14 +63,13 @@ def test_the_diagonal_preconditioner_divides_by_total_stiffness():
     ("n", "axes", "decimals"), [(12, 1, 9), (30, 2, 9), (49, 3, 1), (100, 2, 2)]
 )
 @pytest.mark.parametrize("ties", ["primary", "secondary"])
-def test_a_small_ordinal_fit_is_the_same_compiled_or_not(n, axes, decimals, ties, monkeypatch):
+def test_a_small_ordinal_fit_is_the_same_compiled_or_not(n, axes, decimals, ties):
     values = pdist(np.random.default_rng(n).normal(size=(n, 5))).round(decimals)
     model = MDS(axes, metric="precomputed", level="ordinal", ties=ties)
-    maps = []
-    for in_python in 0, np.inf:
-        monkeypatch.setattr("ordinate._solver.descent._IN_PYTHON", in_python)
-        maps.append(model.fit_transform(values))
-    assert np.array_equal(*maps)
+    with reporting(lambda progress: None):  # Only the loop in Python can report its steps.
+        in_python = model.fit_transform(values)
+    for _ in range(8):  # The later ones run compiled.
+        assert np.array_equal(model.fit_transform(values), in_python)
     stress = model.stress_
-    monkeypatch.setattr("ordinate._solver.problem.MOST_OBJECTS", 0)
-    assert model.fit(values).stress_ == pytest.approx(stress, rel=1e-4)
+    general = model.set_params(minkowski_p=2 + 1e-12)  # Any other exponent takes the general way.
+    assert general.fit(values).stress_ == pytest.approx(stress, rel=1e-4)

@@ -13,9 +13,7 @@ from ordinate._transformations.ordinal import OrdinalLevel
 
 
 def fitted(level, distances):
-    disparities = np.zeros(len(distances))
-    level.fit(distances, disparities)
-    return disparities
+    return level.disparities(distances)
 
 
 def normalised(disparities, values, weights):

@@ -26,7 +26,7 @@ def number(default: float, **limits: Any) -> Any:
 
 
 def choice(default: str, options: Sequence[str]) -> Any:
-    return field(default=default, metadata={"check": lambda *given: check_choice(*given, options)})
+    return field(default=default, metadata={"check": partial(check_choice, choices=options)})
 
 
 def switch(default: bool) -> Any:

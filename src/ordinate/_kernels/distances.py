@@ -1,13 +1,10 @@
 """Distances between the points of a map, whose coordinates have the shape (axes, n)."""
 
-from collections.abc import Iterable, Iterator
-from itertools import pairwise
-
 import numpy as np
 
 from ordinate._core.arrays import Floats
 from ordinate._core.jit import fast_kernel, kernel
-from ordinate._core.triangle import row_blocks, row_start
+from ordinate._core.triangle import row_start
 
 
 def map_distances(points: Floats, p: float | None = None, rows: slice = slice(None)) -> Floats:
@@ -19,25 +16,9 @@ def map_distances(points: Floats, p: float | None = None, rows: slice = slice(No
     return distances
 
 
-def distance_blocks(points: Floats, p: float | None = None) -> Iterator[tuple[slice, Floats]]:
-    """Runs of the condensed array with their distances, so that no temporary holds all pairs."""
-    n = points.shape[1]
-    bounds = row_blocks(n).tolist()
-    for first, stop in pairwise(bounds):
-        run = slice(row_start(first, n), row_start(stop, n))
-        yield run, map_distances(points, p, slice(first, stop))
-
-
-def object_totals(blocks: Iterable[Floats], n: int) -> Floats:
-    """Each object's sum of condensed values, which come in runs of whole rows."""
-    totals, row = np.zeros(n), 0
-    for block in blocks:
-        row = _add_to_totals(block, row, totals)
-    return totals
-
-
 @fast_kernel
-def _add_to_totals(block: Floats, row: int, totals: Floats) -> int:
+def add_to_totals(block: Floats, row: int, totals: Floats) -> int:
+    """Add whole rows of condensed values to both ends of their pairs. Returns the next row."""
     n, at = len(totals), 0
     while at < len(block):
         values, others = block[at : at + n - row - 1], totals[row + 1 :]

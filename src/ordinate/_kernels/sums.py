@@ -1,10 +1,11 @@
-"""Sums of products that come out the same on any number of threads."""
+"""Sums of products whose round-off depends on neither the threads nor the size of a batch."""
 
 import numpy as np
 
 from ordinate._core.arrays import Floats
-from ordinate._core.jit import kernel
+from ordinate._core.jit import fast_kernel, kernel
 from ordinate._core.triangle import row_chunks
+from ordinate._kernels.arrays import for_kernel
 
 
 def weighted_squares(values: Floats, weights: Floats | None) -> float:
@@ -18,9 +19,9 @@ def weighted_squares(values: Floats, weights: Floats | None) -> float:
 
 @kernel
 def inner(a: Floats, b: Floats) -> float:
-    """Four running sums, so that the order is the same wherever this is compiled in.
+    """a · b, in four running sums: quick, and yet always added in the same order.
 
-    BLAS would wake its own threads for long vectors, and sum in an order that follows them.
+    BLAS would split long vectors among its threads, so its round-off would depend on their number.
     """
     first = second = third = fourth = 0.0
     for four in range(len(a) // 4):
@@ -30,3 +31,22 @@ def inner(a: Floats, b: Floats) -> float:
     for at in range(len(a) // 4 * 4, len(a)):
         first += a[at] * b[at]
     return (first + third) + (second + fourth)
+
+
+def row_products(rows: Floats, others: Floats) -> Floats:
+    """rows · othersᵀ. Unlike BLAS, it sums each row in the same order whatever the batch."""
+    if rows.shape[1] != others.shape[1]:
+        raise ValueError("rows of different lengths have no product")
+    return _row_products(for_kernel(rows), for_kernel(others))
+
+
+@fast_kernel
+def _row_products(rows: Floats, others: Floats) -> Floats:
+    products = np.empty((len(rows), len(others)))
+    for i in range(len(rows)):
+        for k in range(len(others)):
+            product = 0.0
+            for j in range(rows.shape[1]):
+                product += rows[i, j] * others[k, j]
+            products[i, k] = product
+    return products

@@ -9,7 +9,6 @@ from scipy import sparse
 
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.encoding import saved
-from ordinate._core.errors import InputError, warn
 from ordinate._core.threads import thread_map
 from ordinate._core.triangle import row_chunks
 from ordinate._inputs.objects import Objects
@@ -26,6 +25,7 @@ from ordinate._pairs.sampling import MOST_TO_THIN
 from ordinate._pairs.wild import Wild
 from ordinate._placement.partners import place_among
 from ordinate._placement.placer import Placer
+from ordinate._placement.quality import check_placed
 from ordinate._transformations.ranks import RankRecipe
 from ordinate._transformations.shepard import Shepard, kept_shepard
 
@@ -177,15 +177,3 @@ class FittedMap:
 
 
 kept_shepard.register(FittedMap, FittedMap.shepard)
-
-
-def check_placed(placed: Floats, known: Ints, new: Objects) -> None:
-    """Refuse positions that overflowed, and warn of those with too few `known` pairs."""
-    if not np.isfinite(placed).all():
-        lost = np.flatnonzero(~np.isfinite(placed).all(axis=1))
-        raise InputError(f"New object {new.names(lost)} is too far from the map to be placed.")
-    if (loose := (known <= placed.shape[1]).nonzero()[0]).size:
-        warn(
-            f"New object {new.names(loose)} has fewer than {placed.shape[1] + 1} known "
-            "dissimilarities, so other positions would fit it equally well."
-        )

@@ -11,10 +11,10 @@ from ordinate._core.encoding import saved
 from ordinate._core.errors import InputError, listing, warn
 from ordinate._core.triangle import position
 from ordinate._inputs.objects import Objects
+from ordinate._kernels.sums import row_products
 from ordinate._map.layout import Layout
 from ordinate._pairs.constraints import Constraints, Variables
 from ordinate._pairs.pairs import Pairs
-from ordinate._placement.placer import row_products
 from ordinate._solver.orientation import centred
 from ordinate._solver.parametrisation import Parametrisation, tying
 from ordinate._solver.problem import Problem

@@ -61,25 +61,28 @@ class CurvilinearMDS(IterativeModel):
     def _is_chaotic(self) -> bool:
         return True
 
+    @property
+    def _is_geodesic(self) -> bool:
+        return self.n_neighbors is not None or self.radius is not None
+
     def _copies(self) -> int:
-        return 4 if self.n_neighbors is None and self.radius is None else 8
+        return 8 if self._is_geodesic else 4
 
     def _needs_all_pairs(self) -> str | None:
-        is_plain = self.n_neighbors is None and self.radius is None
-        return (
-            super()._needs_all_pairs() if is_plain else "CurvilinearMDS with n_neighbors or radius"
-        )
+        if self._is_geodesic:
+            return "CurvilinearMDS with n_neighbors or radius"
+        return super()._needs_all_pairs()
 
     def _mapped_pairs(self, pairs: Pairs) -> Pairs:
-        if self.n_neighbors is None and self.radius is None:
-            return super()._mapped_pairs(pairs)
-        return geodesic_pairs(pairs, self.n_neighbors, self.radius)
+        if self._is_geodesic:
+            return geodesic_pairs(pairs, self.n_neighbors, self.radius)
+        return super()._mapped_pairs(pairs)
 
     def _layout(self, pairs: Pairs) -> Layout:
         layout = super()._layout(pairs)
-        if self.n_neighbors is None and self.radius is None:
-            return layout
-        return with_routes(layout, pairs, self.n_neighbors, self.radius)
+        if self._is_geodesic:
+            return with_routes(layout, pairs, self.n_neighbors, self.radius)
+        return layout
 
     def _recipe(self, pairs: Pairs) -> Recipe:
         quantile = float(np.nanquantile(pairs.typical_values(), self.cutoff))

@@ -5,19 +5,15 @@ drawing, and proximity analysis.
 """
 
 import math
-from functools import singledispatch
 from typing import Any
 
 import numpy as np
 
-from ordinate._core.arrays import Floats
-from ordinate._core.errors import warn
 from ordinate._fitting.declaring import number, public_model
 from ordinate._fitting.iterative import IterativeModel
+from ordinate._fitting.springs import neighbor_summary, springs
 from ordinate._map.sample import PairSample
-from ordinate._pairs.graphs import neighbor_range, neighborhood_graph
-from ordinate._pairs.listed import ListedPairs
-from ordinate._pairs.listed_graph import Neighborhoods, neighborhoods
+from ordinate._pairs.graphs import neighbor_range
 from ordinate._pairs.pairs import Pairs, Sampling
 from ordinate._placement.placer import Placer
 from ordinate._solver.pair_set import pair_set
@@ -25,10 +21,6 @@ from ordinate._solver.parametrisation import tying
 from ordinate._solver.problem import Evaluation, Problem
 from ordinate._transformations.recipe import AnyRecipe, LocalRecipe
 from ordinate._transformations.shepard import Shepard
-
-# Nothing in E holds the pieces of a graph together, so it has no minimum and they fly apart.
-# Springs this weak keep the map finite, with the pieces plainly farther apart than linked groups.
-_TETHER = 0.1
 
 
 @public_model
@@ -59,7 +51,7 @@ class LocalMDS(IterativeModel):
 
     def _recipe(self, pairs: Pairs) -> LocalRecipe:
         count = min(self.n_neighbors, pairs.n - 1)
-        reach, n_edges, median = _neighbors(pairs, count)
+        reach, n_edges, median = neighbor_summary(pairs, count)
         # Among many repeated objects the median is 0, and no repulsion would be left.
         push = self.repulsion * 2 * n_edges / pairs.n**2 * (median or pairs.least)
         return LocalRecipe(float(push), reach, count)
@@ -69,7 +61,7 @@ class LocalMDS(IterativeModel):
 
     def _problem(self, pairs: Pairs, recipe: AnyRecipe, tethered: bool = True) -> Problem:
         assert isinstance(recipe, LocalRecipe)
-        targets, weights = _springs(pairs, recipe, tethered)
+        targets, weights = springs(pairs, recipe, tethered)
         return Problem(recipe.loss, pair_set(pairs), targets, weights, tying(pairs.twins))
 
     def _stress(self, pairs: Pairs, recipe: AnyRecipe, problem: Problem, at: Evaluation) -> float:
@@ -97,57 +89,3 @@ class LocalMDS(IterativeModel):
         raw = (sample.values * placer.unit, distances * placer.scale)
         errors = weights * near * (distances - values) ** 2
         return Shepard(*raw, values, values, distances, weights, errors)
-
-
-def _neighborhoods(pairs: ListedPairs, count: int) -> Neighborhoods:
-    return pairs.shared(("neighborhoods", count), lambda: neighborhoods(pairs, count))
-
-
-@singledispatch
-def _neighbors(pairs: Pairs, count: int) -> tuple[Floats, float, float]:
-    """Each neighbourhood's radius, the number of pairs of neighbours, and their median value."""
-    graph = neighborhood_graph(pairs, count, None)
-    lengths = graph.lengths[~graph.is_bridge]
-    return graph.reach, len(lengths), np.median(lengths)
-
-
-@_neighbors.register
-def _(pairs: ListedPairs, count: int) -> tuple[Floats, float, float]:
-    near = _neighborhoods(pairs, count)
-    if len(near.bridges):
-        warn(
-            f"The neighbourhood graph is in {len(near.bridges) + 1:,} pieces, which were "
-            "joined by the shortest of the listed pairs between them. Raise n_neighbors."
-        )
-    median = np.quantile(pairs.values[near.edges], 0.5, weights=near.counts, method="inverted_cdf")
-    return near.reach, near.counts.sum(), median
-
-
-@singledispatch
-def _springs(pairs: Pairs, recipe: LocalRecipe, tethered: bool) -> tuple[Floats, Floats | None]:
-    """The pairs' targets and weights. A negative target marks a pair that only repels."""
-    graph = neighborhood_graph(pairs, recipe.n_neighbors, None, quiet=True)
-    edges = graph.edges if tethered else graph.edges[~graph.is_bridge]
-    targets = np.full_like(pairs.values, -recipe.push)
-    targets[edges] = pairs.values[edges]
-    weights = None
-    if pairs.weights is not None:
-        weights = (pairs.weights > 0).astype(pairs.weights.dtype)
-        weights[edges] = pairs.weights[edges]
-    if tethered and graph.is_bridge.any():
-        weights = np.ones_like(targets) if weights is None else weights
-        weights[edges[graph.is_bridge]] *= _TETHER
-    return targets, weights
-
-
-@_springs.register
-def _(pairs: ListedPairs, recipe: LocalRecipe, tethered: bool) -> tuple[Floats, Floats | None]:
-    near = _neighborhoods(pairs, recipe.n_neighbors)
-    targets = np.full_like(pairs.values, -recipe.push)
-    weights = np.ones_like(targets) if pairs.masses is None else pairs.masses / 2
-    bridges = near.bridges if tethered else near.bridges[:0]
-    for springs, counts in (near.edges, near.counts), (bridges, _TETHER):
-        targets[springs] = pairs.values[springs]
-        given = 1 if pairs.given_weights is None else pairs.given_weights[springs]
-        weights[springs] = counts * given
-    return targets, weights

@@ -6,8 +6,6 @@ Kruskal (1964), Multidimensional scaling by optimizing goodness of fit to a nonm
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from ordinate._core.arrays import Floats
 from ordinate._fitting.declaring import choice, number, public_model
 from ordinate._fitting.iterative import IterativeModel
@@ -81,7 +79,6 @@ class MDS(IterativeModel):
         level = self._level()
         if level is None or not refit:
             return shepard
-        disparities = np.zeros(len(shepard.fitted))
-        level(shepard.transformed, shepard.weights).fit(shepard.fitted, disparities)
+        disparities = level(shepard.transformed, shepard.weights).disparities(shepard.fitted)
         errors = squared_residuals(disparities, shepard.fitted, shepard.weights)
         return shepard._replace(disparities=disparities, errors=errors)

@@ -1,7 +1,8 @@
-"""Knowing a copy of a reference object by its dissimilarities to the landmarks alone.
+"""Recognising a copy of a reference object from its dissimilarities to the landmarks alone.
 
-A reference object has its place from all its pairs, which is not quite the place that the
-landmarks would give it. Its copies must share that place, whatever the metric.
+A reference object was positioned by all its pairs, and the landmarks alone would put it somewhere
+slightly different. A copy must land exactly on it, so each object's row of dissimilarities is
+reduced to a short key that can be looked up, whatever the metric.
 """
 
 import math
@@ -13,7 +14,7 @@ import numpy as np
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.encoding import saved
 from ordinate._core.jit import kernel
-from ordinate._placement.placer import row_products
+from ordinate._kernels.sums import row_products
 
 _DIRECTIONS = 4
 

@@ -47,7 +47,7 @@ def _representative(
 def _random(
     points: Floats, places: Ints, measure: Measure, count: int, seed: int
 ) -> tuple[Ints, Floats]:
-    """Draws until `count` differ. An object that comes up again gains mass instead."""
+    """Draws until it has `count` positions. A draw that repeats one adds to that one's mass."""
     drawn = np.random.default_rng(seed).permutation(len(points))
     fresh = np.sort(np.unique(places[drawn], return_index=True)[1])[:count]
     rows = np.sort(drawn[fresh])

@@ -11,10 +11,9 @@ from numba.extending import register_jitable
 from ordinate._core.arrays import Floats
 from ordinate._core.encoding import saved
 from ordinate._core.jit import kernel
+from ordinate._kernels.arrays import aligned_zeros, for_kernel
 from ordinate._kernels.elementary import if_less
 from ordinate._kernels.lanes import PADDING, add_product, filled, load, store
-from ordinate._placement.point_descent import for_kernel
-from ordinate._solver.pair_sum import aligned_zeros
 
 # The kernel keeps a tile of this many rows and outputs in registers.
 _ROWS, _OUTPUTS = 4, 2 * PADDING

@@ -1,6 +1,8 @@
 """Training the network: Adam on the mean Euclidean error, Σ ‖x − f(δ)‖ / n.
 
-That loss (equation 3 of Herath, Roughan and Glonek) is not among scikit-learn's.
+That loss (equation 3 of Herath, Roughan and Glonek) is not among scikit-learn's. Each step sees a
+random batch, whose noise rules out the line search of L-BFGS. The Adam in `_solver/momentum.py`
+is another rule: it gives all axes of an object one step size, and has no weight decay.
 """
 
 import math
@@ -16,7 +18,7 @@ _HIDDEN = (128, 64, 32)
 _BATCH = 128
 _EPOCHS, _FEWEST_STEPS, _MOST_STEPS = 60, 400, 6000
 _RATE, _WARM_UP = 3e-3, 50
-_DECAY = 0.05  # Of the weights, apart from the gradient (Loshchilov and Hutter, 2019).
+_DECAY = 0.05  # Weight decay, as in AdamW (Loshchilov and Hutter, 2019).
 _INPUT_SIZE = 0.3  # The standard deviation to which the inputs are brought.
 
 
@@ -53,7 +55,7 @@ def train(values: Floats, points: Floats, seed: int) -> Network:
 def gradients(
     weights: list[Floats], biases: list[Floats], inputs: Floats, targets: Floats
 ) -> list[Floats]:
-    """Those of the mean Euclidean error, by each layer's weights and then by each one's biases."""
+    """The loss's gradient by each layer's weights, and then by each layer's biases."""
     signals = [inputs]
     for matrix, bias in zip(weights[:-1], biases[:-1], strict=True):
         signals.append(np.maximum(signals[-1] @ matrix + bias, 0))
@@ -70,6 +72,6 @@ def gradients(
 
 
 def _size(array: Floats) -> float:
-    """The root mean square, in units however extreme. It is 1 for zeros."""
+    """The root mean square, computed so that it cannot overflow. It is 1 if all are 0."""
     largest = float(np.abs(array).max())
     return largest * math.sqrt(np.square(array / largest).mean()) if largest else 1.0

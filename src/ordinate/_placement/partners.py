@@ -1,6 +1,8 @@
-"""Placing new objects that are each measured against partners of their own among the anchors."""
+"""Placing new objects that were each measured against only some of the anchors, their partners.
 
-from dataclasses import replace
+The loss and the descent are those of `Placer`. Only the start differs: `Placer` laterates all rows
+with one matrix, and here each row has other anchors and so a system of its own.
+"""
 
 import numpy as np
 
@@ -9,7 +11,6 @@ from ordinate._pairs.nearest import Partners
 from ordinate._placement.placer import Gower, Placer
 from ordinate._placement.point_descent import place_points
 from ordinate._transformations.ranks import RankRecipe
-from ordinate._transformations.recipe import AnyRecipe, Recipe
 
 _NEAREST_STARTS = 3
 
@@ -31,23 +32,18 @@ def _locate(placer: Placer, partners: Partners) -> Floats:
     # An object far outside the map may overflow, and is refused by its result.
     with np.errstate(over="ignore", invalid="ignore"):
         values = np.where(masses > 0, values / placer.unit, 1.0)
-        targets, weights = rule.terms(values, masses, rows)
-        ideal = _ideal(rule, values, targets)
-        if isinstance(rule, Recipe) and rule.loss.traits.resolves_any_distance:
-            targets = replace(rule, least=placer.same / placer.unit).targets(values)
+        targets, weights = placer.terms(values, masses, rows)
+        if isinstance(rule, RankRecipe):  # Ranking again would be slow.
+            ideal = targets ** (1 / rule.loss.distance_power)
+        else:
+            ideal = rule.ideal_distances(values)
         guess = _laterate(points, ideal**2, masses)[:, None]
-        # The loss has a cusp at an anchor itself, so those starts are set a little off.
+        # The loss has no gradient on an anchor itself, so these starts lie a little off.
         near = points[:, :_NEAREST_STARTS]
         beside = near + np.minimum(0.01, ideal[:, :1, None]) * (guess - near)
         beside = np.where(masses[:, :_NEAREST_STARTS, None] > 0, beside, guess)
     starts = np.concatenate([guess, beside], axis=1)
     return place_points(rule.loss, placer.minkowski_p, points, targets, weights, starts)
-
-
-def _ideal(rule: AnyRecipe, values: Floats, targets: Floats) -> Floats:
-    if isinstance(rule, RankRecipe):
-        return targets ** (1 / rule.loss.distance_power)
-    return rule.ideal_distances(values)
 
 
 def _laterate(points: Floats, squares: Floats, masses: Floats) -> Floats:

@@ -1,4 +1,8 @@
-"""Placing people among fixed items, each by the loss of an unfolding."""
+"""Placing new people among the fixed items of an unfolding.
+
+Unlike in `Placer`, a person has no dissimilarity to the other people, so a copy is known by its
+whole row. And a person may have a transformation of their own, which is refitted as they move.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,7 +16,7 @@ from ordinate._losses import Stress
 from ordinate._pairs.preferences import row_keys
 from ordinate._placement.placer import Placer
 from ordinate._placement.row_descent import RowObjective, anchored_loss, descend_rows, spread_out
-from ordinate._transformations.penalised import Parts, by_row, ranks_within, steadied
+from ordinate._transformations.penalised import PartFits, by_row, ranks_within, steadied
 from ordinate._transformations.recipe import Recipe
 
 
@@ -21,7 +25,8 @@ from ordinate._transformations.recipe import Recipe
 class PersonPlacer(Placer):
     """The anchors are the people of `table`, and then its items.
 
-    With a `row_level`, a person minimises s + `pull` × flatness, and else the stress of `rule`.
+    With a `row_level`, a person minimises their stress + `pull` × flatness, as `penalised.py`
+    defines them. Without one, they minimise the plain stress of `rule`.
     """
 
     table: Floats
@@ -52,7 +57,7 @@ def place_people(
     pull: float,
     start: Floats | None = None,
 ) -> Floats:
-    """`items` and the result have a row for each object. A person with no preference is central."""
+    """The best position for each row of `table`. One who likes all items alike is put midway."""
     known, centre = ~np.isnan(table), items.mean(axis=0)
     if row_level is None:
         targets = recipe.targets(np.nan_to_num(table))
@@ -61,10 +66,9 @@ def place_people(
             return anchored_loss(Stress(), None, items, points, targets[rows], 1.0 * known[rows])
 
     around = centre + 1.2 * (spread_out(items, 6) - centre)
-    starts = [near_favourites(items, table), *np.repeat(around[:, None], len(table), axis=1)]
+    own = [near_favourites(items, table)]
     loss = objective if row_level is None else _by_row(items, table**recipe.power, row_level, pull)
-    tried = np.array(starts if start is None else [start, *starts])
-    placed = descend_rows(loss, tried, 0.2 * items.std(), tries=3)[0]
+    placed = descend_rows(loss, own if start is None else [start, *own], around, 0.2 * items.std())
     return placed if row_level is None else np.where(is_indifferent(table)[:, None], centre, placed)
 
 
@@ -91,11 +95,12 @@ def _by_row(items: Floats, table: Floats, level: str, pull: float) -> RowObjecti
         starts = np.concatenate([[0], counts.cumsum()])
         gaps = points.repeat(counts, axis=0) - items[order[rows][known[rows]]]
         distances = np.sqrt(np.einsum("pa,pa->p", gaps, gaps) + 1e-100)
-        project = by_row(level, values := ranked[rows][known[rows]], starts)
-        projected = (steadied(project, values, starts) if level == "ordinal" else project)(
-            distances
-        )
-        parts = Parts.of(distances, projected, starts)
+        values = ranked[rows][known[rows]]
+        project = by_row(level, values, starts)
+        if level == "ordinal":
+            project = steadied(project, values, starts)
+        projected = project(distances)
+        parts = PartFits.of(distances, projected, starts)
         forces = gaps * (parts.slopes(distances, projected, pull) / distances)[:, None]
         return parts.stresses + pull * parts.flatness, np.add.reduceat(forces, starts[:-1])
 

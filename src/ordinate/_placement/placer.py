@@ -1,4 +1,9 @@
-"""Placing new objects on a fixed map, each on its own, from its dissimilarities to anchors."""
+"""Placing new objects on a fixed map, from their dissimilarities to its objects, the anchors.
+
+Each object is placed on its own. A classical map has a formula for that. In any other, the object
+starts from lateration, which solves for a position as if all distances were exact, and then
+descends the loss that the map was fitted by.
+"""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,9 +13,9 @@ import numpy as np
 
 from ordinate._core.arrays import Bools, Floats, Ints
 from ordinate._core.encoding import saved
-from ordinate._core.jit import fast_kernel
+from ordinate._kernels.sums import row_products
 from ordinate._pairs.graphs import Graph
-from ordinate._placement.point_descent import for_kernel, place_points
+from ordinate._placement.point_descent import place_points
 from ordinate._placement.row_descent import place_on_sphere
 from ordinate._transformations.ranks import RankRecipe
 from ordinate._transformations.recipe import AnyRecipe, Recipe, nearest_reach, sampled_count
@@ -22,9 +27,10 @@ _MOST_DETOUR = 2.0
 @saved("gower_rule")
 @dataclass(frozen=True)
 class Gower:
-    """Gower's (1968) formula for a strain model, whose B has this `diagonal`.
+    """Gower's (1968) formula for adding a point to a map made by classical scaling.
 
-    Its dissimilarities are √((δ^power + added)² + added_square).
+    `diagonal` is that of the matrix of inner products. The map was fitted to the dissimilarities
+    √((δ^power + added)² + added_square).
     """
 
     diagonal: Floats
@@ -34,6 +40,9 @@ class Gower:
 
     def squares(self, values: Floats) -> Floats:
         return (values**self.power + self.added) ** 2 + self.added_square
+
+    def ideal_distances(self, values: Floats) -> Floats:
+        return np.sqrt(self.squares(values))
 
     def take(self, rows: Ints, least_neighbors: int) -> Self:
         return replace(self, diagonal=self.diagonal[rows])
@@ -70,9 +79,10 @@ class Routes:
         return geodesics
 
     def _is_no_shortcut(self, values: Floats) -> Bools:
-        """Sampled anchors are sparse, and some that are near lie on another fold of the surface.
+        """Which anchors lie on the same fold of the surface as the object's nearest one.
 
-        The graph's path to those from the nearest anchor is far longer than that by the object.
+        Landmarks are sparse, so a near one may lie across a gap. The graph's path to it from the
+        nearest anchor is then far longer than the way through the new object.
         """
         direct = values + values.min(axis=1, keepdims=True)
         return self._between_anchors[values.argmin(axis=1)] <= _MOST_DETOUR * direct
@@ -88,15 +98,16 @@ class Routes:
 class Placer:
     """Takes new × anchors dissimilarities in input units, with NaN if missing, to coordinates.
 
-    `rule` sees dissimilarities divided by `unit` and coordinates divided by `scale`. An anchor
-    stands for `masses` objects. An object within `same` of an anchor is a copy, and lands on it.
-    If it is that near to several that differ, `row_means` tell which of them it is. A map that
-    is not centred has its centre at `origin`. If it lies `on_sphere`, so do new objects. If
-    anchors repeat others and share their mass, `originals` has the row that each one is or repeats.
+    `rule` is the model's, and sees dissimilarities divided by `unit` and coordinates divided by
+    `scale`. An object within `same` of an anchor is a copy, and lands on it. The rest is optional:
 
-    An anchor with much mass would push near objects out of a hole around it, where the objects
-    that it stands for push from all sides. So its `spreads` s turn each distance d, and each ideal
-    one, into √(d² + s²).
+    - `masses`: how many objects each anchor stands for.
+    - `row_means`: each anchor's mean dissimilarity, which tells apart anchors at dissimilarity 0.
+    - `spreads`: for each anchor, an s that turns each distance d, and each ideal one, into
+      √(d² + s²). A landmark has the mass of a whole group on one point, and would otherwise push
+      new objects out of the room that the group fills.
+    - `origin`: the centre of a map that is not centred.
+    - `originals`: for each anchor, the row of the one that it repeats, or its own.
     """
 
     anchors: Floats
@@ -140,7 +151,10 @@ class Placer:
         return placed
 
     def held(self, placed: Floats, values: Floats, rows: Ints | None = None) -> Floats:
-        """The positions, drawn to the anchors that they nearly copy: any, or those in `rows`."""
+        """Draw near copies towards their originals in a rank map, so that they do not leap there.
+
+        `rows` are the anchors that the columns of `values` belong to, if those are not all.
+        """
         if not (isinstance(self.rule, RankRecipe) and self.rule.is_smooth):
             return placed
         holds = self.rule.holds(values / self.unit, rows)
@@ -173,17 +187,14 @@ class Placer:
             if isinstance(self.rule, Gower):
                 squares = self.rule.squares(values)
                 return self._laterate(squares, self.rule.diagonal, masses) * self.scale
-            guess = self._guess(np.square(_ideal(self.rule, values, masses)), masses)[:, None]
-            if self.originals is not None:  # Or all the starts might lie beside one spot.
+            guess = self._guess(np.square(self._ideal(values, masses)), masses)[:, None]
+            if self.originals is not None:  # Repeats would all offer the same start.
                 ranked = np.where(self.originals == np.arange(len(self.anchors)), ranked, np.inf)
-            # The loss has a cusp at an anchor itself, so those starts are set a little off.
+            # The loss has no gradient on an anchor itself, so these starts lie a little off.
             beside = 0.99 * self._points[_nearest(ranked, self.rule)] + 0.01 * guess
             starts = np.concatenate([guess, beside], axis=1)
-            terms = self.rule.terms(values, masses)
-            if isinstance(self.rule, Recipe) and self.rule.loss.traits.resolves_any_distance:
-                # A new object may lie nearer to an anchor than any two training objects did.
-                terms = replace(self.rule, least=self.same / self.unit).targets(values), terms[1]
-            loss, (targets, weights), floors = self.rule.loss, terms, np.zeros(1)
+            targets, weights = self.terms(values, masses)
+            loss, floors = self.rule.loss, np.zeros(1)
             if self.spreads is not None:
                 floors, power = np.square(self.spreads / self.scale), loss.distance_power
                 targets = (np.maximum(targets, 0) ** (2 / power) + floors) ** (power / 2)
@@ -193,8 +204,19 @@ class Placer:
         placed = place_points(loss, p, points, targets, weights, starts, floors) * self.scale
         return placed if self.origin is None else placed + self.origin
 
+    def terms(
+        self, values: Floats, masses: Floats, rows: Ints | None = None
+    ) -> tuple[Floats, Floats]:
+        """The loss's targets and weights, for dissimilarities that were divided by `unit`."""
+        assert not isinstance(self.rule, Gower)
+        targets, weights = self.rule.terms(values, masses, rows)
+        if isinstance(self.rule, Recipe) and self.rule.loss.traits.resolves_any_distance:
+            # A new object may lie nearer to an anchor than any two training objects did.
+            targets = replace(self.rule, least=self.same / self.unit).targets(values)
+        return targets, weights
+
     def spread_out(self, spreads: Floats) -> Self:
-        """With these `spreads`, if the loss has ideal Euclidean distances to add them to."""
+        """With these `spreads`, if the loss aims at Euclidean distances. Otherwise unchanged."""
         if isinstance(self.rule, Gower) or self.minkowski_p is not None or self.on_sphere:
             return self
         return replace(self, spreads=spreads) if self.rule.loss.traits.has_powered_targets else self
@@ -202,10 +224,13 @@ class Placer:
     def ideal_distances(self, values: Floats) -> Floats:
         """The distances in the map that would fit these dissimilarities exactly."""
         with np.errstate(over="ignore", invalid="ignore"):
-            values = self._as_fitted(values)
-            if isinstance(self.rule, Gower):
-                return np.sqrt(self.rule.squares(values)) * self.scale
-            return _ideal(self.rule, values, self.anchor_masses) * self.scale
+            return self._ideal(self._as_fitted(values), self.anchor_masses) * self.scale
+
+    def _ideal(self, values: Floats, masses: Floats) -> Floats:
+        """Only a rank depends on the other anchors, and on how many objects they stand for."""
+        if isinstance(self.rule, RankRecipe):
+            return self.rule.ideal_distances(values, masses)
+        return self.rule.ideal_distances(values)
 
     def _as_fitted(self, values: Floats) -> Floats:
         return (values if self.routes is None else self.routes(values)) / self.unit
@@ -213,7 +238,8 @@ class Placer:
     def _guess(self, squares: Floats, masses: Floats) -> Floats:
         """Lateration, moved out from the centre until the mean square distance is as wanted.
 
-        Lateration projects, and so falls short by the dimensions that the map lacks.
+        Lateration gives the object's projection on the map. Whatever of it lies in further
+        dimensions is lost, so the projection is too near to the anchors.
         """
         shares = masses / masses.sum(axis=1, keepdims=True)
         means = row_products(shares, self._moments)
@@ -250,15 +276,8 @@ class Placer:
         return placed
 
 
-def _ideal(rule: AnyRecipe, values: Floats, masses: Floats) -> Floats:
-    """Only a rank depends on the other anchors, and on how many objects they stand for."""
-    if isinstance(rule, RankRecipe):
-        return rule.ideal_distances(values, masses)
-    return rule.ideal_distances(values)
-
-
 def _nearest(values: Floats, rule: AnyRecipe) -> Ints:
-    """The anchors beside which to start."""
+    """The anchors beside which to start: several, if the loss has many local minima."""
     if rule.loss.traits.has_hollows or isinstance(rule, RankRecipe):
         return np.argsort(values, axis=1, kind="stable")[:, :_STARTS_IF_ROUGH]
     return values.argmin(axis=1)[:, None]
@@ -268,22 +287,3 @@ def _lateration(points: Floats, masses: Floats) -> Floats:
     roots = np.sqrt(masses)
     offsets = points - np.average(points, axis=0, weights=masses)
     return np.ascontiguousarray(0.5 * np.linalg.pinv(offsets * roots[:, None], rtol=1e-7) * roots)
-
-
-def row_products(rows: Floats, others: Floats) -> Floats:
-    """rows · othersᵀ. Unlike BLAS, it sums each row in the same order whatever the batch."""
-    if rows.shape[1] != others.shape[1]:
-        raise ValueError("rows of different lengths have no product")
-    return _row_products(for_kernel(rows), for_kernel(others))
-
-
-@fast_kernel
-def _row_products(rows: Floats, others: Floats) -> Floats:
-    products = np.empty((len(rows), len(others)))
-    for i in range(len(rows)):
-        for k in range(len(others)):
-            product = 0.0
-            for j in range(rows.shape[1]):
-                product += rows[i, j] * others[k, j]
-            products[i, k] = product
-    return products

@@ -2,6 +2,9 @@
 
 With f the cost of a pair as a function of d², and u = y − anchor, the gradient is Σ 2 w f′ u and
 the Hessian Σ w (2 f′ I + 4 f″ u uᵀ). Each row is worked alone, so no result depends on the batch.
+
+This is not the solver's L-BFGS, because one object has only a few unknowns: its exact Hessian is
+cheap, and a handful of steps in compiled code suffice.
 """
 
 import math
@@ -10,16 +13,16 @@ import numpy as np
 
 from ordinate._core.arrays import Floats
 from ordinate._core.jit import kernel
+from ordinate._kernels.arrays import aligned_zeros, for_kernel, padded
 from ordinate._kernels.elementary import if_less
 from ordinate._kernels.geometry import TINY, axis_term, direction, squared_distance
-from ordinate._kernels.lanes import PADDING, add_product, filled, load, store, total, width
+from ordinate._kernels.lanes import add_product, filled, load, store, total, width
 from ordinate._kernels.sums import inner
 from ordinate._losses import Loss, pair
-from ordinate._solver.pair_sum import aligned_zeros
 
 _MOST_STEPS = 200
 _TOL = 1e-6  # A step that would lower the loss by less than this fraction is the last.
-_SAME_BASIN = 0.05  # As a fraction of the anchors' radius.
+_SAME_BASIN = 0.05  # Descents this close, as a fraction of the anchors' radius, will end alike.
 _NUDGE = 1e-6  # The relative change in d² over which f″ is taken.
 
 # The rows of the table of terms, which has a column for each anchor. Two for each axis follow.
@@ -38,11 +41,12 @@ def place_points(
     """Minimise Σ w loss(‖y − anchor‖, t) over y for each row of `targets`. NaN if it overflows.
 
     `anchors` is m × axes and about centred, or new × m × axes if each row has its own. `targets`
-    is new × m, `weights` the same or 1 × m, and `starts` new × starts × axes. A row's later starts
-    are tried unless its first lies in a bowl. `floors` are added to each anchor's d².
+    is new × m, `weights` the same or 1 × m, and `starts` new × starts × axes. If the loss is
+    convex all the way down from a row's first start, "in a bowl", its other starts are skipped.
+    `floors` are added to each anchor's d².
     """
     m, axes = anchors.shape[-2:]
-    terms = aligned_zeros((_AXES + 2 * axes, PADDING * math.ceil(m / PADDING)), np.float64)
+    terms = aligned_zeros((_AXES + 2 * axes, padded(m)), np.float64)
     terms[_FLOOR] = 1e-100
     terms[_FLOOR, :m] += floors
     has_own, anchors = anchors.ndim == 3, anchors.reshape(-1, m, axes)
@@ -50,12 +54,6 @@ def place_points(
     placed = np.empty((len(targets), axes))
     _place_all(loss, p, terms, anchors, targets, weights, starts, placed, has_own)
     return placed
-
-
-def for_kernel(array: Floats) -> Floats:
-    """One type of array, so that a kernel is compiled once."""
-    array = np.ascontiguousarray(array, np.float64)
-    return array if array.flags.writeable else array.copy()
 
 
 @kernel
@@ -119,12 +117,14 @@ def _minimise(
 ) -> tuple[float, bool]:
     """Move `point` to a local minimum. Returns the loss, and whether it was convex all the way.
 
-    It gives up on coming close to `found`, the minimum of an earlier start, above its loss `best`.
+    An earlier start ended at `found` with the loss `best`. This one stops if it is heading there.
     """
     axes = len(point)
     gradient, step, trial, hessian, factor = work[0], work[1], work[2], work[3:], work[3 + axes :]
     value, reach = _evaluate(loss, p, terms, point), max(radius, math.sqrt(inner(point, point)))
-    in_bowl = p is None  # Minkowski's distances bend at each anchor's axes, unseen by the Hessian.
+    # A Minkowski distance has a kink wherever a coordinate equals an anchor's, which the Hessian
+    # does not show.
+    in_bowl = p is None
     for _ in range(_MOST_STEPS):
         _differentiate(p, terms, point, gradient, hessian)
         is_convex = _newton_step(gradient, hessian, reach, factor, step)
@@ -228,7 +228,7 @@ def _newton_step(
 ) -> bool:
     """Solve (H + μ I) step = −gradient, for a μ at which it leads downhill and not past `reach`.
 
-    Returns whether μ = 0 served.
+    Returns whether μ is 0, so that the step is Newton's own.
     """
     damping, enough = 0.0, math.sqrt(inner(gradient, gradient)) / reach  # Enough if H were 0.
     for _ in range(50):

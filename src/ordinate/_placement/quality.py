@@ -9,8 +9,9 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from ordinate._core.arrays import Bools, Floats
+from ordinate._core.arrays import Bools, Floats, Ints
 from ordinate._core.encoding import saved
+from ordinate._core.errors import InputError, warn
 from ordinate._core.threads import thread_map
 from ordinate._core.triangle import row_chunks
 from ordinate._inputs.objects import Objects
@@ -38,6 +39,18 @@ class PlacementQuality(NamedTuple):
     point_errors: Floats
 
 
+def check_placed(placed: Floats, known: Ints, new: Objects) -> None:
+    """Refuse positions that overflowed, and warn of those with too few `known` pairs."""
+    if not np.isfinite(placed).all():
+        lost = np.flatnonzero(~np.isfinite(placed).all(axis=1))
+        raise InputError(f"New object {new.names(lost)} is too far from the map to be placed.")
+    if (loose := (known <= placed.shape[1]).nonzero()[0]).size:
+        warn(
+            f"New object {new.names(loose)} has fewer than {placed.shape[1] + 1} known "
+            "dissimilarities, so other positions would fit it equally well."
+        )
+
+
 def placement_quality(
     placer: Placer, reference: Reference, new: Objects, points: Floats, n_jobs: int | None
 ) -> PlacementQuality:
@@ -53,7 +66,7 @@ def placement_quality(
     squares, relative, sizes = np.hstack(thread_map(sums, chunks, n_jobs))
     stress = float(np.sqrt(squares.sum() / sizes.sum()))
     total = float(relative.sum() * placer.scale)
-    with np.errstate(over="ignore"):  # The squares of extreme units.
+    with np.errstate(over="ignore"):  # In extreme units the squares may be infinite.
         return PlacementQuality(stress, total, squares * placer.scale * placer.scale)
 
 
@@ -93,7 +106,7 @@ class Limits:
 
     @classmethod
     def of(cls, placer: Placer, values: Floats, points: Floats) -> Self:
-        """The limits that the reference objects set. A landmark is not its own nearest."""
+        """Limits a little beyond what reference objects reach, each measured against others."""
         others = np.min(values, axis=1, where=values > placer.same, initial=np.inf)
         known = others < np.inf
         values, points = values[known], points[known]

@@ -1,11 +1,15 @@
-"""Many small minimisations side by side, for placements that Newton's kernel cannot express.
+"""Placing objects by BFGS in NumPy, where Newton's kernel in `point_descent.py` cannot.
 
-Each row takes its own BFGS steps and stops on its own, so no result depends on the batch.
+That kernel needs a free point whose loss is a sum over its distances. Here the point may be held to
+a sphere, be seen through several subjects' weights, or have its disparities refitted as it moves.
+Rows are worked side by side for speed. Unlike in one L-BFGS over all of them, each takes its own
+steps and stops on its own, so no result depends on the batch.
 """
 
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ordinate._core.arrays import Floats, Ints
 from ordinate._kernels.geometry import axis_term, direction, squared_distance
@@ -19,19 +23,22 @@ _TOL = 1e-9
 
 
 def descend_rows(
-    objective: RowObjective, starts: Floats, reach: float, tries: int = 2
-) -> tuple[Floats, Floats]:
-    """Each row's best position and its loss, after descents from its `tries` best starts.
+    objective: RowObjective, own: ArrayLike, common: Floats, reach: float, tries: int | None = 3
+) -> Floats:
+    """Each row's best position after descents from its `tries` best starts. NaN if it overflows.
 
-    `starts` has the shape (starts, rows, axes). A first step has the length `reach`.
+    A row has its `own` starts, in an array of shape (starts, rows, axes), and those `common` to
+    all, of shape (starts, axes). A first step has the length `reach`.
     """
+    own = np.asarray(own)
+    starts = np.concatenate([own, np.repeat(common[:, None], own.shape[1], axis=1)])
     rows = np.arange(starts.shape[1])
     with np.errstate(all="ignore"):  # A step that overflows is not taken.
         order = np.argsort([objective(start, rows)[0] for start in starts], axis=0, kind="stable")
         ends = [_descend(objective, starts[chosen, rows], reach) for chosen in order[:tries]]
     points, losses = map(np.array, zip(*ends, strict=True))
     best = np.nan_to_num(losses, nan=np.inf).argmin(axis=0)
-    return points[best, rows], losses[best, rows]
+    return np.where(np.isfinite(losses[best, rows])[:, None], points[best, rows], np.nan)
 
 
 def _descend(objective: RowObjective, points: Floats, reach: float) -> tuple[Floats, Floats]:
@@ -59,7 +66,7 @@ def _descend(objective: RowObjective, points: Floats, reach: float) -> tuple[Flo
 
 
 def _updated(inverses: Floats, steps: Floats, changes: Floats) -> Floats:
-    """BFGS's estimates of the inverse Hessians. Where the loss bends down, steps grow instead."""
+    """BFGS's estimates of the inverse Hessians. Where the loss is concave, steps just double."""
     bends, images = _dot(steps, changes)[:, None, None], _dot(inverses, changes[:, None])
     mixed = steps[:, :, None] * images[:, None]
     gain = (1 + _dot(changes, images)[:, None, None] / bends) * steps[:, :, None] * steps[:, None]
@@ -99,6 +106,9 @@ def place_on_sphere(
     radius = float(np.linalg.norm(anchors, axis=1).mean())
     weights = np.broadcast_to(weights, targets.shape)
 
+    def projected(points: Floats) -> Floats:
+        return points * (radius / np.maximum(np.sqrt(_dot(points, points)), 1e-300))[..., None]
+
     def objective(points: Floats, rows: Ints) -> tuple[Floats, Floats]:
         lengths = np.sqrt(_dot(points, points))[:, None]
         outward = points / lengths
@@ -108,12 +118,7 @@ def place_on_sphere(
         return costs, (forces - _dot(forces, outward)[:, None] * outward) * (radius / lengths)
 
     # The anchors may cover only a part of the sphere, so starts also lie opposite them.
-    around = spread_out(np.vstack([anchors, -anchors]), 12) + 1e-3 * radius * np.eye(
-        1, anchors.shape[1]
-    )
-    own = starts.swapaxes(0, 1)
-    own = own * (radius / np.maximum(np.sqrt(_dot(own, own)), 1e-300))[..., None]
-    tried = np.concatenate([own, np.repeat(around[:, None], len(targets), axis=1)])
-    points, losses = descend_rows(objective, tried, 0.1 * radius, tries=3)
-    points *= radius / np.sqrt(_dot(points, points))[:, None]
-    return np.where(np.isfinite(losses)[:, None], points, np.nan)
+    around = spread_out(np.vstack([anchors, -anchors]), 12)
+    around[:, 0] += 1e-3 * radius  # The loss has no gradient on an anchor itself.
+    points = descend_rows(objective, projected(starts.swapaxes(0, 1)), around, 0.1 * radius)
+    return projected(points)

@@ -1,4 +1,8 @@
-"""Placing new objects on the common map of several subjects."""
+"""Placing new objects on the common map of several subjects.
+
+Unlike in `Placer`, an object has a dissimilarity to each anchor for each subject, and one position
+must fit them all.
+"""
 
 from dataclasses import dataclass
 
@@ -24,6 +28,7 @@ class SubjectPlacer(Placer):
 
     def __call__(self, values: Floats) -> Floats:
         table = values.reshape(len(values), len(self.recipes), -1)
+        # An object is a copy of an anchor only if every subject says so.
         farthest = np.fmin(np.fmax.reduce(table, axis=1), np.inf)
         placed = self.anchors[farthest.argmin(axis=1)]
         if (new := farthest.min(axis=1) > self.same).any():
@@ -46,7 +51,5 @@ class SubjectPlacer(Placer):
             return losses, gradients
 
         nearest = np.fmin(np.fmin.reduce(table, axis=1), np.inf).argmin(axis=1)
-        around = np.repeat(1.1 * spread_out(points, 6)[:, None], len(table), axis=1)
-        starts = np.concatenate([0.99 * points[nearest][None], around])
-        placed, losses = descend_rows(objective, starts, 0.1 * points.std(), len(starts))
-        return np.where(np.isfinite(losses)[:, None], placed, np.nan)
+        own, common = [0.99 * points[nearest]], 1.1 * spread_out(points, 6)
+        return descend_rows(objective, own, common, 0.1 * points.std(), tries=None)

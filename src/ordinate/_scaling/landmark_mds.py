@@ -30,10 +30,11 @@ from ordinate._metrics.input import Input, input_of
 from ordinate._pairs.population import Population
 from ordinate._pairs.reference import Reference
 from ordinate._pairs.wild import Wild, find_wild
+from ordinate._placement.landmark_building import make_landmarks
 from ordinate._placement.landmark_selection import SELECTIONS
+from ordinate._placement.landmarks import Batch
 from ordinate._placement.quality import PlacementQuality, placement_quality
-from ordinate._scaling.building import make_landmarks
-from ordinate._scaling.landmarks import Batch, LandmarkMap
+from ordinate._scaling.landmark_map import LandmarkMap
 from ordinate._scaling.stress import sampled_stress
 from ordinate._search import STOPS
 from ordinate._search.stops import reading_model, search_sets_aside

@@ -1,4 +1,8 @@
-"""Preconditioned L-BFGS (Nocedal and Wright, Numerical Optimization, chapter 7)."""
+"""Preconditioned L-BFGS (Nocedal and Wright, Numerical Optimization, chapter 7).
+
+This is the descent of a whole map, for every loss. `solve.py` and `annealing.py` only choose what
+it descends, and in which order.
+"""
 
 import math
 from collections.abc import Callable
@@ -17,10 +21,11 @@ from ordinate._kernels.sums import inner
 Objective = Callable[[Floats], tuple[float, Floats]]
 Preconditioner = Callable[[Floats], Floats]
 
-_MEMORY = 10
+_MEMORY = 10  # The number of past steps from which the curvature is estimated.
 _ARMIJO, _CURVATURE = 1e-4, 0.9
 _MOST_TRIES = 30
-# Compiling the loop takes seconds, which only repeated fits repay. The result is the same.
+# The loop can run compiled for small ordinal fits (see `small.py`), with the same result. Compiling
+# takes seconds, so a process first runs this many of them in Python.
 _IN_PYTHON, _small_ones = 6, count()
 
 
@@ -32,7 +37,9 @@ class Stop(StrEnum):
     MAX_ITER = "max_iter"
 
 
+# Compiled code cannot return a `Stop`, so the loop returns its index.
 _STOPS = list(Stop)
+_TOLERANCE, _PRECISION, _MAX_ITER = range(3)
 
 
 class State(NamedTuple):
@@ -68,7 +75,7 @@ def descend(
     """
     limits = int(max_iter), float(tol), float(floor), int(done)
     system = _System(objective, precondition, has_listener())
-    if hasattr(objective, "descend") and not system.is_heard and next(_small_ones) >= _IN_PYTHON:
+    if hasattr(objective, "descend") and not system.reports and next(_small_ones) >= _IN_PYTHON:
         state, n_iter, stop = objective.descend(state, *limits)
     else:
         state, n_iter, stop = iterate(system, state, *limits)
@@ -76,11 +83,11 @@ def descend(
 
 
 class _System(NamedTuple):
-    """What `iterate` descends. `small.py` overloads the next three functions for its own."""
+    """What `iterate` descends in Python. `small.py` has compiled forms of the next functions."""
 
     objective: Objective
     precondition: Preconditioner
-    is_heard: bool
+    reports: bool
 
 
 def value_at(system: Any, points: Floats) -> tuple[float, Floats]:
@@ -92,7 +99,7 @@ def preconditioned(system: Any, gradient: Floats) -> Floats:
 
 
 def announce(system: Any, n_iter: int, loss: float) -> None:
-    if system.is_heard:
+    if system.reports:
         report("Iteration", n_iter, None, f"loss {loss:.7g}")
 
 
@@ -100,7 +107,7 @@ def announce(system: Any, n_iter: int, loss: float) -> None:
 def iterate(
     system: Any, state: State, max_iter: int, tol: float, floor: float, done: int
 ) -> tuple[State, int, int]:
-    """The loop of `descend`, which runs in Python or compiled. It ends with a place in `Stop`."""
+    """The loop of `descend`, which runs in Python or compiled."""
     # Each step, its change in the gradient, and its change in the preconditioned gradient.
     memory = np.empty((_MEMORY + 1, 3, state.points.size))
     direction = np.empty(state.points.shape)
@@ -118,8 +125,8 @@ def iterate(
         new = _line_search(system, state, direction, slope, length)
         if not new.loss < state.loss:
             if not stored:
-                return state, n_iter, 1
-            stored = none
+                return state, n_iter, _PRECISION
+            stored = none  # The remembered curvature may mislead, so try once more without it.
             continue
 
         now = new.points.ravel(), new.gradient.ravel(), preconditioned(system, new.gradient).ravel()
@@ -127,9 +134,9 @@ def iterate(
         state, old, n_iter = new, now, n_iter + 1
         announce(system, n_iter, state.loss)
         if (earlier[0] - state.loss) / 3 <= tol * max(abs(state.loss), floor):
-            return state, n_iter, 0
+            return state, n_iter, _TOLERANCE
         earlier = earlier[1], earlier[2], state.loss
-    return state, max_iter, 2
+    return state, max_iter, _MAX_ITER
 
 
 @register_jitable(error_model="numpy")

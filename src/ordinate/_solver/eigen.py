@@ -12,17 +12,8 @@ from ordinate._core.arrays import Floats
 from ordinate._core.jit import kernel
 from ordinate._core.threads import thread_map
 from ordinate._core.triangle import full_rows, row_blocks, side
-from ordinate._kernels.lanes import (
-    PADDING,
-    add_product,
-    filled,
-    load,
-    load_part,
-    store,
-    total,
-    width,
-)
-from ordinate._solver.pair_sum import aligned_zeros
+from ordinate._kernels.arrays import aligned_zeros, padded
+from ordinate._kernels.lanes import add_product, filled, load, load_part, store, total, width
 
 _DENSE_UP_TO = 120
 _BLOCK = 4  # The kernel multiplies this many vectors in one pass.
@@ -43,7 +34,7 @@ def extreme_eigen(
     if n > max(_DENSE_UP_TO, 12 * size):
         dtype = np.float32 if tol > 1e-5 else np.float64
         start = _pivot_rows(values, size)
-        if dtype == np.float64:  # Symmetry could hide an eigenvector from all the pivots.
+        if dtype == np.float64:  # In symmetric data, an eigenvector may be orthogonal to them all.
             start[-1] = np.random.default_rng(0).normal(size=n)
         found = _lanczos(lambda v: sign * multiply(values, v, dtype, n_jobs), start, count, tol)
     eigenvalues, vectors = found or _dense(values, count, sign)
@@ -58,13 +49,16 @@ def _dense(values: Floats, count: int, sign: int) -> tuple[Floats, Floats]:
     matrix -= 2 * np.linalg.norm(matrix) / n  # Moves the constant vector below all others.
     eigenvalues, vectors, found, _, fault = lapack.dsyevx(matrix, range="I", il=n - count + 1, iu=n)
     eigenvalues = eigenvalues[:found]
-    if fault or found != count:  # The search by index can miss within a multiple eigenvalue.
+    if fault or found != count:  # LAPACK's search by index can fail where eigenvalues are equal.
         eigenvalues, vectors = linalg.eigh(matrix)
     return eigenvalues[::-1][:count], np.ascontiguousarray(vectors.T[::-1][:count])
 
 
 def _pivot_rows(values: Floats, count: int) -> Floats:
-    """Squared dissimilarities from objects far apart: a close start that ignores row order."""
+    """A start for Lanczos: the squared dissimilarities from objects that lie far apart.
+
+    Unlike random vectors, they are near the answer and do not depend on the order of the objects.
+    """
     n = side(len(values))
     first = int(np.searchsorted(np.cumsum(np.arange(n - 1, 0, -1)), values.argmax(), "right"))
     rows = [full_rows(values, [first])[0]]
@@ -81,7 +75,7 @@ def _lanczos(
     size, n = block.shape
     basis, images = np.full((1, n), n**-0.5), np.empty((0, n))
     for _ in range(min(_MOST_STEPS, n // (2 * size))):
-        for _ in range(2):  # A block that lies nearly within the basis needs a second round.
+        for _ in range(2):  # Once leaves too much round-off if the block is nearly in the span.
             block = np.linalg.qr((block - block @ basis.T @ basis).T)[0].T
         basis, block = np.vstack([basis, block]), apply(block)
         images = np.vstack([images, block])
@@ -98,12 +92,12 @@ def multiply(values: Floats, vectors: Floats, dtype: type, n_jobs: int | None) -
     """B times each row of `vectors`, which are centred."""
     count, n = vectors.shape
     bounds = row_blocks(n).tolist()
-    shape = (math.ceil(count / _BLOCK), _BLOCK, PADDING * math.ceil(n / PADDING))
-    padded, sums = aligned_zeros(shape, dtype), aligned_zeros((len(bounds) - 1, *shape), dtype)
-    padded.reshape(-1, shape[2])[:count, :n] = vectors
+    shape = (math.ceil(count / _BLOCK), _BLOCK, padded(n))
+    blocks, sums = aligned_zeros(shape, dtype), aligned_zeros((len(bounds) - 1, *shape), dtype)
+    blocks.reshape(-1, shape[2])[:count, :n] = vectors
 
     def add(at: int) -> None:
-        for block, target in zip(padded, sums[at], strict=True):
+        for block, target in zip(blocks, sums[at], strict=True):
             _add_products(values, n, bounds[at], bounds[at + 1], block, target)
 
     thread_map(add, range(len(sums)), n_jobs)
@@ -114,7 +108,7 @@ def multiply(values: Floats, vectors: Floats, dtype: type, n_jobs: int | None) -
 def squared_row_sums(values: Floats) -> Floats:
     """The sum of each row of A."""
     n = side(len(values))
-    ones, sums = aligned_zeros((2, _BLOCK, PADDING * math.ceil(n / PADDING)), np.float64)
+    ones, sums = aligned_zeros((2, _BLOCK, padded(n)), np.float64)
     if n <= _DENSE_UP_TO:
         return squareform(np.square(values, dtype=np.float64)).sum(axis=1)
     ones[0, :n] = 1

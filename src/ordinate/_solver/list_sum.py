@@ -7,6 +7,7 @@ import numpy as np
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.jit import kernel
 from ordinate._core.threads import thread_count, thread_map
+from ordinate._kernels.arrays import aligned_zeros
 from ordinate._kernels.gathering import gather, scatter_subtract
 from ordinate._kernels.geometry import axis_term, direction, squared_distance
 from ordinate._kernels.lanes import (
@@ -21,7 +22,7 @@ from ordinate._kernels.lanes import (
     width,
 )
 from ordinate._losses import Loss, pair
-from ordinate._solver.pair_sum import LEAST_SQUARE, aligned_zeros, weighted
+from ordinate._solver.pair_sum import Summand, weighted
 
 _PAIRS_PER_BLOCK = 100_000  # Less work than this does not repay waking a thread.
 _PAIRS_PER_CELL = 8  # Each block has a gradient of its own to clear and to add up.
@@ -39,31 +40,20 @@ class ListSum:
     """
 
     def __init__(
-        self,
-        loss: Loss,
-        starts: Ints,
-        partners: Ints,
-        targets: Floats,
-        weights: Floats | None,
-        axes: int,
-        *,
-        minkowski_p: float | None = None,
-        dtype: type = np.float64,
-        smoothing: float = 0.0,
-        n_jobs: int | None = 1,
+        self, summand: Summand, starts: Ints, partners: Ints, axes: int, n_jobs: int | None
     ) -> None:
+        loss, targets, weights, p, dtype, _ = summand
         n, size = len(starts) - 1, len(partners)
         wanted = min(size // _PAIRS_PER_BLOCK, size // (_PAIRS_PER_CELL * n), _MOST_BLOCKS)
         count = 1 << (max(wanted, 1).bit_length() - 1)
         self._blocks = np.searchsorted(starts, np.arange(count + 1) * size // count)
-        least = max(float(smoothing), LEAST_SQUARE[np.dtype(dtype)])
         if size < PADDING:  # The kernel reads whole vectors of them.
             partners = np.pad(partners, (0, PADDING - size))
         self._points = aligned_zeros((n, axes + axes % 2), dtype)
         self._gradients = aligned_zeros((count, *self._points.shape), dtype)
         self._values = np.zeros(count)
         unrolled = (0,) * self._points.shape[1] if axes <= 4 else ()
-        self._terms = (loss, minkowski_p, unrolled, starts, partners, targets, weights, least)
+        self._terms = (loss, p, unrolled, starts, partners, targets, weights, summand.least)
         threads = min(thread_count(n_jobs), count)
         self._shares = [(count * t // threads, count * (t + 1) // threads) for t in range(threads)]
 

@@ -18,7 +18,8 @@ _EXACT = 1e-10
 def lowered(problem: Problem, points: Floats, axes: int, n_jobs: int | None) -> Floats:
     """Descend from `points`, dropping the axis of least variance until `axes` are left.
 
-    A mesh of near neighbours would crumple in the spare axes, so the direct way is tried too.
+    If only near neighbours are paired, the map can instead crumple in the spare axes. So a descent
+    without them is tried too, and the better is kept.
     """
     descend = partial(solve, problem, max_iter=200, tol=1e-3, n_jobs=n_jobs)
     with reporting(None):

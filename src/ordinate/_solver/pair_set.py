@@ -11,13 +11,12 @@ from scipy.spatial.distance import squareform
 
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.triangle import objects_at, row_blocks, row_chunks, row_start
-from ordinate._kernels.distances import distance_blocks, fill_rows, map_distances, object_totals
-from ordinate._losses import Loss
+from ordinate._kernels.distances import add_to_totals, fill_rows, map_distances
 from ordinate._pairs.listed import ListedPairs, owners, row_runs
 from ordinate._pairs.pairs import Pairs
 from ordinate._solver.descent import Objective
 from ordinate._solver.list_sum import ListSum, add_to_both_ends, fill_listed_distances
-from ordinate._solver.pair_sum import PairSum
+from ordinate._solver.pair_sum import PairSum, Summand
 
 
 @dataclass(frozen=True)
@@ -44,38 +43,23 @@ class PairSet(ABC):
         """Runs of pairs with their distances, so that no temporary holds all of them."""
 
     @abstractmethod
-    def summed(
-        self,
-        loss: Loss,
-        targets: Floats,
-        weights: Floats | None,
-        axes: int,
-        *,
-        p: float | None,
-        dtype: type,
-        smoothing: float,
-        n_jobs: int | None,
-    ) -> Objective:
-        """Σ w loss(d, t) and its gradient. It sees later changes to `targets`."""
+    def summed(self, summand: Summand, axes: int, n_jobs: int | None) -> Objective:
+        """The loss over these pairs and its gradient, as a function of the coordinates."""
 
     def distances(self, points: Floats, p: float | None = None) -> Floats:
-        return np.concatenate([block for _, block in self.distance_blocks(points, p)])
+        self.fill_distances(points, p, distances := np.empty(len(self)))
+        return distances
 
-    def fill_distances(self, points: Floats, p: float | None, out: Floats) -> None:
-        out[:] = self.distances(points, p)
+    @abstractmethod
+    def fill_distances(self, points: Floats, p: float | None, out: Floats) -> None: ...
 
     def runs(self) -> list[slice]:
-        """Consecutive runs of the pairs, of a size for temporary arrays and fit for `totals`."""
+        """The pairs in runs that are short enough for temporary arrays, as `totals` takes them."""
         return row_chunks(len(self), 1)
 
+    @abstractmethod
     def totals(self, blocks: Iterable[Floats]) -> Floats:
         """For each object, the sum over its pairs of values that come in consecutive runs."""
-        totals, first = np.zeros(self.n), 0
-        for block in blocks:
-            for objects in self.ends(np.arange(first, first + len(block))):
-                totals += np.bincount(objects, block, self.n)
-            first += len(block)
-        return totals
 
     def masses_of(self, run: slice) -> Floats | float:
         """How many pairs each of a run stands for, which in a sample is more than one."""
@@ -105,33 +89,11 @@ class Triangle(PairSet):
     def distance_blocks(
         self, points: Floats, p: float | None = None
     ) -> Iterator[tuple[slice, Floats]]:
-        return distance_blocks(points, p)
+        for run, rows in zip(self.runs(), pairwise(row_blocks(self.n).tolist()), strict=True):
+            yield run, map_distances(points, p, slice(*rows))
 
-    def summed(
-        self,
-        loss: Loss,
-        targets: Floats,
-        weights: Floats | None,
-        axes: int,
-        *,
-        p: float | None,
-        dtype: type,
-        smoothing: float,
-        n_jobs: int | None,
-    ) -> Objective:
-        return PairSum(
-            loss,
-            targets,
-            weights,
-            (axes, self.n),
-            minkowski_p=p,
-            dtype=dtype,
-            smoothing=smoothing,
-            n_jobs=n_jobs,
-        )
-
-    def distances(self, points: Floats, p: float | None = None) -> Floats:
-        return map_distances(points, p)
+    def summed(self, summand: Summand, axes: int, n_jobs: int | None) -> Objective:
+        return PairSum(summand, (axes, self.n), n_jobs)
 
     def fill_distances(self, points: Floats, p: float | None, out: Floats) -> None:
         fill_rows(np.ascontiguousarray(points, out.dtype), p, 0, self.n, out)
@@ -140,7 +102,10 @@ class Triangle(PairSet):
         return [slice(*ends) for ends in pairwise(row_start(row_blocks(self.n), self.n).tolist())]
 
     def totals(self, blocks: Iterable[Floats]) -> Floats:
-        return object_totals(blocks, self.n)
+        totals, row = np.zeros(self.n), 0
+        for block in blocks:
+            row = add_to_totals(block, row, totals)
+        return totals
 
     def square(self, values: Floats) -> Floats:
         return squareform(values)
@@ -151,7 +116,7 @@ class Triangle(PairSet):
 
 
 @dataclass(frozen=True, eq=False)
-class PairList(PairSet):
+class PartnerList(PairSet):
     """Object i is paired with `partners[starts[i]:starts[i + 1]]`. A pair may come up twice."""
 
     starts: Ints
@@ -178,20 +143,8 @@ class PairList(PairSet):
         rows = np.ascontiguousarray(points.T, np.float64)
         fill_listed_distances(rows, p, 0, self.starts, self.partners, out)
 
-    def summed(
-        self,
-        loss: Loss,
-        targets: Floats,
-        weights: Floats | None,
-        axes: int,
-        *,
-        p: float | None,
-        dtype: type,
-        smoothing: float,
-        n_jobs: int | None,
-    ) -> Objective:
-        terms = (loss, self.starts, self.partners, targets, weights, axes)
-        return ListSum(*terms, minkowski_p=p, dtype=dtype, smoothing=smoothing, n_jobs=n_jobs)
+    def summed(self, summand: Summand, axes: int, n_jobs: int | None) -> Objective:
+        return ListSum(summand, self.starts, self.partners, axes, n_jobs)
 
     def totals(self, blocks: Iterable[Floats]) -> Floats:
         totals, first = np.zeros(self.n), 0
@@ -206,10 +159,10 @@ class PairList(PairSet):
 
 @singledispatch
 def pair_set(pairs: Pairs) -> PairSet:
-    """The set whose dissimilarities these are."""
+    """Which pairs these dissimilarities belong to."""
     return Triangle(pairs.n)
 
 
 @pair_set.register
 def _(pairs: ListedPairs) -> PairSet:
-    return PairList(pairs.n, pairs.starts, pairs.partners, pairs.masses)
+    return PartnerList(pairs.n, pairs.starts, pairs.partners, pairs.masses)

@@ -1,8 +1,7 @@
 """A loss summed over all pairs, with its gradient, in one pass."""
 
-import math
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba.extending import register_jitable
@@ -11,10 +10,10 @@ from ordinate._core.arrays import Floats, Ints
 from ordinate._core.jit import kernel
 from ordinate._core.threads import thread_count, thread_map
 from ordinate._core.triangle import row_blocks
+from ordinate._kernels.arrays import aligned_zeros, padded
 from ordinate._kernels.elementary import if_less
 from ordinate._kernels.geometry import axis_term, direction, squared_distance
 from ordinate._kernels.lanes import (
-    PADDING,
     add_product,
     filled,
     load,
@@ -28,41 +27,48 @@ from ordinate._kernels.lanes import (
 from ordinate._losses import Loss, pair
 
 # Stands in for a squared distance of 0, so that coincident objects exert no force rather than NaN.
-LEAST_SQUARE = {np.dtype(np.float32): 1e-24, np.dtype(np.float64): 1e-100}
+_LEAST_SQUARE = {np.dtype(np.float32): 1e-24, np.dtype(np.float64): 1e-100}
+
+
+class Summand(NamedTuple):
+    """What each pair adds to a sum: w loss(d, t), with `smoothing` added to d².
+
+    `p` is Minkowski's exponent, or None for 2. The arithmetic has the precision `dtype`, whatever
+    that of the arrays. They are not copied, so a sum sees later changes to `targets`.
+    """
+
+    loss: Loss
+    targets: Floats
+    weights: Floats | None = None
+    p: float | None = None
+    dtype: type = np.float64
+    smoothing: float = 0.0
+
+    @property
+    def least(self) -> float:
+        return max(float(self.smoothing), _LEAST_SQUARE[np.dtype(self.dtype)])
 
 
 class PairSum:
-    """Σ w f(d, t) over pairs, as a function of coordinates of shape (axes, n).
+    """The sum over all pairs and its gradient, as a function of coordinates of shape (axes, n).
 
-    `targets` and `weights` are condensed. The arithmetic has the precision `dtype`, whatever
-    theirs. Rows are cut into blocks that depend on n alone and are added in a fixed order, so the
-    result does not depend on `n_jobs`.
+    Rows are cut into blocks that depend on n alone and are added in a fixed order, so the result
+    does not depend on `n_jobs`.
     """
 
-    def __init__(
-        self,
-        loss: Loss,
-        targets: Floats,
-        weights: Floats | None,
-        shape: tuple[int, ...],
-        *,
-        minkowski_p: float | None = None,
-        dtype: type = np.float64,
-        smoothing: float = 0.0,
-        n_jobs: int | None = 1,
-    ) -> None:
+    def __init__(self, summand: Summand, shape: tuple[int, ...], n_jobs: int | None = 1) -> None:
+        loss, targets, weights, p, dtype, _ = summand
         self._axes, self._n = shape
         self._blocks = row_blocks(self._n)
         count = len(self._blocks) - 1
         # The kernel keeps two axes in registers, so a line gets a second axis of zeros.
-        padded = (max(self._axes, 2), PADDING * math.ceil(self._n / PADDING))
-        self._points = aligned_zeros(padded, dtype)
-        self._gradients = aligned_zeros((count, *padded), dtype)
+        shape = (max(self._axes, 2), padded(self._n))
+        self._points = aligned_zeros(shape, dtype)
+        self._gradients = aligned_zeros((count, *shape), dtype)
         self._values = np.zeros(count)
-        least = max(float(smoothing), LEAST_SQUARE[np.dtype(dtype)])
-        # Loops of fixed length cost a compilation each, which small maps would not repay.
-        unrolled = (0,) * padded[0] if padded[0] <= (3 if self._n >= 400 else 2) else ()
-        self._terms = (loss, minkowski_p, unrolled, targets, weights, least)
+        # Each number of axes that gets unrolled loops is compiled anew. Small maps would not gain.
+        unrolled = (0,) * shape[0] if shape[0] <= (3 if self._n >= 400 else 2) else ()
+        self._terms = (loss, p, unrolled, targets, weights, summand.least)
         threads = min(thread_count(n_jobs), count)
         bounds = [count * thread // threads for thread in range(threads + 1)]
         self._shares = [
@@ -88,17 +94,9 @@ class PairSum:
         _add_blocks(*self._terms, self._points, self._n, *share)
 
 
-def aligned_zeros(shape: tuple[int, ...], dtype: type) -> Floats:
-    """Zeros that start on a cache line, so that no vector of them straddles two."""
-    size = math.prod(shape) * np.dtype(dtype).itemsize
-    memory = np.zeros(size + 64, np.uint8)
-    start = -memory.ctypes.data % 64
-    return memory[start : start + size].view(dtype).reshape(shape)
-
-
 @register_jitable
 def weighted(cost: Any, slope: Any, weight: Any) -> tuple[Any, Any]:
-    """The slope of a pair of weight 0 may have overflowed."""
+    """A pair of weight 0 gets the slope 0 even if its own overflowed, where 0 × ∞ would be NaN."""
     return weight * cost, if_less(0.0, weight, weight * slope, 0.0)
 
 

@@ -16,7 +16,7 @@ class Parametrisation:
     Here the parameters are the coordinates themselves. A restriction overrides what differs.
     """
 
-    # Objects with one number here move as one, so the preconditioner pools their springs.
+    # Each object's group, if some share a position. The preconditioner adds up a group's stiffness.
     groups: Ints | None = None
 
     def points(self, parameters: Floats) -> Floats:
@@ -56,7 +56,7 @@ class Tied(Parametrisation):
         return group_sums(by_point, self.groups)
 
     def start(self, points: Floats) -> Floats:
-        # Offsets from a member are 0 where a group is together, so its mean has no round-off.
+        # Averaging offsets from a member leaves a group that is together exactly where it is.
         firsts = self._firsts(points)
         return separated(firsts + group_means(points - self.points(firsts), self.groups))
 
@@ -73,7 +73,7 @@ def tying(groups: Ints | None) -> Parametrisation:
 
 
 def separated(positions: Floats) -> Floats:
-    """Nudge apart objects that start together. No force would part them, however unlike."""
+    """Nudge apart objects that start on one spot, where the gradient between them is 0."""
     size = float(np.abs(positions).max()) or 1.0
     keys = np.round(positions * (1e7 / size))
     if len(set(keys[0].tolist())) == len(keys[0]):

@@ -12,7 +12,7 @@ from ordinate._core.jit import fast_kernel
 from ordinate._solver.descent import Preconditioner
 
 _PANEL = 64
-_SLACK = 1e-300  # Holds an object that has no springs, or the last one of a connected piece.
+_SLACK = 1e-300  # Keeps a pivot above 0 where an object has no springs left.
 
 
 def uniform(n: int, groups: Ints | None) -> Preconditioner:
@@ -40,7 +40,7 @@ def laplacian(matrix: Floats, groups: Ints | None) -> Preconditioner:
         members = sparse.csr_array((np.ones(len(groups)), (groups, np.arange(len(groups)))))
         matrix = np.ascontiguousarray(members @ (members @ matrix).T)
     n = len(matrix)
-    # Springs that are 0 or nearly so would let a loose piece take the whole step.
+    # A faint spring between all pairs, or a barely attached piece would get an enormous step.
     matrix += 1e-9 * np.median(matrix.mean(axis=1)) / n + _SLACK if has_gaps else _SLACK
     pivots = np.ones(n)
     for first in range(0, n - 1, _PANEL):

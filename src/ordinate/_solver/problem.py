@@ -15,6 +15,7 @@ from ordinate._losses import Loss
 from ordinate._solver import preconditioner
 from ordinate._solver.descent import Objective, Preconditioner
 from ordinate._solver.pair_set import PairSet
+from ordinate._solver.pair_sum import Summand
 from ordinate._solver.parametrisation import Parametrisation
 from ordinate._solver.small import MOST_OBJECTS, SmallStress
 from ordinate._transformations.disparities import Level
@@ -30,7 +31,8 @@ _SINGLE_FROM = 400  # With fewer objects, a pass costs too little for its precis
 class Evaluation:
     """A problem at some coordinates, with its `level` fitted to them.
 
-    `virial` is Σ x · ∂loss/∂x, the loss's derivative by the logarithm of the map's scale.
+    `virial` is Σ x · ∂loss/∂x, the loss's derivative by the logarithm of the map's scale. It tells
+    what the loss would be at the best scale, without another pass over the pairs.
     """
 
     points: Floats
@@ -121,14 +123,13 @@ class Problem:
         else:
             targets = self.single_targets if single else self.targets
         if self._is_small_and_ordinal:
-            pooling = level.lent(targets) if isinstance(level, OrdinalLevel) else None
+            pooling = level.for_compiled_fit(targets) if isinstance(level, OrdinalLevel) else None
             if pooling is not None or level is None:
                 small = SmallStress.of(targets, smoothing, pooling, self.sum_of_squares)
                 return cast(Objective, small)
         weights = self.single_weights if single else self.weights
-        summed = self.pairs.summed(
-            self.loss, targets, weights, axes, p=p, dtype=dtype, smoothing=smoothing, n_jobs=n_jobs
-        )
+        summand = Summand(self.loss, targets, weights, p, dtype, smoothing)
+        summed = self.pairs.summed(summand, axes, n_jobs)
         if level is None:
             return summed
 
@@ -140,7 +141,7 @@ class Problem:
         return refitted
 
     def by_parameters(self, objective: Objective) -> Objective:
-        """An objective of the coordinates as one of the free parameters."""
+        """Turn a function of the coordinates into one of the parameters that the solver varies."""
         if type(self.parametrisation) is Parametrisation:
             return objective
 
@@ -155,11 +156,12 @@ class Problem:
         return evaluation(self.objective(len(points), level=level, n_jobs=n_jobs), points, level)
 
     def preconditioner(self, parameters: Floats) -> tuple[Preconditioner, float]:
-        """The preconditioner at these parameters, and the ratio of most to typical stiffness."""
+        """The preconditioner at these parameters, and the largest stiffness over a typical one."""
         by_group, contrast = self._by_group(self.parametrisation.points(parameters))
         return self.parametrisation.preconditioner(parameters, by_group), contrast
 
     def _by_group(self, points: Floats) -> tuple[Preconditioner, float]:
+        """The whole Laplacian where it is cheap or stiffness is uneven, and else its diagonal."""
         groups = self.parametrisation.groups
         if self.is_uniform:
             return preconditioner.uniform(self.n, groups), 1.0

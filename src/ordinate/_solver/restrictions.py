@@ -40,7 +40,8 @@ class Projected(Restriction):
         return self.along(parameters, self.within.gradient(parameters, by_point))
 
     def preconditioner(self, parameters: Floats, by_group: Preconditioner) -> Preconditioner:
-        # The parameters move on, so the step is not projected. `nearest` drops its idle part.
+        # What is allowed changes as the parameters move, so a projection made here would go stale.
+        # None is needed: `nearest` undoes the part of a step that is not allowed.
         return lambda gradient: by_group(centred(gradient))
 
 
@@ -62,7 +63,7 @@ class Sphere(Projected):
         centre, gap = best_sphere(points)
         points = points - centre if gap < 1e-6 else points
         points = np.where(points.any(axis=0), points, 1e-3 * np.abs(points).max())
-        # A second round parts those that lay on one ray.
+        # Objects in one direction from the centre meet on the sphere. A second round parts them.
         for _ in range(2):
             points = self.points(parameters := self.within.start(points))
         return self.nearest(parameters)
@@ -90,8 +91,8 @@ def _lengths(positions: Floats) -> Floats:
 class Pinned(Projected):
     """The positions that are `held` keep the centred `shape`, as one body that does not turn.
 
-    Shifting the body is shifting all others, and sizing it is choosing the unit of the map. It
-    keeps its size if it is `rigid`.
+    The body may shift and, unless it is `rigid`, grow or shrink. That restricts the map just as
+    fixed coordinates do, because the finished map is shifted and scaled back onto them.
     """
 
     held: Bools
@@ -112,7 +113,8 @@ class Pinned(Projected):
         positions = self.within.start(points)
         if self.shape.any():
             left, _, right = np.linalg.svd(self.shape @ positions[:, self.held].T)
-            # Too few fixed objects leave a choice of turns, and a map that obeys needs none.
+            # Turn the start onto the fixed objects, unless it is there already: with few of them
+            # several turns fit equally well, and a finished map must stay as it is.
             if not np.allclose(self.nearest(positions), positions, 1e-9, 1e-12):
                 positions = np.einsum("ab,bn->an", left @ right, positions)
         return self.nearest(positions)
@@ -148,7 +150,7 @@ class Linear(Restriction):
 
     def start(self, points: Floats) -> Floats:
         parameters = self.gradient(points, points)
-        # The start may have nothing in common with the variables, and no force parts a flat map.
+        # If the variables explain none of an axis, it would start flat and stay so.
         least = 1e-3 * np.linalg.norm(points)
         left, sizes, right = np.linalg.svd(parameters, full_matrices=False)
         return (left * np.maximum(sizes, least)) @ right

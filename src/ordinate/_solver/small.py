@@ -1,7 +1,8 @@
 """Ordinal fits of few objects, whose steps are so cheap that Python would take most of the time.
 
 The descent is the usual one, compiled around plain stress and the pooling of the ordinal level.
-No part of it may be a `fast_kernel`, or its result would depend on whether the loop ran compiled.
+No part may be a `fast_kernel`: its sums could be reordered when it is inlined, and the map would
+then depend on whether the loop ran compiled.
 """
 
 from typing import Any, NamedTuple
@@ -57,17 +58,8 @@ def _evaluate(own: SmallStress, points: Floats) -> tuple[float, Floats]:
     if len(own.order):
         for at in range(len(targets)):
             targets[at] = distances[at]
-        pool(
-            targets,
-            own.order,
-            own.starts,
-            None,
-            own.has_ties,
-            own.primary,
-            own.ends,
-            own.n_blocks,
-            own.sum_of_squares,
-        )
+        order, starts, ends, size = own.order, own.starts, own.ends, own.sum_of_squares
+        pool(targets, order, starts, None, own.has_ties, own.primary, ends, own.n_blocks, size)
     return _stress(points, distances, targets, own.smoothing)
 
 
@@ -75,7 +67,7 @@ def _evaluate(own: SmallStress, points: Floats) -> tuple[float, Floats]:
 def _stress(
     points: Floats, pulls: Floats, targets: Floats, smoothing: float
 ) -> tuple[float, Floats]:
-    """`pulls` come as the distances, and are overwritten."""
+    """Stress and its gradient. `pulls` holds the distances at first, and is reused for forces."""
     residuals, n = np.empty(len(pulls)), points.shape[1]
     for at in range(len(pulls)):
         distance = np.sqrt(pulls[at] ** 2 + (smoothing + 1e-100))

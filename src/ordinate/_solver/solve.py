@@ -9,24 +9,25 @@ from ordinate._core.arrays import Floats
 from ordinate._solver.descent import Descent, Objective, Stop, descend, evaluate
 from ordinate._solver.problem import Evaluation, Problem, evaluation
 
-_MOST_SINGLE_CONTRAST = 1e4
-_FIRST_ROUND = 20
-_MOST_SMOOTHING = 1 / 3  # Of the root mean square target.
-_UNTANGLED = 1e-4
-_TETHER = 0.03
+_MOST_SINGLE_CONTRAST = 1e4  # Beside a pair this much stiffer, single precision loses the others.
+_FIRST_ROUND = 20  # The steps until the preconditioner is first renewed.
+_MOST_SMOOTHING = 1 / 3  # As a fraction of the root mean square target.
+_UNTANGLED = 1e-4  # The tolerance of the smoothed descent.
+_TETHER = 0.03  # The stiffness of an object's tether, as a fraction of that of its pairs.
 _MOST_TO_TRY_BOTH = 300  # With more objects, an unsmoothed random start ends in a tangle.
 
 
 class Start(NamedTuple):
-    """Coordinates of shape (axes, n). If `rough`, the solver need not stay near them.
+    """Coordinates of shape (axes, n). If `rough`, the solver may smooth the loss at first.
 
-    Smoothing leads most starts to one map, so one that is `random` is also tried without it.
+    Smoothing leads most starts to the same map. A `random` start is there to find other maps, so
+    it is also tried unsmoothed.
     """
 
     points: Floats
     rough: bool = False
     random: bool = False
-    n_iter: int = 0  # Those that led here.
+    n_iter: int = 0  # The steps that were spent on finding this start.
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Solution(Evaluation):
 def solve(
     problem: Problem, start: Start, *, max_iter: int, tol: float, n_jobs: int | None
 ) -> Solution:
-    """Descend from `start`, in single precision for as long as that serves."""
+    """Descend from `start`: in single precision first, and in double if round-off stops that."""
     if start.random and problem.n <= _MOST_TO_TRY_BOTH and _gains_by_smoothing(problem):
         both = (Start(start.points, rough) for rough in (True, False))
         ends = (solve(problem, each, max_iter=max_iter, tol=tol, n_jobs=n_jobs) for each in both)
@@ -70,7 +71,8 @@ def solve(
     parameters = shape.oriented(result.state.points, may_turn=problem.minkowski_p is None)
     final = evaluation(exact, shape.points(parameters))  # Also leaves `level` at these points.
     if traits.has_best_scale and abs(final.virial) > 0.5 * abs(final.loss) > 1e-12:
-        parameters = _at_best_scale(problem, exact, parameters, 1e-3)  # The descent was cut short.
+        # At a minimum the virial is 0. So the descent was cut short, and resizing still helps.
+        parameters = _at_best_scale(problem, exact, parameters, 1e-3)
         final = evaluation(exact, shape.points(parameters))
     return Solution(final.points, final.loss, final.virial, level, parameters, *result[1:])
 
@@ -115,7 +117,8 @@ def _descend_in_rounds(
         objective = _tethered(problem, objective, problem.parametrisation.points(parameters))
     objective = problem.by_parameters(objective)
     length = max_iter if problem.loss.traits.has_fixed_stiffness else _FIRST_ROUND
-    # A free level can creep towards a stress of 0 for ever, by a steady fraction of what is left.
+    # With a fitted level, stress can shrink towards 0 by the same fraction at every step. A
+    # tolerance that is relative to the stress alone would then never be met.
     floor = 0.0 if problem.level is None else 1e-4 * problem.sum_of_squares
     state = evaluate(objective, parameters)
     while True:

@@ -49,8 +49,8 @@ def estimate_negative(values: Floats, n_jobs: int | None) -> tuple[float, float]
         floor = max(floor, _noise(values.dtype) * float(np.linalg.norm(block)))
     nodes, vectors = np.linalg.eigh(basis[1:] @ images.T)
     weights = np.mean(np.square(probes @ basis[1:].T @ vectors), axis=0)
-    # A node that has converged is one eigenvalue, and needs no estimate of its weight. But the
-    # probes find no more copies of a repeated eigenvalue than there are of them.
+    # A node that has converged is an eigenvalue, so its weight is exactly 1. That fails for one
+    # that was found as often as there are probes: it may be repeated more often still.
     misses = np.linalg.norm(vectors.T @ images - nodes[:, None] * (vectors.T @ basis[1:]), axis=1)
     copies = np.isclose(nodes[:, None], nodes, rtol=_CONVERGED, atol=0).sum(axis=1)
     weights[(misses < _CONVERGED * np.abs(nodes)) & (copies < _PROBES)] = 1

@@ -3,7 +3,6 @@
 The solver gets a copy of the map for each subject, one after the other, and the pairs within each.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise, starmap
 
@@ -13,14 +12,13 @@ from ordinate._core.arrays import Floats, Ints
 from ordinate._solver.descent import Preconditioner
 from ordinate._solver.orientation import centred, on_principal_axes, with_fixed_signs
 from ordinate._solver.parametrisation import Parametrisation, separated
-from ordinate._transformations.disparities import Curve, Level
 
 
 @dataclass(frozen=True, eq=False)
 class Stretched(Parametrisation):
     """The parameters are the common map, and then a column of weights for each subject.
 
-    Without `axis_weights` a subject still has a size of its own, which its stress ignores.
+    Without `axis_weights` a subject has one weight for all axes, which only sets its scale.
     `loads` is subjects × n: the total weight of each object's pairs.
     """
 
@@ -48,7 +46,7 @@ class Stretched(Parametrisation):
         return np.hstack([common, self._tied(weights)])
 
     def preconditioner(self, parameters: Floats, by_group: Preconditioner) -> Preconditioner:
-        """Divide by the Hessian's diagonal, as it is if all pairs pull along an axis."""
+        """Divide by the Hessian's diagonal, estimated as if every pair lay along each axis."""
         common, weights = self.split(parameters)
         by_object = np.einsum("ak,kn->an", weights**2, self.loads)
         by_subject = self._tied(np.einsum("an,kn->ak", common**2, self.loads))
@@ -60,7 +58,7 @@ class Stretched(Parametrisation):
         return np.hstack([common * factor, weights])
 
     def oriented(self, parameters: Floats, may_turn: bool) -> Floats:
-        """Each axis's weights have a mean square of 1. The widest axis comes first."""
+        """Rescale each axis so that its weights have a mean square of 1. The widest comes first."""
         common, weights = self.split(parameters)
         sizes = np.maximum(np.sqrt(np.square(weights).mean(axis=1, keepdims=True)), 1e-150)
         common, weights = centred(common) * sizes, np.abs(weights) / sizes
@@ -71,37 +69,6 @@ class Stretched(Parametrisation):
 
     def _tied(self, weights: Floats) -> Floats:
         return weights if self.axis_weights else weights.mean(axis=0) * np.ones((len(weights), 1))
-
-
-class BySubject(Level):
-    """A level of its own for each run of pairs between the `bounds`."""
-
-    def __init__(
-        self,
-        values: Floats,
-        weights: Floats | None,
-        bounds: Ints,
-        make: Callable[[Floats, Floats | None], Level],
-    ) -> None:
-        super().__init__(values, weights)
-        self._runs = list(starmap(slice, pairwise(bounds.tolist())))
-        self._tops = [float(values[run].max()) for run in self._runs]
-        self._levels = []
-        for run, top in zip(self._runs, self._tops, strict=True):
-            self._levels.append(make(values[run] / top, None if weights is None else weights[run]))
-            self._levels[-1].sum_of_squares *= top**2
-
-    def fit(self, distances: Floats, disparities: Floats) -> None:
-        disparities[:] = distances
-        self.fit_in_place(disparities)
-
-    def fit_in_place(self, values: Floats) -> None:
-        for run, level in zip(self._runs, self._levels, strict=True):
-            level.fit_in_place(values[run])
-
-    def curves(self) -> list[Curve]:
-        found = (level.curve() for level in self._levels)
-        return [Curve(each.x * top, each.y) for each, top in zip(found, self._tops, strict=True)]
 
 
 def subjects_axes(points: Floats, i: Ints, j: Ints, targets: Floats, bounds: Ints) -> Floats:

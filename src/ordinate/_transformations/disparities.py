@@ -1,8 +1,9 @@
 """Levels of measurement: the transformation f of the dissimilarities that best fits a map.
 
-The disparities f(δ) that a level allows form a convex cone. A level projects the map's distances
-on its cone. Descent then needs no alternation: the gradient of stress at the best disparities is
-the gradient of the stress that is left once they are refitted.
+The disparities f(δ) that a level allows form a convex cone: sums and positive multiples of them are
+allowed too. Fitting a level projects the map's distances on that cone. The solver does so within
+each evaluation, and need not alternate between map and level: at the best disparities, refitting
+them adds nothing to the gradient.
 """
 
 from abc import ABC, abstractmethod
@@ -15,14 +16,14 @@ from ordinate._core.arrays import Floats
 from ordinate._core.encoding import saved
 from ordinate._kernels.sums import weighted_squares
 
-# Takes values in [0, 1] to the cone's generators there, one to a row.
+# Evaluates, at values in [0, 1], the functions of which f is a sum. Each gives one row.
 Basis = Callable[[Floats], Floats]
 
 
 @saved("curve")
 @dataclass(frozen=True)
 class Curve:
-    """A fitted transformation as a table. Beyond the table it runs parallel to its chord."""
+    """A fitted transformation as a table. Beyond its ends it goes on at its mean slope."""
 
     x: Floats
     y: Floats
@@ -33,24 +34,33 @@ class Curve:
         beyond = values - np.clip(values, x[0], x[-1])
         return np.maximum(np.interp(values, x, y) + slope * beyond, 0)
 
+    def widened(self, factor: float) -> "Curve":
+        """The same curve for dissimilarities that are `factor` times as large."""
+        return Curve(self.x * factor, self.y)
+
 
 class Level(ABC):
-    """Fits disparities to condensed distances, with Σ w δ̂² held at its value for δ itself."""
+    """Fits disparities to distances, holding Σ w δ̂² at Σ w δ² so they cannot shrink."""
 
     def __init__(self, values: Floats, weights: Floats | None) -> None:
         self.sum_of_squares = weighted_squares(values, weights)
 
     @abstractmethod
-    def fit(self, distances: Floats, disparities: Floats) -> None:
-        """Write the best disparities into the second array. Pairs of weight 0 get any number."""
-
     def fit_in_place(self, values: Floats) -> float | None:
-        """Replace distances, of either precision, by their disparities.
+        """Replace distances, of either precision, by disparities. Pairs of weight 0 get any number.
 
         A level with a loss of its own returns that, and sets targets that give its gradient.
         """
-        self.fit(values.astype(np.float64), values)
-        return None
+
+    def disparities(self, distances: Floats) -> Floats:
+        self.fit_in_place(values := distances.astype(np.float64))
+        return values
+
+    def curve_for(self, distances: Floats, sum_of_squares: float) -> Curve:
+        """The transformation that best fits these distances, scaled to this Σ w δ̂²."""
+        self.sum_of_squares = sum_of_squares
+        self.disparities(distances)
+        return self.curve()
 
     def curve(self) -> Curve:
         """The transformation of the latest fit, if all pairs share one."""
@@ -76,14 +86,14 @@ class LinearLevel(Level):
         self._whiten = self._root / variances[kept, None]
         self._coefficients = np.zeros(len(axes))
 
-    def fit(self, distances: Floats, disparities: Floats) -> None:
+    def fit_in_place(self, values: Floats) -> None:
         from scipy.optimize import nnls
 
-        moments = np.einsum("bp,p->b", self._weighted, distances)
+        moments = np.einsum("bp,p->b", self._weighted, values.astype(np.float64, copy=False))
         best = nnls(self._root, self._whiten @ moments)[0]
         norm = max(float(np.linalg.norm(self._root @ best)), 1e-300)
         self._coefficients = best * np.sqrt(self.sum_of_squares) / norm
-        disparities[:] = np.einsum("b,bp->p", self._coefficients, self._generators)
+        values[:] = np.einsum("b,bp->p", self._coefficients, self._generators)
 
     def curve(self) -> Curve:
         low, least, high = self._range

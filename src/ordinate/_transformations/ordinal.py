@@ -12,7 +12,7 @@ from ordinate._transformations.disparities import Curve, Level
 from ordinate._transformations.pooling import Pooling
 from ordinate._transformations.thresholds import Thresholds
 
-_HEAVY_TIES = 16  # Pairs for each distinct dissimilarity, from which sorting them is too slow.
+_HEAVY_TIES = 16  # With this many pairs for each distinct value, sorting the ties is too slow.
 
 
 class OrdinalLevel(Level):
@@ -31,16 +31,12 @@ class OrdinalLevel(Level):
         else:
             self._regression = Pooling(order, self._starts, weights, primary)
 
-    def fit(self, distances: Floats, disparities: Floats) -> None:
-        disparities[:] = distances
-        self.fit_in_place(disparities)
-
     def fit_in_place(self, values: Floats) -> None:
         self._regression(values, self.sum_of_squares)
         self._latest = values
 
-    def lent(self, targets: Floats) -> Pooling | None:
-        """The pooling, if compiled code can call it. That code then keeps the fit in `targets`."""
+    def for_compiled_fit(self, targets: Floats) -> Pooling | None:
+        """The regression, if a kernel can run it. `curve` then reads its result from `targets`."""
         if not (isinstance(self._regression, Pooling) and self._regression.is_compiled):
             return None
         self._latest = targets

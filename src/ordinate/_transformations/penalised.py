@@ -1,5 +1,6 @@
-"""The loss of unfolding at a free level: stress, with a penalty on disparities that hardly vary.
+"""The loss of an unfolding whose level is fitted: stress, with a penalty on equal disparities.
 
+Stress alone would be 0 for a useless map, in which each person is equally far from all items.
 After Busing, Groenen and Heiser (2005), Avoiding degeneracy in multidimensional unfolding by
 penalizing on the coefficient of variation. Each part of the table, a row or all of it, has the
 distances d and their projection p on the level's cone. With s = ‖d − p‖² / ‖d‖², and v the square
@@ -8,10 +9,11 @@ of p's coefficient of variation, the loss is
     mean(s) × mean(1 + ω (0.1 / v)²)
 
 It is 0 for a perfect fit, and grows without bound as a person gets equally far from all items.
-Unlike theirs, this penalty fades once v is ample, so flinging an item away gains nothing.
+Unlike theirs, this penalty fades once v is well above 0.1, so nothing is gained by putting one item
+far away to raise v.
 
-An ordinal fit can also lose stress by tying most items. So its s is partly that of a line through
-the ranks, which is the same as mixing the two projections, unless the order can be met exactly.
+An ordinal fit can also lower its stress by giving most items one disparity. So it is "steadied":
+half of its s is that of a straight line through the ranks, unless the order can be met exactly.
 """
 
 from collections.abc import Callable
@@ -31,8 +33,8 @@ _SHARE_OF_LINE = 0.5
 Projection = Callable[[Floats], Floats]
 
 
-class Parts(NamedTuple):
-    """For each part, its s and v, and the sums that their gradients need."""
+class PartFits(NamedTuple):
+    """For each part of the table: s, v, Σ d², Σ d and the number of its pairs."""
 
     stresses: Floats
     variations: Floats
@@ -41,7 +43,7 @@ class Parts(NamedTuple):
     sizes: Ints
 
     @classmethod
-    def of(cls, distances: Floats, projected: Floats, starts: Ints) -> "Parts":
+    def of(cls, distances: Floats, projected: Floats, starts: Ints) -> "PartFits":
         residuals, squares, totals = _sums(distances, projected, starts)
         sizes = np.diff(starts)
         variation = np.maximum(sizes * (squares - residuals) / totals**2 - 1, 0)
@@ -64,28 +66,25 @@ class Parts(NamedTuple):
 
 
 class Penalised(Level):
-    """Its targets are not disparities, but give plain stress the gradient of the loss above."""
+    """Lets the solver descend the loss above: it sets targets at which stress has that gradient."""
 
     def __init__(
         self, values: Floats, weights: None, starts: Ints, project: Projection, penalty: float
     ) -> None:
         super().__init__(values, weights)
         self._starts, self._project, self._penalty = starts, project, penalty
-        self.pull = 0.0  # The weight of a part's flatness beside its s, in the latest fit.
-
-    def fit(self, distances: Floats, disparities: Floats) -> None:
-        disparities[:] = self._project(distances)
+        self.pull = 0.0  # At the latest fit, the gradient is that of s + pull × flatness, scaled.
 
     def fit_in_place(self, values: Floats) -> float:
         distances = values.astype(np.float64)
         projected = self._project(distances)
-        parts = Parts.of(distances, projected, self._starts)
+        parts = PartFits.of(distances, projected, self._starts)
         stress, factor = parts.stresses.mean(), 1 + self._penalty * parts.flatness.mean()
         scale = self.sum_of_squares * factor
         self.pull = float(self._penalty * stress / factor)
         slopes = parts.slopes(distances, projected, self.pull)
         values[:] = distances - slopes * (scale / len(parts.sizes) / 2)
-        # Where all distances are equal, s is 0 and no factor would help.
+        # If all distances are equal, s is 0 and so is the product. That map is charged apart.
         is_trivial = self._penalty and np.median(parts.variations) < 10 * _LEAST_VARIATION
         return float(scale * (stress + is_trivial))
 
@@ -118,11 +117,10 @@ def spans_within(values: Floats, starts: Ints) -> Floats:
 
 
 def overall(level: Level) -> Projection:
-    """The projection on the cone of a level, which would scale it to a fixed length."""
+    """One projection for the whole table. It undoes the level's scaling to a fixed Σ δ̂²."""
 
     def project(distances: Floats) -> Floats:
-        direction = np.empty(len(distances))
-        level.fit(distances, direction)
+        direction = level.disparities(distances)
         return direction * (inner(direction, distances) / inner(direction, direction))
 
     return project

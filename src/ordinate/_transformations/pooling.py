@@ -1,4 +1,7 @@
-"""Isotonic regression by pooling adjacent violators, from the blocks of the fit before."""
+"""Isotonic regression by pooling adjacent violators into blocks that share their mean.
+
+The map moves little between two fits, so each begins from the blocks of the one before.
+"""
 
 import math
 from typing import Any
@@ -14,17 +17,14 @@ _FIRST_BLOCKS = 2048
 
 
 class Pooling:
-    """`order` ranks the pairs, and `starts` marks in it the first of each run of ties.
-
-    Late in a descent, the blocks and the order within ties are nearly those of the last fit.
-    """
+    """`order` ranks the pairs, and `starts` marks in it the first of each run of ties."""
 
     def __init__(self, order: Ints, starts: Any, weights: Floats | None, primary: bool) -> None:
         n_tied = len(order) - np.count_nonzero(starts)
         has_ties = bool(n_tied)
         self._weights, self._long_ties = weights, []
         if primary and n_tied >= _LONG_TIE:
-            # Each run of ties but its first pair is a stretch of False.
+            # `starts` turns False after the first pair of a run of ties, and True at its end.
             runs = np.flatnonzero(np.diff(starts, append=True)).reshape(-1, 2) + np.array([0, 1])
             long = runs[runs[:, 1] - runs[:, 0] > _LONG_TIE]
             self._long_ties = [order[first:stop] for first, stop in long.tolist()]
@@ -36,7 +36,7 @@ class Pooling:
 
     @property
     def is_compiled(self) -> bool:
-        """Whether a call of `pool` with the `terms` is all that there is to do."""
+        """Whether the kernel `pool` does the whole fit, with no sorting by NumPy before it."""
         return not self._long_ties
 
     def __call__(self, values: Floats, sum_of_squares: float) -> None:
@@ -61,14 +61,14 @@ def pool(
 ) -> None:
     """Update the `ends` of the blocks in `order`, and their number in `n_blocks[0]`.
 
-    A block can split only after a part whose mean is below its own. That rules out most places
-    before the pooling, whose branches are hard to predict.
+    An old block can split only where its values so far have a mean below that of the whole. All
+    other values are merely summed, which is much quicker than pooling them one by one.
     """
     size, guess = len(order), ends[: n_blocks[0]].copy()
     ranked, sums, masses = np.empty(size), np.empty(size), np.empty(size)
     count = first = 0
     for stop in guess:
-        if stop <= first:  # Before the scan, or a long run of ties would be scanned many times.
+        if stop <= first:  # The block before was extended over this one, to the end of a tie.
             continue
         while stop < size and not starts[stop]:
             stop += 1

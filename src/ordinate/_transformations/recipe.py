@@ -47,14 +47,14 @@ class Recipe:
         return powers if self.curve is None else self.curve(powers)
 
     def weights(self, values: Floats) -> Floats | None:
-        """None if all are 1. They are 1 in the geometric middle of the range of δ."""
+        """None if all are 1. A common factor keeps them from overflowing."""
         if self.weight_power == 0:
             return None
         span = abs(self.weight_power * np.log(self.least)) / 2
         weights = np.empty(values.shape, values.dtype if span < 30 else np.float64)
         for run in row_chunks(len(values), values[0].size):
             logs = np.log(np.maximum(values[run], self.least, dtype=np.float64))
-            # Positive powers are 1 at the top, where their weight lies.
+            # The weight is 1 at δ = 1 for a positive power, and at √least for a negative one.
             logs = self.weight_power * (logs - (self.weight_power < 0) * np.log(self.least) / 2)
             weights[run] = np.exp(np.clip(logs, -_MOST_LOG_WEIGHT, _MOST_LOG_WEIGHT))
         return weights
@@ -70,6 +70,7 @@ class Recipe:
         return self.targets(values), masses if weights is None else weights * masses
 
     def ideal_distances(self, values: Floats) -> Floats:
+        """The distances that would cost nothing."""
         if self.curve is not None:
             return self.targets(values)
         return values if self.ideal_power == 1 else values**self.ideal_power
@@ -84,13 +85,14 @@ class Recipe:
 class LocalRecipe:
     """Springs to neighbours and a constant `push` from all others.
 
-    Anchor i's neighbourhood has the `reach[i]`. A new object's holds its `n_neighbors` nearest.
+    A new object's neighbours are its `n_neighbors` nearest, and each anchor i within `reach[i]`.
+    If the anchors are landmarks, it takes only its `sampled_neighbors` nearest.
     """
 
     push: float
     reach: Floats
     n_neighbors: int
-    sampled_neighbors: int | None = None  # How many stand for them, if the anchors are a sample.
+    sampled_neighbors: int | None = None
 
     @property
     def loss(self) -> Loss:
@@ -112,6 +114,7 @@ class LocalRecipe:
         own = nearest_reach(known, self.sampled_neighbors or self.n_neighbors)
         near = (known <= np.maximum(own, self.reach)) & (masses > 0)
         if self.sampled_neighbors is not None:
+            # Together, the near landmarks may pull no harder than `n_neighbors` objects would.
             pull = np.sum(near * masses, axis=1, keepdims=True)
             masses = np.where(near, masses * np.minimum(1, self.n_neighbors / pull), masses)
         return np.where(near, values, -self.push), masses

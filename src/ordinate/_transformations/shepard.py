@@ -30,7 +30,7 @@ class Shepard(NamedTuple):
 def kept_shepard(estimator: object) -> Shepard | None:
     """The diagram of the pairs that a fitted estimator kept. None if it is not one of ours.
 
-    The estimators lie in a higher layer than the indices that ask, so they register here.
+    The indices need this but may not import the estimators, so the estimators register here.
     """
     return None
 

@@ -13,15 +13,15 @@ from ordinate._core.triangle import row_chunks
 from ordinate._pairs.reference import Reference
 from ordinate._placement.fingerprints import Fingerprints
 from ordinate._placement.landmark_selection import select
+from ordinate._placement.landmarks import Landmarks
 from ordinate._placement.network import Network
 from ordinate._placement.network_training import train
 from ordinate._placement.placer import Placer
 from ordinate._placement.quality import Limits
-from ordinate._scaling.landmarks import Landmarks
 
 _FEWEST_TO_LEARN_FROM = 200
 _MOST_HELD_BACK = 400
-_SPREAD = 2.0
+_SPREAD = 2.0  # See `Placer.spreads`.
 
 
 def make_landmarks(
@@ -41,7 +41,7 @@ def make_landmarks(
         return metric.between(items, items[row : row + 1])[:, 0]
 
     rows, masses = select(selection, points, to_all, count, seed)
-    if placer.originals is not None:  # Repeats count once.
+    if placer.originals is not None:  # An object and its repeats have the mass of one.
         masses = np.bincount(_nearest(points, rows)[1], placer.masses).astype(float)
     placer, chosen = placer.take(rows, masses), items[rows]
     if masses.max() > 1 and len(rows) < len(np.unique(points, axis=0)):
@@ -50,7 +50,7 @@ def make_landmarks(
     threads = metric.threads(n_jobs)
     parts = thread_map(lambda run: metric.between(items[run], chosen), chunks, threads)
     values = np.maximum(np.vstack(parts), 0)
-    values[np.isinf(values)] = np.nan  # The fit let these pass only if their weight was 0.
+    values[np.isinf(values)] = np.nan  # These had weight 0 in the fit, so they count as missing.
     limits, network = Limits.of(placer, values, points), None
     if neural and placer.on_sphere:
         raise InputError("The network cannot keep objects on a sphere. Use the method 'optimize'.")

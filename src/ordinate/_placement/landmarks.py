@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import count
 from typing import NamedTuple
 
@@ -14,14 +13,11 @@ from ordinate._core.progress import report
 from ordinate._core.threads import thread_map
 from ordinate._core.triangle import row_chunks
 from ordinate._inputs.objects import Objects
-from ordinate._map.defects import Defect
-from ordinate._map.fitted import check_placed
-from ordinate._map.strays import Strays
 from ordinate._pairs.reference import Reference
 from ordinate._placement.fingerprints import Fingerprints
 from ordinate._placement.network import Network
 from ordinate._placement.placer import Placer
-from ordinate._placement.quality import Limits, misfits
+from ordinate._placement.quality import Limits, check_placed, misfits
 
 _CHUNK_CELLS = 2**17  # A chunk's arrays stay in the processor's cache.
 
@@ -96,7 +92,7 @@ class Landmarks:
             report("Placing", min(total, next(finished) * chunks[0].stop), total)
 
         thread_map(work, chunks, batch.threads(n_jobs))
-        # With too few distinct objects to span the map, any landmark that is known will do.
+        # If there are too few landmarks to fix a position at all, only missing ones are warned of.
         axes = placed.points.shape[1]
         check_placed(placed.points, known + max(0, axes + 1 - len(self.rows)), batch.objects)
         return placed
@@ -111,7 +107,7 @@ class Landmarks:
     ) -> Floats:
         first, last = self.fingerprints.match(values)
         is_usual = farthest <= self.limits.nearest and nearest.min() > self.placer.same
-        if self.network is not None and is_usual and last.max() < 0:  # Fewer calls, for latency.
+        if self.network is not None and is_usual and last.max() < 0:  # The common case, quickly.
             return self.network(values)
         originals = self._originals(new, first, last, reference)
         points, left = self.reference_points[originals], originals < 0
@@ -142,30 +138,3 @@ class Landmarks:
             is_copy = gaps.min(axis=1) <= self.placer.same
             originals[group[is_copy]] = candidates[gaps.argmin(axis=1)[is_copy]]
         return originals
-
-
-@saved("landmark_map")
-@dataclass(frozen=True)
-class LandmarkMap:
-    """`reference` reads new objects. Those of a matrix come with a column for every object.
-
-    `everyone` holds all the training objects, unless they are too large to keep. `strays` were set
-    aside, and `defects` are what the check of all objects found.
-    """
-
-    landmarks: Landmarks
-    reference: Reference
-    everyone: Reference | None = None
-    strays: Strays | None = None
-    defects: tuple[Defect, ...] = ()
-
-    def place(self, batch: Batch, n_jobs: int | None, *, judged: bool = False) -> Placed:
-        placed = self.landmarks.place(batch, n_jobs, judged=judged)
-        if self.strays is not None and batch.reference is not None:
-            self.strays.attract(batch.objects, placed.points)
-        return placed
-
-    @cached_property
-    def to_landmarks(self) -> Reference:
-        """What measures features or strings against the landmarks alone."""
-        return self.reference.take(self.landmarks.rows)
