@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ordinate._map.details import SubjectWeights
 from ordinate._map.mapper import Mapper, parts_of
 from ordinate._metrics.description import described
 from ordinate._models import RankMDS
-from ordinate._models.individual import SubjectWeights
 from ordinate._search.families import is_across
 from ordinate._search.stops import STOPS, history_of, search_of
 

@@ -15,7 +15,6 @@ from ordinate._fitting.descending import DescendingModel
 from ordinate._fitting.unfolding import UnfoldingLoss, read_preferences
 from ordinate._fitting.unfolding_starts import unfolding_start
 from ordinate._losses import Stress
-from ordinate._map.details import Items as Items
 from ordinate._map.layout import Layout
 from ordinate._map.sample import PairSample
 from ordinate._metrics.catalogue import MetricLike
@@ -23,9 +22,7 @@ from ordinate._pairs.pairs import Pairs
 from ordinate._pairs.preferences import TablePairs
 from ordinate._pairs.training import Training
 from ordinate._placement.placer import Placer
-from ordinate._transformations.penalised import (
-    ROW_LEVELS,
-)
+from ordinate._transformations.penalised import ROW_LEVELS
 from ordinate._transformations.recipe import Recipe
 from ordinate._transformations.shepard import Shepard
 

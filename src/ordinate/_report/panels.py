@@ -3,7 +3,7 @@
 import pandas as pd
 
 from ordinate import plot
-from ordinate._models.individual import SubjectWeights
+from ordinate._map.details import SubjectWeights
 from ordinate._report.blocks import Panel, TextTable, picture
 from ordinate._report.evidence import Evidence
 from ordinate.diagnostics import FittedVariables

@@ -12,12 +12,12 @@ from ordinate._core.errors import InputError, collected_warnings
 from ordinate._fitting.model import Model, read_input
 from ordinate._inputs.objects import Objects
 from ordinate._map.defects import Defect
+from ordinate._map.details import Items
 from ordinate._map.fitted import FittedMap
 from ordinate._map.mapper import Mapper, parts_of
 from ordinate._map.restricted import constraints_of
 from ordinate._map.sample import PairSample
 from ordinate._metrics.lookup import among
-from ordinate._models.unfolding import Items
 from ordinate._pairs.pairs import Pairs
 from ordinate._pairs.preferences import joint_ids, table_pairs
 from ordinate._pairs.reference import prepared

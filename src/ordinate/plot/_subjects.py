@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ordinate._core.errors import InputError
+from ordinate._map.details import SubjectWeights
 from ordinate._map.mapper import Mapper
-from ordinate._models.individual import SubjectWeights
 from ordinate.diagnostics._fit import Fit
 from ordinate.diagnostics._tables import chosen_axes
 from ordinate.plot._axes import name_axes, prepared, scatter
