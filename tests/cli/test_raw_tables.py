@@ -14,7 +14,6 @@ from scipy.stats import spearmanr
 
 from ordinate import MDS, InputError, Unfolding, diagnostics, io, load
 
-
 CSV = ["units.csv", "labels.csv", "survey_words.csv", "codes.csv", "prices.csv"]
 
 
@@ -78,7 +77,9 @@ def test_prices_percentages_and_dates_are_quantities(run):
 
 
 def test_a_question_mark_is_a_gap(run):
-    expected = MDS(metric="mixed").fit_transform(pd.read_csv("gaps.data", header=None, na_values="?"))
+    expected = MDS(metric="mixed").fit_transform(
+        pd.read_csv("gaps.data", header=None, na_values="?")
+    )
     np.testing.assert_allclose(pdist(run("fit gaps.data").table), pdist(expected), atol=1e-5)
 
 
@@ -182,7 +183,9 @@ def test_a_test_is_of_the_dissimilarities_of_the_map(run):
 
 def test_a_raw_table_is_scored_by_the_metric_of_its_map(run):
     run("fit survey_words.csv -o map.csv")
-    scores = json.loads(run("score map.csv --data survey_words.csv --structure fidelity --json").out)
+    scores = json.loads(
+        run("score map.csv --data survey_words.csv --structure fidelity --json").out
+    )
     assert scores["fidelity"] > 0.5
 
 
@@ -192,7 +195,7 @@ def test_outputs_say_what_was_done_and_hold_no_cell_that_was_set_aside(run):
     table.assign(target=["hush", "shush"] * 30, phone=range(5550100, 5550160)).to_csv(
         "t.csv", index=False
     )
-    points, _, _ = fitted(run, "t.csv --report r.html --show segment --show income")
+    fitted(run, "t.csv --report r.html --show segment --show income")
     page = Path("r.html").read_text()
     top = re.search(r'<p id="measuring">(.*?)</p>', page)[1].replace("&#39;", "")
     assert "The metric is mixed" in top

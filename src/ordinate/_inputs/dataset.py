@@ -1,11 +1,12 @@
 """What reading a file gives."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
 
 from ordinate._core.errors import InputError
+from ordinate._inputs.objects import as_pandas
 
 PAIRWISE = ("dissimilarity", "similarity")
 
@@ -58,6 +59,30 @@ class Dataset:
     roles: dict[str, str] = field(default_factory=dict, repr=False)
     is_abundance: bool = False
     fault: str | None = None
+
+
+def table_in(X: Any) -> pd.DataFrame | None:
+    """The columns of a frame, or of a file's table."""
+    table = X.table if isinstance(X, Dataset) else as_pandas(X)
+    return table if isinstance(table, pd.DataFrame) else None
+
+
+def column_in(X: Any, name: Any) -> pd.Series | None:
+    """A file's metadata come first, since they have the types that a reader expects."""
+    for table in (X.metadata if isinstance(X, Dataset) else None, table_in(X)):
+        if table is not None and list(table.columns).count(name) == 1:
+            return table[name]
+    return None
+
+
+def without_columns(X: Any, names: list[Any]) -> Any:
+    """`X` is a frame, or a file's table."""
+    if not isinstance(X, Dataset):
+        return as_pandas(X).drop(columns=names)
+    assert X.table is not None
+    data, table = (each.drop(columns=names, errors="ignore") for each in (X.data, X.table))
+    roles = {name: role for name, role in X.roles.items() if name not in names}
+    return replace(X, data=data, table=table, roles=roles)
 
 
 def unpacked(X: Any) -> Any:

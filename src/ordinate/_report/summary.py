@@ -4,6 +4,7 @@ import numpy as np
 
 from ordinate._core.words import percent, plural
 from ordinate._map.mapper import parts_of
+from ordinate._metrics.description import described
 from ordinate._models import ClassicalMDS
 from ordinate._report.evidence import Evidence
 from ordinate._report.reading import is_plain
@@ -18,7 +19,7 @@ def title(fit: Fit) -> str:
 def subtitle(fit: Fit) -> str:
     k = fit.mapper.embedding_.shape[1]
     words = f"{model_name(fit)} in {plural(k, 'dimension')}"
-    metric = getattr(fit.estimator, "metric", None)
+    metric = fit.mapper.metric_ or getattr(fit.estimator, "metric", None)
     if subjects := len(getattr(fit.estimator, "subjects_", ())):
         words += f", from {plural(subjects, 'subject')}"
     elif fit.n_items:
@@ -32,6 +33,14 @@ def subtitle(fit: Fit) -> str:
     if fit.search is not None:
         words += f", chosen from {plural(len(fit.search.trials_), 'trial')}"
     return words + "."
+
+
+def measuring(fit: Fit) -> list[str]:
+    """What was chosen for the data, if anything was."""
+    reference = parts_of(fit.mapper).reference
+    if reference is None or reference.encoder is None:
+        return []
+    return described(reference.encoder, fit.mapper.columns_, quoting=False)
 
 
 def key_figures(fit: Fit, evidence: Evidence) -> list[tuple[str, str]]:

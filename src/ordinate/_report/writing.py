@@ -11,6 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ordinate._core.errors import InputError, listing
 from ordinate._core.files import PathLike, replacing
+from ordinate._inputs.dataset import column_in
 from ordinate._inputs.objects import labels
 from ordinate._report import settings, summary
 from ordinate._report.blocks import as_json
@@ -64,7 +65,7 @@ def write_report(
     metadata : DataFrame or Series, optional
         Columns to colour by, and to fit to the map. Rows are matched by id if both sides have ids.
     color : optional
-        The name of the column of `metadata` to start with.
+        The name of the column of `metadata`, or else of `X`, to start with.
     path_by, units : optional
         Names of such columns too. Each unit's objects are joined in the order of `path_by`.
     title : str, optional
@@ -80,6 +81,8 @@ def write_report(
     if len(names) != len(fitted.embedding_):
         raise InputError(f"There are {len(names):,} ids for {len(fitted.embedding_):,} objects.")
     table = _metadata(metadata, names, renamed=ids is not None)
+    if color is not None and color not in table and (own := column_in(X, color)) is not None:
+        table[color] = aligned(names, own.to_numpy(), "X").iloc[:, 0].array
     if fit.n_items:
         names = names.append(fit.ids[-fit.n_items :])
         table = table.reset_index(drop=True).reindex(range(len(names))).set_axis(names)
@@ -105,6 +108,7 @@ def write_report(
         .render(
             title=title or summary.title(fit),
             subtitle=summary.subtitle(fit),
+            measuring=summary.measuring(fit),
             figures=summary.key_figures(fit, evidence),
             warnings=summary.all_warnings(fit, _sentences(warnings)),
             findings=findings(fit, evidence),

@@ -15,6 +15,7 @@ from ordinate._map.restricted import constraints_of
 from ordinate.diagnostics._tables import categories, measurements
 
 _MOST_CELLS = 500_000
+_RECODED = ("mixed", "tfidf", "levenshtein")  # Their columns may not be known by their values.
 _FEW_OBJECTS = 12  # With fewer, two unrelated columns often rank the objects alike by chance.
 _NAMESAKE = 0.9  # The rank correlation at which a column of the same name is a rounded copy.
 
@@ -34,6 +35,8 @@ def made_from(map: Any, table: pd.DataFrame) -> list[Any]:
         for name, column in table.iloc[rows].items():
             if terms.has(column) or _is_spanned(column, basis):
                 found.add(name)
+    if reference.encoder is not None and reference.encoder.metric in _RECODED:
+        found |= {column.name for column in reference.encoder.features}
     items, columns = reference.objects.items, reference.objects.columns
     names = [] if columns is None else [str(name) for name in columns]
     if reference.metric.kind != "dissimilarity" and items.ndim == 2:

@@ -23,11 +23,13 @@ class ColorColumn:
     colors: Grouping | Gradient
     categories: tuple[Ints, list[Any]] | None = None
     is_error: bool = False
+    is_feature: bool = False  # Whether it shaped the map.
 
     @classmethod
-    def of(cls, column: pd.Series) -> Self:
+    def of(cls, column: pd.Series, is_feature: bool) -> Self:
         colors = coloring(column)
-        return cls(colors, categories(column) if isinstance(colors, Grouping) else None)
+        levels = categories(column) if isinstance(colors, Grouping) else None
+        return cls(colors, levels, is_feature=is_feature)
 
     @classmethod
     def of_errors(cls, name: str, errors: Floats) -> Self:
@@ -37,7 +39,8 @@ class ColorColumn:
     def data(self, rows: Ints) -> dict[str, Any]:
         """Numbers as `values`. Otherwise `codes` of `levels`, each in one of `groups`."""
         colors = self.colors
-        names = {"name": text(colors.title), "label": shortened(colors.title)}
+        names: dict[str, Any] = {"name": text(colors.title), "label": shortened(colors.title)}
+        names["isFeature"] = self.is_feature
         if isinstance(colors, Gradient):
             return names | {
                 "values": rounded(colors.values[rows], 12),

@@ -17,6 +17,7 @@ from ordinate._report.blocks import as_json, picture, rounded, text
 from ordinate._report.evidence import Evidence
 from ordinate._report.explorer.arrows import arrow_data
 from ordinate._report.explorer.columns import LONGEST_VALUE, ColorColumn
+from ordinate.diagnostics._circular import made_from
 from ordinate.diagnostics._fit import Fit
 from ordinate.diagnostics._tables import coordinates
 from ordinate.plot._colors import BLUE, PALE, SCALE
@@ -26,6 +27,7 @@ from ordinate.plot._view import axis_titles
 
 MOST_AXES = 20
 _MOST_BYTES = 12_000_000
+_MOST_COMPARED = 50  # Further columns are known as features by their names alone.
 _ERROR = "Error (1 is average)"
 
 
@@ -50,7 +52,9 @@ def build(
     if k == 1:
         points = np.column_stack([points, frame.iloc[:, 0].rank(method="first")])
         titles.append("Rank")
-    columns = [ColorColumn.of(column) for _, column in metadata.items()]
+    features = made_from(fit.mapper, metadata.iloc[:, :_MOST_COMPARED])
+    features += [name for name in metadata.columns[_MOST_COMPARED:] if _shapes(fit, name)]
+    columns = [ColorColumn.of(column, name in features) for name, column in metadata.items()]
     if evidence.objects is not None:
         errors = np.full(n, np.nan)
         errors[slice(None) if fit.rows is None else fit.rows] = evidence.objects["relative"]
@@ -95,6 +99,13 @@ def build(
     plane = pd.DataFrame(frame.to_numpy()[:, :2], fit.names, titles[: min(k, 2)])
     overview = _overview(plane, None if start is None else metadata.iloc[:, start])
     return Explorer(rows, data, overview, len(rows) < n, remarks)
+
+
+def _shapes(fit: Fit, name: Any) -> bool:
+    reference = parts_of(fit.mapper).reference
+    if reference is not None and reference.encoder is not None:
+        return any(name == column.name for column in reference.encoder.features)
+    return name in getattr(fit.mapper, "feature_names_in_", ())
 
 
 def _whole_paths(paths: Sequence[Path], rows: Ints) -> list[list[list[int]]]:

@@ -12,7 +12,7 @@ from ordinate._core.memory import TooManyObjectsError
 from ordinate._core.triangle import objects_at
 from ordinate._inputs.objects import name_objects
 from ordinate._metrics.catalogue import MetricLike
-from ordinate._metrics.input import take_apart
+from ordinate._metrics.input import Input, take_apart
 from ordinate._metrics.lookup import among
 from ordinate._pairs.training import read_training
 from ordinate.prepare._preparation import Steps
@@ -47,13 +47,18 @@ class Measured:
 def measure(
     X: Any, metric: MetricLike, metric_params: Any, prepare: Steps, n_jobs: int | None
 ) -> Measured:
+    return measure_input(take_apart(X, metric, metric_params, prepare), n_jobs)
+
+
+def check_is_data(X: Any) -> None:
     if hasattr(X, "fit"):
         raise InputError(
             "This test works on the dissimilarities, not on a map. Pass the data that the map was "
             "fitted on, and its metric."
         )
-    is_matrix = hasattr(X, "condensed_form")  # scikit-bio's DistanceMatrix.
-    given = take_apart(X, "precomputed" if is_matrix else metric, metric_params, prepare)
+
+
+def measure_input(given: Input, n_jobs: int | None) -> Measured:
     try:
         _, pairs = read_training(given, None, n_components=1, copies=2, n_jobs=n_jobs)
     except TooManyObjectsError:

@@ -14,9 +14,10 @@ from ordinate._core.arrays import Floats, Ints
 from ordinate._core.checks import Seed, check_number, draw_seed
 from ordinate._core.errors import InputError, collected_warnings, listing, warn
 from ordinate._metrics.catalogue import MetricLike
-from ordinate.diagnostics._designs.measured import Measured, measure
+from ordinate.diagnostics._designs.asked import measured_design
+from ordinate.diagnostics._designs.measured import Measured
 from ordinate.diagnostics._designs.permanova import permanova_table, plan_tests
-from ordinate.diagnostics._designs.terms import Design, Term, read_design
+from ordinate.diagnostics._designs.terms import Design, Term
 from ordinate.diagnostics._shuffles import LEVEL
 from ordinate.prepare._preparation import Steps
 
@@ -28,7 +29,7 @@ def pairwise_permanova(
     X: Any,
     groups: Any,
     *,
-    metric: MetricLike = "braycurtis",
+    metric: MetricLike = "auto",
     metric_params: dict[str, Any] | None = None,
     prepare: Steps = None,
     strata: Any = None,
@@ -51,8 +52,10 @@ def pairwise_permanova(
     """
     check_number("n_permutations", n_permutations, at_least=0, whole=True)
     seed = draw_seed(random_state)
-    measured = measure(X, metric, metric_params, prepare, n_jobs)
-    design = read_design(measured.ids, groups, strata, missing, numbers=False, units=units)
+    measuring = metric, metric_params, prepare
+    measured, design = measured_design(
+        X, groups, measuring, n_jobs, missing, strata=strata, units=units
+    )
     return pairwise_table(measured, design, n_permutations, seed, n_jobs)
 
 

@@ -17,14 +17,15 @@ from ordinate._core.errors import InputError, listing, warn
 from ordinate._core.progress import report
 from ordinate._metrics.catalogue import MetricLike
 from ordinate._solver.spectrum import inner_products
-from ordinate.diagnostics._designs.measured import Measured, measure
+from ordinate.diagnostics._designs.asked import measured_design
+from ordinate.diagnostics._designs.measured import Measured
 from ordinate.diagnostics._designs.spans import columns_of, indicators, new_directions
 from ordinate.diagnostics._designs.sums_of_squares import (
     along_columns,
     total_squares,
     within_groups,
 )
-from ordinate.diagnostics._designs.terms import Design, Term, read_design
+from ordinate.diagnostics._designs.terms import Design, Term
 from ordinate.diagnostics._designs.units import TestByUnits, plan_by_units
 from ordinate.diagnostics._shuffles import p_value, random_orders
 from ordinate.prepare._preparation import Steps
@@ -36,11 +37,11 @@ _ROUND_OFF = 1e-12
 
 def permanova(
     X: Any,
-    groups: Any,
+    groups: Any = None,
     *,
     formula: str | None = None,
     by: str = "terms",
-    metric: MetricLike = "braycurtis",
+    metric: MetricLike = "auto",
     metric_params: dict[str, Any] | None = None,
     prepare: Steps = None,
     strata: Any = None,
@@ -56,9 +57,10 @@ def permanova(
     ----------
     X : array, DataFrame or DistanceMatrix
         What a model's `fit` takes. The test does not use a map.
-    groups : Series, DataFrame, dict or array
+    groups : Series, DataFrame, dict, array, or names of columns of X
         The terms, or the columns that `formula` names. Text, booleans and pandas categories are
         groups, and numbers and dates are quantities. Rows are matched by id if both sides have ids.
+        A column of `X` that is a term, a stratum or a unit is no feature.
     formula : str, optional
         Such as "site * depth", which is both and their interaction "site:depth". It holds names
         and operators, and is never run as code. A name with signs goes in backquotes.
@@ -66,10 +68,11 @@ def permanova(
         Credit each term with what it adds to those before it, or to all others, or test them
         together, which is the test of a dbRDA. "margin" has no row for a part of an interaction.
     metric, metric_params, prepare
-        As for the models, except that the default is Bray-Curtis, as in vegan.
-    strata : Series or array, optional
+        As for the models, except that "auto" is Bray-Curtis after steps for abundances, such as
+        "sqrt".
+    strata : Series, array or name, optional
         Blocks of the design. Objects are permuted only within a block.
-    units : Series or array, optional
+    units : Series, array or name, optional
         The plot or subject of each object, if some were sampled repeatedly. A term that is
         constant in each unit is tested by permuting whole units, and any other by the changes
         within them. Only the p-values depend on this.
@@ -87,9 +90,17 @@ def permanova(
     """
     check_number("n_permutations", n_permutations, at_least=0, whole=True)
     seed = draw_seed(random_state)
-    measured = measure(X, metric, metric_params, prepare, n_jobs)
-    design = read_design(
-        measured.ids, groups, strata, missing, numbers=True, units=units, formula=formula
+    measuring = metric, metric_params, prepare
+    measured, design = measured_design(
+        X,
+        groups,
+        measuring,
+        n_jobs,
+        missing,
+        numbers=True,
+        strata=strata,
+        units=units,
+        formula=formula,
     )
     return permanova_table(measured, plan_tests(design, by), n_permutations, seed, n_jobs)
 

@@ -17,9 +17,10 @@ from ordinate._core.memory import check_memory
 from ordinate._core.triangle import row_start
 from ordinate._metrics.catalogue import MetricLike
 from ordinate._solver.spectrum import inner_products
-from ordinate.diagnostics._designs.measured import Measured, measure
+from ordinate.diagnostics._designs.asked import measured_design
+from ordinate.diagnostics._designs.measured import Measured
 from ordinate.diagnostics._designs.permanova import f_p_value, result_table
-from ordinate.diagnostics._designs.terms import Design, Term, read_design
+from ordinate.diagnostics._designs.terms import Design, Term
 from ordinate.diagnostics._designs.units import plan_by_units
 from ordinate.diagnostics._shuffles import share_between_groups, under_permutation
 from ordinate.prepare._preparation import Steps
@@ -32,7 +33,7 @@ def permdisp(
     X: Any,
     groups: Any,
     *,
-    metric: MetricLike = "braycurtis",
+    metric: MetricLike = "auto",
     metric_params: dict[str, Any] | None = None,
     prepare: Steps = None,
     center: str = "median",
@@ -68,8 +69,10 @@ def permdisp(
     check_number("n_permutations", n_permutations, at_least=0, whole=True)
     check_choice("center", center, _CENTERS)
     seed = draw_seed(random_state)
-    measured = measure(X, metric, metric_params, prepare, n_jobs)
-    design = read_design(measured.ids, groups, strata, missing, numbers=False, units=units)
+    measuring = metric, metric_params, prepare
+    measured, design = measured_design(
+        X, groups, measuring, n_jobs, missing, strata=strata, units=units
+    )
     distances = distances_to_centers(measured, design, center, bias_adjust)
     return permdisp_table(distances, design, n_permutations, seed)
 
@@ -78,7 +81,7 @@ def dispersions(
     X: Any,
     groups: Any,
     *,
-    metric: MetricLike = "braycurtis",
+    metric: MetricLike = "auto",
     metric_params: dict[str, Any] | None = None,
     prepare: Steps = None,
     center: str = "median",
@@ -91,8 +94,8 @@ def dispersions(
     `groups` is one column. The other parameters are those of `permdisp`.
     """
     check_choice("center", center, _CENTERS)
-    measured = measure(X, metric, metric_params, prepare, n_jobs)
-    design = read_design(measured.ids, groups, None, missing, numbers=False)
+    measuring = metric, metric_params, prepare
+    measured, design = measured_design(X, groups, measuring, n_jobs, missing)
     term = design.only_term()
     (distances,) = distances_to_centers(measured, design, center, bias_adjust)
     group = pd.Categorical.from_codes(term.values, term.levels)

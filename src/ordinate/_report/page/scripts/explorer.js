@@ -54,6 +54,7 @@ export function showExplorer(map, onChange) {
     }
     Object.assign(view, { dims, hasNames: names.checked, hasArrows: arrows.checked });
     byId("map").dataset.tool = tool();
+    byId("color-note").hidden = !column?.isFeature;
     byId("arrow-note").textContent = map.arrows && arrows.checked ? arrowNote(map, dims) : "";
     rememberSettings();
     redraw();
