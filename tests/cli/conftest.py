@@ -37,9 +37,9 @@ def run(capsys, monkeypatch, tmp_path):
 
 @pytest.fixture
 def sites(tmp_path):
-    """Positive features, in sites.csv with a text column. Their matrix is in matrix.csv."""
+    """Positive features on one scale, in sites.csv with words. Their matrix is in matrix.csv."""
     ids = pd.Index([f"{i:03}" for i in range(30)], name="id")
-    table = pd.DataFrame(abs(cloud(30)), ids, list("abcd"))
+    table = pd.DataFrame(abs(cloud(30, spreads=(3, 2.5, 1.5, 1.2))), ids, list("abcd"))
     table.assign(soil=["clay", "sand"] * 15).to_csv(tmp_path / "sites.csv")
     pd.DataFrame(matrix(table), ids, ids).to_csv(tmp_path / "matrix.csv")
     return table

@@ -98,9 +98,10 @@ def test_blank_counts_can_be_absences_in_old_and_new_rows(run, sites):
 
 def test_a_column_that_makes_the_map_is_named(run, sites):
     sites.assign(e=sites.b[::-1].to_numpy(), grams=1000 * sites.c).to_csv("units.csv")
-    for flags in "", "--metric braycurtis":
+    for flags in "--metric euclidean", "--metric braycurtis":
         assert "Warning: Column 'grams' holds" in run(f"fit units.csv {flags}").err
-    assert "Warning" not in run("fit units.csv --standardize").err
+    for flags in "", "--standardize":
+        assert "Warning" not in run(f"fit units.csv {flags}").err
 
 
 @pytest.mark.parametrize(
@@ -115,15 +116,17 @@ def test_a_column_that_makes_the_map_is_named(run, sites):
 def test_columns_in_larger_units_are_named_in_tables_of_any_width(run, scales, said):
     values = np.random.default_rng(0).normal(size=(200, len(scales))) * scales
     pd.DataFrame(values).add_prefix("f").to_csv("units.csv", index=False)
-    err = run("fit units.csv").err
+    err = run("fit units.csv --metric euclidean").err
     assert said in err
-    assert ("--standardize" in err) == bool(said)
+    assert ("--metric mixed" in err) == bool(said)
 
 
 def test_an_unnamed_column_does_not_take_the_name_of_another(run, sites):
     table = sites.rename(columns={"a": "V1"}).rename_axis("ID").reset_index()
     table.set_axis([f"row {at}" for at in table.index]).to_csv("export.csv")
-    assert "'V1 (unnamed)', 'V1'" in run("fit export.csv --id ID --color V1 --plot m.png").err
+    said = run("fit export.csv --id ID --color V1 --plot m.png").err
+    assert "'V1 (unnamed)'" in said
+    assert "'V1' (label)" in said
 
 
 def test_columns_of_one_name_are_told_apart(run, sites):

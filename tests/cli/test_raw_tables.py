@@ -122,7 +122,9 @@ def test_new_objects_need_only_the_columns_that_shaped_the_map(run):
     table[:3].to_csv("bare.csv", index=False, header=False)
     table.drop(columns="deck").to_csv("short.csv", index=False)
     np.testing.assert_allclose(run("place m.ordinate one.csv").table, points[:1], atol=1e-5)
-    np.testing.assert_allclose(run("place m.ordinate bare.csv").table, points[:3], atol=1e-5)
+    np.testing.assert_allclose(
+        run("place m.ordinate bare.csv --no-header").table, points[:3], atol=1e-5
+    )
     assert "no column for 1 feature of the map: 'deck'" in run("place m.ordinate short.csv").err
 
 

@@ -44,8 +44,7 @@ def test_a_column_of_a_table(saved):
     assert read(path, kind="strings", set_aside="town").data == dataset.data
     with pytest.raises(InputError, match="--column"):
         read(path, kind="strings")
-    with pytest.raises(InputError, match="--column"):
-        read(saved("id,name\na,Ada\nb,Alan"))
+    assert "--column" in read(saved("id,name\na,Ada\nb,Alan")).fault
     with pytest.raises(InputError, match="Line 3 has no string"):
         read(saved("id,name\na,Ada\nb,\nc,Alan"), column="name")
 

@@ -136,6 +136,8 @@ def _are_strays(cells: Cells, is_odd: Bools) -> bool:
     n_codes = matches(cells.text.filter(is_odd), r"\d").sum()
     if n_codes > 2 and share > 0.03:
         return False
+    if share < 0.5 and matches(cells.text.filter(~is_odd), r"[.,]\d*[1-9]").mean() > 0.2:
+        return True  # Fractions are measured, however few.
     # 1, 2, 3 and "control" are groups, unless the word is rare.
     return bool(share < 0.1 or (share < 0.5 and (~is_odd).sum() > max(8, 2 * is_odd.sum())))
 
