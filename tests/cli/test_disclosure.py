@@ -73,7 +73,8 @@ def test_ignore_drops_a_column_of_either_file(run, people):
 
     line = "people.csv --metadata more.csv --ignore income --ignore z"
     tuned = run(f"tune {line} {REPORT} --range power=1:2 --trials 2 --optimizer random")
-    assert "with 2 features" in tuned.err
+    assert "'y'" in tuned.err
+    assert "'z'" not in tuned.err
     assert columns() == ["email", "site"]
     assert everything().count("income") == 1  # In the command, and not where it would fail.
     assert "'incom' names no column" in run("fit people.csv --metadata more.csv --ignore incom").err

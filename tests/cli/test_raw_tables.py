@@ -1,5 +1,6 @@
 """Raw tables and sentences, with no option to say how they are measured."""
 
+import html
 import json
 import re
 import shutil
@@ -207,3 +208,15 @@ def test_outputs_say_what_was_done_and_hold_no_cell_that_was_set_aside(run):
     assert not re.search(r"\bshush\b|5550100|Zelda", page)
     with zipfile.ZipFile("m.ordinate") as archive:
         assert not re.search(b"shush|5550100", b"".join(map(archive.read, archive.namelist())))
+
+
+@pytest.mark.parametrize("name", ["codes.csv", "sentences.txt"])
+def test_a_raw_map_has_every_diagnostic_and_its_code_repeats_it(run, name):
+    search = "--trials 2 --null 2" if name == "codes.csv" else "--trials 2"
+    points = run(f"tune {name} {search} --report r.html --plot m.svg").table
+    page = html.unescape(Path("r.html").read_text())
+    assert "is left out" not in page
+    assert "auto dissimilarities" not in page
+    code, found = re.search(r">(import ordinate.*?)</", page, re.DOTALL)[1], {}
+    exec(code, found)
+    np.testing.assert_allclose(found["coordinates"], points, atol=1e-5)

@@ -44,13 +44,13 @@ class Encoder:
     def takes_strings(self) -> bool:
         return self.metric in ("levenshtein", "tfidf")
 
-    def __call__(self, X: Any) -> Objects:
-        """New objects, as the metric takes them."""
+    def __call__(self, X: Any, *, is_new: bool = True) -> Objects:
+        """Objects as the metric takes them. Only new ones are warned of for odd cells."""
         X = as_pandas(X)
         if self.takes_strings and not (self.columns and isinstance(X, pd.DataFrame)):
             strings = STRINGS.read(X)
             return self.of_strings(strings.items, strings.ids)
-        return self.of_features(self._features_in(X), is_new=True)
+        return self.of_features(self._features_in(X), is_new=is_new)
 
     def of_strings(self, strings: Any, ids: Any) -> Objects:
         STRINGS.check(objects := Objects(strings, ids))

@@ -78,16 +78,16 @@ class Reference:
             return new
         return _with_table(new, self.preparation.on_new(_table(new, self.metric)))
 
-    def unprepared(self, X: Any) -> Objects:
+    def unprepared(self, X: Any, *, is_new: bool = True) -> Objects:
         if self.encoder is None:
             return self.metric.read(unpacked(X), like=self.objects)
         is_raw = isinstance(X, Dataset) and X.table is not None and self.encoder.columns
-        return self.encoder(X.table if is_raw else unpacked(X))
+        return self.encoder(X.table if is_raw else unpacked(X), is_new=is_new)
 
     def as_input(self, X: Any) -> Input:
         """The training objects again, read as they were in the fit and not judged afresh."""
         is_matrix = self.metric.kind == "dissimilarity"
-        objects = self.metric.read(X) if is_matrix else self.unprepared(X)
+        objects = self.metric.read(X) if is_matrix else self.unprepared(X, is_new=False)
         return Input(X, "", self.metric, objects, self.encoder, self.preparation)
 
     def take(self, rows: Ints) -> "Reference":
