@@ -161,6 +161,7 @@ def experiment(seed, plots=12, effects=(), drift=0.0, gaps=0.0):
     [
         ("dose", "dose", {"effects": ["time"], "gaps": 0.25}),
         ("time", "time", {"drift": 2, "gaps": 0.1}),
+        ("time", "time", {"drift": 2, "plots": 5}),
         ("dose + time + dose:time", "dose:time", {"effects": ["time", "dose"], "drift": 2}),
         ("dose", "dose", {"effects": ["block"], "plots": 18}),
     ],
@@ -207,9 +208,12 @@ def test_few_units_are_pointed_out():
     Y, about = experiment(0, plots=8, effects=["time"])
     table = permanova(Y, about["time"], units=about["plot"], **EUCLIDEAN)
     assert table["permuted"].iloc[0] == "signs of units"
-    with pytest.warns(OrdinateWarning, match="only 7 of the units"):
-        table = permanova(Y[:28], about["time"][:28], units=about["plot"][:28], **EUCLIDEAN)
-    assert table["p_value"].iloc[0] == 0.001
+    for n in 28, 12:
+        table = permanova(Y[:n], about["time"][:n], units=about["plot"][:n], **EUCLIDEAN)
+        assert table["permuted"].iloc[0] == "weights of units"
+        assert table["p_value"].iloc[0] < 0.02
+    with pytest.raises(InputError, match="only one unit"):
+        permanova(Y, np.arange(32) == 1, units=about["plot"], **EUCLIDEAN)
     with pytest.warns(OrdinateWarning, match="however strong"):
         permanova(Y[:24], about["dose"][:24], units=about["plot"][:24], **EUCLIDEAN)
 

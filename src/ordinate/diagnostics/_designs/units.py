@@ -169,18 +169,24 @@ def _within(
 
         return TestByUnits(term.label, "units", own, others, exchanged)
 
-    if (varying := int(term.varies_within(units).sum())) >= _FEWEST_TO_REVERSE:
-        # Time: without an effect, a unit's changes were as likely to go the opposite way. Unlike
-        # a shuffle of its samples, this also holds where each unit drifts in a way of its own.
-        def reversed_(total: int, seed: int) -> Iterator[Floats]:
-            rng = np.random.default_rng(seed)
-            for batch in row_chunks(total, own.size, _CELLS):
-                yield rng.choice([-1, 1], (batch.stop - batch.start, count, 1))[:, units] * own
+    if (varying := int(term.varies_within(units).sum())) < 2:
+        raise InputError(
+            f"{term.label} changes within only one unit, so its effect cannot be told from that "
+            "unit's own drift. If a unit's samples are independent, pass the units as strata."
+        )
 
-        return TestByUnits(term.label, "signs of units", own, others, reversed_)
+    # Time: without an effect, a unit's changes were as likely to go the opposite way. Unlike a
+    # shuffle of its samples, this also holds where each unit drifts in a way of its own. Few units
+    # have too few patterns of signs, so they get normal weights, which is a test by rotation.
+    is_few = varying < _FEWEST_TO_REVERSE
 
-    warn(
-        f"{term.label} changes within only {varying} of the units, so it is tested by shuffling "
-        "each unit's samples. Its p-value is too low if units drift in ways of their own."
+    def weighted(total: int, seed: int) -> Iterator[Floats]:
+        rng = np.random.default_rng(seed)
+        for batch in row_chunks(total, own.size, _CELLS):
+            shape = batch.stop - batch.start, count, 1
+            weights = rng.normal(size=shape) if is_few else rng.choice([-1.0, 1.0], shape)
+            yield weights[:, units] * own
+
+    return TestByUnits(
+        term.label, f"{'weights' if is_few else 'signs'} of units", own, others, weighted
     )
-    return TestByUnits(term.label, "within units", own, others, _shuffling(own, units))
