@@ -176,7 +176,9 @@ def test_too_few_objects_and_missing_features(model):
     table = pd.DataFrame(X, IDS, list("abcd"))
     table.loc["s5", "c"] = np.nan
     with pytest.raises(InputError, match=r"'s5' has a missing value \(NaN\) in column 'c'"):
-        model.fit(table)
+        clone(model).set_params(metric="euclidean").fit(table)
+    assert np.isfinite(model.fit_transform(table)).all()
+    assert model.metric_ == "mixed"
 
 
 @over([name for name in MODELS if name not in ("geodesic", "isomap")])

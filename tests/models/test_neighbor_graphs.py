@@ -120,6 +120,14 @@ def test_pairs_that_are_missing_by_design_are_not_far(design):
     assert model.stress_ == pytest.approx(np.linalg.norm(errors) / np.linalg.norm(D[known]), 1e-3)
 
 
+def test_random_pairs_beside_the_nearest_do_not_push_neighbours_apart():
+    X = make_blobs(200, 10, centers=5, random_state=0)[0]
+    known = kneighbors_graph(X, 10).toarray() + (np.random.default_rng(0).random((200, 200)) < 0.02)
+    listed = sparse.csr_array(squareform(pdist(X)) * (known > 0))
+    points = MDS(metric="precomputed").fit_transform(listed)
+    assert np.corrcoef(pdist(points), pdist(X))[0, 1] > 0.9
+
+
 @pytest.mark.parametrize("n", [500, 1100])
 def test_repeats_in_a_graph(n):
     X, labels = make_blobs(n, 10, centers=4, cluster_std=3, random_state=0)

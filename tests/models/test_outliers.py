@@ -1,5 +1,6 @@
 """A bad cell costs its own row a true position, and costs the other rows nothing."""
 
+import re
 import warnings
 
 import numpy as np
@@ -91,6 +92,32 @@ def test_a_matrix_is_treated_as_its_table(wrap):
     D, model = squareform(pdist(X)), wrap(RankMDS(metric="precomputed"))
     found = check_set_aside(model, D, [11], squareform(pdist(np.delete(X, 11, axis=0))))
     assert_allclose(found.transform(D[10:13]), found.embedding_[10:13], atol=1e-6)
+
+
+@pytest.mark.parametrize("form", [np.asarray, squareform])
+@pytest.mark.parametrize("estimator", [search(), RankMDS()], ids=["search", "rank"])
+def test_a_wild_pair_of_a_matrix_counts_as_missing(estimator, form):
+    estimator, pairs = clone(estimator).set_params(metric="precomputed"), [5, 700]
+    values = pdist(table(60))
+    values[pairs] = np.nan
+    expected = clone(estimator).fit_transform(squareform(values))
+    values[pairs] = 999, 1e9
+    with pytest.warns(OrdinateWarning, match="counts as missing. So do 1 more") as caught:
+        assert_allclose(estimator.fit_transform(form(values)), expected, atol=1e-9)
+    assert (len(caught), values[700]) == (1, 1e9)
+
+
+def test_a_long_tail_of_dissimilarities_is_kept():
+    with warnings.catch_warnings(action="error"):
+        RankMDS(metric="precomputed").fit(np.random.default_rng(0).lognormal(0, 1.5, 1770))
+
+
+def test_the_report_offers_no_refit_that_would_keep_the_outlier(tmp_path):
+    X = table(60, [11])
+    ordinate.write_report(tmp_path / "page.html", fitted(search(), X)[0], X)
+    codes = re.findall(r'"code": ?"(.*?)(?<!\\)"', (tmp_path / "page.html").read_text("utf-8"))
+    assert {"RankMDS" in code for code in codes if code} == {True}
+    assert "" in codes
 
 
 @pytest.mark.parametrize("axes", [1, 3])

@@ -16,6 +16,7 @@ from ordinate._core.arrays import Floats, Ints
 from ordinate._core.triangle import row_chunks
 from ordinate._fitting import starts
 from ordinate._fitting.stress import recipe_problem
+from ordinate._inputs.near_lists import DETOUR
 from ordinate._inputs.objects import Objects
 from ordinate._losses import Stress
 from ordinate._metrics.catalogue import make_metric
@@ -62,9 +63,23 @@ def estimates(pairs: Pairs) -> Estimates:
         # An object that many others list has more pairs than neighbours, so cap their number.
         last = rows.starts[:-1] + np.minimum(counts, max(1, int(np.median(counts)))) - 1
         reach = np.where(counts, rows.values[last], 1)
+        # A list may also hold some far pairs, which say nothing of where a neighbourhood ends.
+        detours = _detours(rows, graph)
+        reach = np.where(reach > DETOUR * detours, detours / 2, reach)
         return Estimates(graph, _vectors(listed, graph), reach, pairs.unit)
 
     return pairs.shared("estimates", compute)
+
+
+def _detours(rows: ListedPairs, graph: Any) -> Floats:
+    """For each object, the shortest way through its nearest to one that it is not paired with."""
+    owners = np.flatnonzero(np.diff(rows.starts))
+    first, detours = rows.starts[owners], np.full(rows.n, np.inf)
+    onward = graph[rows.partners[first]].tocoo()
+    i, j = owners[onward.row], onward.col
+    is_new = (graph[i, j] == 0) & (i != j)
+    np.minimum.at(detours, i[is_new], (rows.values[first[onward.row]] + onward.data - 1)[is_new])
+    return detours
 
 
 def _vectors(pairs: ListedPairs, graph: Any) -> Floats:

@@ -28,7 +28,7 @@ from ordinate._metrics.strings import STRING_METRICS
 from ordinate._pairs.constraints import read_constraints
 from ordinate._pairs.pairs import ZERO, Pairs, Sampling
 from ordinate._pairs.training import Training, read_training
-from ordinate._pairs.wild import find_wild
+from ordinate._pairs.wild import find_wild, without_wild_pairs
 from ordinate._placement.placer import Placer
 from ordinate._transformations.shepard import Shepard
 from ordinate.prepare._preparation import Preparation, Steps
@@ -91,6 +91,7 @@ class Model(Mapper, ABC):
                 self._check_params()
                 if wild := find_wild(X := input_of(self, X), weights):
                     X, weights = wild.rest, wild.weights
+                X = without_wild_pairs(X, weights)
             reference, pairs = read_input(self, X, weights, variables, fixed)
             # Classical scaling saves work where it knows that the distances are Euclidean.
             is_plain = (

@@ -14,7 +14,7 @@ from ordinate._core.triangle import objects_at, side
 
 _MOST_PROBES, _WORK = 2000, 2_000_000
 _LEAST_CORRELATION, _SIGMAS = 0.08, 4.0
-_DETOUR = 1.5  # Squared and cosine distances can be longer than a detour.
+DETOUR = 1.5  # Squared and cosine distances can be longer than a detour.
 _MOST_PASSED_OVER = 0.35
 _ROUND_OFF = 1e-3
 
@@ -74,7 +74,7 @@ def are_nearest(i: Ints, j: Ints, values: Floats, n: int) -> bool:
         orders.append((rankdata(lengths) - 0.5) / len(lengths) - 0.5)
         shared.append(common / common.mean() - 1)
         detour = (lengths[via] + graph.data[at])[~is_listed].min(initial=np.inf)
-        passed_over.append(np.mean(lengths > _DETOUR * detour))
+        passed_over.append(np.mean(lengths > DETOUR * detour))
     if not orders:
         return False
     x, y = np.concatenate(orders), np.concatenate(shared)

@@ -9,7 +9,7 @@ from ordinate._core.arrays import Floats, Ints
 
 FEWEST = 10  # Among fewer objects there is no telling what is usual.
 _FEWEST_VALUES = 4  # The same for the values of one column that differ from its middle.
-_GAP = 3  # Times as far as the next value. A long tail has no such jump.
+GAP = 3  # Times as far as the next value. A long tail has no such jump.
 _FEW = 10
 # Times as far as nine in ten. More than a few objects may be a true cluster, with a shape to show.
 _FAR_FOR_FEW, _FAR_FOR_MANY = 6, 50
@@ -27,7 +27,7 @@ def beyond_gap(reach: Floats, far: float = _FAR_FOR_FEW) -> Ints:
     counts = np.arange(1, max(len(ranked) // 20, min(_FEW, tenth)) + 1)
     least, following = ranked[counts - 1], ranked[counts]
     is_far = least > np.where(counts <= _FEW, far, max(far, _FAR_FOR_MANY)) * ranked[tenth]
-    return np.flatnonzero(reach >= least[is_far & (least > _GAP * following)].min(initial=np.inf))
+    return np.flatnonzero(reach >= least[is_far & (least > GAP * following)].min(initial=np.inf))
 
 
 def wild_cells(items: Any, far: float = _FAR_FOR_FEW) -> dict[int, int]:

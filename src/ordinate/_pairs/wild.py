@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 
 from ordinate._core.arrays import Floats, Ints
-from ordinate._core.errors import InputError, collected_warnings
-from ordinate._core.triangle import row_chunks
+from ordinate._core.errors import InputError, collected_warnings, warn
+from ordinate._core.triangle import objects_at, row_chunks
 from ordinate._inputs.columns import Cells
-from ordinate._metrics.extremes import FEWEST, beyond_gap, positive_medians, wild_cells
+from ordinate._metrics.extremes import FEWEST, GAP, beyond_gap, positive_medians, wild_cells
 from ordinate._metrics.input import Input, chosen_again
 from ordinate._metrics.lookup import MatrixLookup, among
 from ordinate._pairs.population import Population
@@ -24,6 +24,7 @@ from ordinate._pairs.weights import read_weights
 _PROBES = 15
 _CELLS_TO_LEARN_FROM = 2**22
 _LEAST_TO_LEARN_FROM = 2000
+_DETOURS = 6  # No metric makes a pair longer than a detour, and its square at most twice as long.
 _ABSURD = 1000  # Times as far out as nine values in ten. No real long tail came near it.
 
 
@@ -50,6 +51,39 @@ def find_wild(source: Input, weights: Any) -> Wild | None:
         with suppress(InputError), collected_warnings(), np.errstate(all="ignore"):
             return _find(replace(source, is_screened=True), weights)
     return None
+
+
+def without_wild_pairs(source: Input, weights: Any) -> Input:
+    """A matrix with a gap for each value that its two objects' other values flatly contradict."""
+    n, objects = source.n, source.objects
+    is_matrix = source.metric.kind == "dissimilarity" and not source.metric.is_list(objects)
+    if not is_matrix or source.steps or n < FEWEST:
+        return source
+    matrix, everyone = objects.items, Population.of(source.metric, objects)
+    reach = _reach(everyone, read_weights(weights, n, objects.ids))
+    # A detour by way of a typical object is as long as the reaches of both ends.
+    floor, top = 2 * _DETOURS * np.fmin.reduce(reach), np.fmax.reduce(matrix, axis=None)
+    if not floor < top < np.inf:
+        return source
+    places = np.nonzero(matrix > floor)
+    i, j = places if matrix.ndim == 2 else objects_at(places[0], n)
+    values = matrix[places]
+    is_wild = values > _DETOURS * (reach[i] + reach[j])
+    if not is_wild.any():
+        return source
+    tame = matrix.astype(np.result_type(matrix, np.float32))
+    tame[tuple(each[is_wild] for each in places)] = np.nan
+    if values[is_wild].min() < GAP * np.fmax.reduce(tame, axis=None):  # It is a long tail.
+        return source
+    worst = np.argmax(values)
+    count = len(np.unique(np.sort([i[is_wild], j[is_wild]], axis=0), axis=1).T)
+    warn(
+        f"The dissimilarity of {objects.names(np.array([i[worst], j[worst]]))} is "
+        f"{values[worst]:g}, which their others contradict, so it counts as missing. "
+        + f"So do {count - 1:,} more like it. " * (count > 1)
+        + "Check for a mistyped value or a code for 'missing'."
+    )
+    return replace(source, objects=replace(objects, items=tame))
 
 
 def _find(source: Input, weights: Any) -> Wild | None:

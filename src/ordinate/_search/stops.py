@@ -30,7 +30,7 @@ from ordinate._inputs.objects import row_labels
 from ordinate._map.mapper import Mapper, Parts, parts_of, savable
 from ordinate._metrics.catalogue import MetricLike
 from ordinate._metrics.input import input_of
-from ordinate._pairs.wild import find_wild
+from ordinate._pairs.wild import find_wild, without_wild_pairs
 from ordinate._search import tables
 from ordinate._search.families import MODEL, SHARED, is_across, with_shared
 from ordinate._search.guard import Guard
@@ -212,8 +212,10 @@ class STOPS(Mapper):
             if isinstance(model := reading_model(self), Model) and maps_one_set(model):
                 check_params(model)
                 X = input_of(model, X)
-                if search_sets_aside(self) and not constraints and (wild := find_wild(X, weights)):
-                    X, weights = wild.rest, wild.weights
+                if search_sets_aside(self) and not constraints:
+                    if wild := find_wild(X, weights):
+                        X, weights = wild.rest, wild.weights
+                    X = without_wild_pairs(X, weights)
                 X = replace(X, is_screened=True)
             subset = Subset(X, weights)
             if not (constraints or _has_start(self.estimator)):  # These need all the objects.

@@ -11,8 +11,9 @@ import pandas as pd
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.sampling import sample_rows
 from ordinate._core.words import plural
-from ordinate._fitting.model import unfitted
+from ordinate._fitting.model import sets_aside, unfitted
 from ordinate._fitting.plan import for_all_objects
+from ordinate._map.mapper import parts_of
 from ordinate._report.blocks import TextTable, cell, rounded, text
 from ordinate._report.evidence import Evidence
 from ordinate._report.explorer.objects import MOST_AXES
@@ -159,7 +160,9 @@ def _of_all(run: Trial, history: History) -> Trial:
 
 def _refit(run: Trial, origin: Origin, output: str, fit: Fit) -> dict[str, str]:
     """The command and the Python that fit this trial alone."""
-    if run.failure or run.model is None:
+    # Fitted alone, a model that keeps outliers would give another map than it did in the search.
+    is_other = parts_of(fit.mapper).strays is not None and not sets_aside(run.model)
+    if run.failure or run.model is None or is_other:
         return {"command": "", "code": ""}
     model = whole = run.model
     if isinstance(fit.mapper, LandmarkMDS):
