@@ -12,8 +12,9 @@ import ordinate
 from ordinate import MDS, STOPS, InputError, LandmarkMDS, RankMDS, diagnostics, indices
 from ordinate._fitting.model import read_input
 from ordinate._losses import PoweredStress, Stress
-from ordinate._pairs.listed import ListedPairs, Sampling
-from ordinate._pairs.sampling import levels
+from ordinate._pairs.listed import ListedPairs
+from ordinate._pairs.pairs import Sampling
+from ordinate._pairs.sampling import tiers
 from ordinate._solver.pair_set import PartnerList
 from ordinate._solver.pair_sum import Summand
 
@@ -60,7 +61,7 @@ def test_the_kernel_is_the_plain_sum_with_its_gradient(loss, axes):
 
 @pytest.mark.parametrize("n", [2001, 70_000, 10**6])
 def test_the_partners_of_an_object_stand_for_all_others(n):
-    plan = levels(n - 1, 16, 24)
+    plan = tiers(n - 1, 16, 24)
     assert sum(each.mass * (each.taken - each.skipped) for each in plan) == pytest.approx(n - 1)
 
 

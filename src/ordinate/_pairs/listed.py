@@ -23,7 +23,6 @@ from ordinate._pairs.pairs import (
     make_pairs,
     rescale,
 )
-from ordinate._pairs.pairs import Sampling as Sampling
 
 _TYPICAL = 200_000
 

@@ -8,7 +8,7 @@ from scipy import sparse
 from ordinate._core.arrays import Bools, Floats, Ints
 from ordinate._neighbors.finder import Finder
 from ordinate._neighbors.tables import nearest_first
-from ordinate._pairs.sampling import levels
+from ordinate._pairs.sampling import tiers
 
 _NEAR, _FAR, _GROWTH = 32, 384, 8
 _TIED = 1e-4
@@ -38,7 +38,7 @@ def sampled_partners(finder: Finder, new: Any) -> Partners:
 
     A new object needs more of them, because in a fit each object is also picked by others.
     """
-    plan = levels(len(finder), _NEAR, _FAR, _GROWTH)
+    plan = tiers(len(finder), _NEAR, _FAR, _GROWTH)
     found = [finder.nearest(new, tier.taken, tier.groups) for tier in plan[:-1]]
     # Each gets far partners of its own: a shared set would push all new objects the same way.
     found.append(finder.at_random(new, _FAR, seeds=found[0][1][:, 0]))

@@ -242,7 +242,7 @@ class LandmarkMDS(Mapper):
         return _model_in(self.estimator).metric
 
     def _screened(self, source: Input, weights: Any, is_aside: bool) -> tuple[Input, Wild | None]:
-        """A model that sets nothing aside is still spared a wild object in its sample."""
+        """Find wild objects. Even a model that maps them keeps them out of its reference sample."""
         is_spared = source.n > self.n_reference and source.metric.kind != "objects"
         wild = find_wild(source, weights) if is_aside or is_spared else None
         if wild and is_aside:
