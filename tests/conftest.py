@@ -8,7 +8,10 @@ SHARED = Path(__file__).resolve().parents[2] / "shared"
 # Between them they use every library, so that they can also try its lowest declared version.
 QUICK = (
     "io/test_features.py",
+    "io/test_anndata.py",
     "io/test_formats.py",
+    "io/test_records.py",
+    "io/test_sparse.py",
     "io/test_matrix_layouts.py",
     "io/test_metadata.py",
     "io/test_writing.py",

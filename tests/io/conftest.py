@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 
@@ -11,3 +12,14 @@ def saved(tmp_path):
         return path
 
     return save
+
+
+@pytest.fixture
+def formats(cases):
+    return cases / "formats"
+
+
+@pytest.fixture
+def table(formats):
+    """The 12 × 4 values that every file in `formats` holds."""
+    return pd.read_csv(formats / "table.csv", index_col=0)

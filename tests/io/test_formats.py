@@ -5,6 +5,7 @@ import io
 import random
 import zipfile
 from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -258,7 +259,7 @@ def test_refusals_name_their_cause(cases, saved, content, message):
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_a_damaged_file_of_any_format_gives_data_or_an_input_error(cases, saved):
     rng = random.Random(0)
-    for path in sorted(cases.iterdir()):
+    for path in sorted(filter(Path.is_file, cases.rglob("*"))):
         for _ in range(8):
             content, at = path.read_bytes(), rng.randrange(path.stat().st_size)
             content = (
@@ -266,4 +267,4 @@ def test_a_damaged_file_of_any_format_gives_data_or_an_input_error(cases, saved)
             )
             with suppress(InputError):
                 dataset = read(saved(content, path.name), transpose=rng.choice([None, None, True]))
-                assert len(dataset.ids) == len(dataset.data) == len(dataset.metadata)
+                assert len(dataset.ids) == np.shape(dataset.data)[0] == len(dataset.metadata)

@@ -91,7 +91,7 @@ def test_the_training_triangle_itself(saved):
 
 def test_a_long_file_comes_in_chunks_with_running_ids(tmp_path, monkeypatch):
     monkeypatch.setattr("ordinate.io._source.BLOCK_BYTES", 2**15)
-    monkeypatch.setattr("ordinate.io._formats.parquet._BATCH_CELLS", 2**10)
+    monkeypatch.setattr("ordinate.io._formats.arrow._BATCH_CELLS", 2**10)
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(3000, 2)), columns=["x", "y"])
     frame.to_csv(tmp_path / "t.csv", index=False)
     frame.to_parquet(tmp_path / "t.parquet")

@@ -124,7 +124,7 @@ def _never_sample(estimator: "Model | STOPS") -> None:
 
 def _is_direct(estimator: "Model | STOPS", given: Input) -> bool:
     """Whether landmarks cannot serve."""
-    is_list = sparse.issparse(given.dataset.data)
+    is_list = given.dataset.kind != "features" and sparse.issparse(given.dataset.data)
     return is_list or bool(given.constraints) or not maps_one_set(_models_in(estimator)[0])
 
 

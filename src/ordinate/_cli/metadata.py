@@ -60,7 +60,7 @@ def _joined(dataset: Dataset, path: str, encoding: str | None) -> tuple[Any, lis
     try:
         return read_metadata(path, dataset.ids, encoding=encoding)
     except InputError as error:
-        if dataset.kind != "features" or not _describes(path, list(dataset.data), encoding):
+        if dataset.kind != "features" or not _describes(path, dataset.feature_names, encoding):
             raise
         flag = "--no-transpose" if dataset.transposed else "--transpose"
         raise InputError(

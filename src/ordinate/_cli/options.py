@@ -58,8 +58,9 @@ class FileOptions:
         Texts, _file("--ignore", "COLUMN", "Drop a column, or one of --metadata.")
     ] = None
     column: Annotated[
-        Text, _file("--column", "COLUMN", "The strings, or a pair list's values.")
+        Text, _file("--column", "COLUMN", "The strings, or the values of a list or long table.")
     ] = None
+    feature: Annotated[Text, _file("--feature", "COLUMN", "A long table's features.")] = None
     sheet: Annotated[
         Text, _file("--sheet", "NAME", "By name or number. * is one for each subject.")
     ] = None
@@ -67,7 +68,7 @@ class FileOptions:
         Text, _file("--absent", "WHAT", "An unlisted pair is far, missing or a number.")
     ] = None
     layout: Annotated[
-        Text, _file("--layout", "NAME", "table, matrix, pairs, phylip, lines or fasta.")
+        Text, _file("--layout", "NAME", "table, long, matrix, pairs, phylip, lines or fasta.")
     ] = None
     header: Annotated[
         bool | None, _file("--header/--no-header", None, "Whether columns are named.")

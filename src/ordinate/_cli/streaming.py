@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 import pandas as pd
+from scipy import sparse
 
 from ordinate._cli.console import Console
 from ordinate._cli.options import FileOptions
@@ -52,6 +53,7 @@ def open_map(path: str, n_jobs: int | None) -> tuple[Loaded, Expected]:
         return fitted, _raw_expected(reference.encoder, described)
     if isinstance(reference.metric, GowerMetric):
         described["nominal"] = reference.metric.nominal
+    described["is_sparse"] = sparse.issparse(reference.objects.items)
     return fitted, Expected(columns=columns, n_columns=reference.n_features, **described)
 
 

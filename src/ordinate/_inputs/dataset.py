@@ -4,9 +4,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
+from scipy import sparse
 
 from ordinate._core.errors import InputError
-from ordinate._inputs.objects import as_pandas
+from ordinate._inputs.anndata import without_anndata
+from ordinate._inputs.objects import Objects, as_pandas, object_array
 
 PAIRWISE = ("dissimilarity", "similarity")
 
@@ -44,6 +46,8 @@ class Dataset:
         Whether the file's format is one for abundances.
     fault : str or None
         Why `data` will not do for a metric of numbers, with the line of the first bad cell.
+    columns : list of str or None
+        The names of features that are a sparse array, as those of sparse formats are.
     """
 
     ids: list[str] = field(repr=False)
@@ -59,6 +63,19 @@ class Dataset:
     roles: dict[str, str] = field(default_factory=dict, repr=False)
     is_abundance: bool = False
     fault: str | None = None
+    columns: list[str] | None = field(default=None, repr=False)
+
+    @property
+    def frame(self) -> Any:
+        """`data`, with sparse features as a dense DataFrame."""
+        is_sparse = self.kind == "features" and sparse.issparse(self.data)
+        return as_pandas(unpacked(self)) if is_sparse else self.data
+
+    @property
+    def feature_names(self) -> list[str]:
+        """Empty unless the data are features that have names."""
+        is_frame = isinstance(self.data, pd.DataFrame)
+        return list(map(str, self.data.columns)) if is_frame else self.columns or []
 
 
 def table_in(X: Any) -> pd.DataFrame | None:
@@ -86,9 +103,11 @@ def without_columns(X: Any, names: list[Any]) -> Any:
 
 
 def unpacked(X: Any) -> Any:
-    """A dataset's features or strings, with their ids. Anything else is left as it is."""
+    """A dataset's features or strings, or an AnnData's, with their ids. Others are left alone."""
     if not isinstance(X, Dataset) or X.kind in PAIRWISE:
-        return X
+        return without_anndata(X)
+    if sparse.issparse(X.data):
+        return Objects(X.data, object_array(X.ids), X.columns and object_array(X.columns))
     if X.fault is not None:
         raise InputError(X.fault)
     if X.kind == "strings" and X.ids != X.data:

@@ -1,14 +1,17 @@
 """A collection of objects, with the labels that came with it."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from ordinate._core.encoding import saved
 from ordinate._core.errors import listing
+from ordinate._core.memory import check_memory
 from ordinate._inputs.ids import only_counts
 
 
@@ -49,6 +52,10 @@ def labels(index: Any) -> Any:
 
 def as_pandas(X: Any) -> Any:
     """Another library's frame as one of pandas, so that it too is matched by name."""
+    if isinstance(X, Objects):
+        check_memory(8 * math.prod(X.items.shape), "A dense table of these objects")
+        values = X.items.toarray() if sparse.issparse(X.items) else X.items
+        return pd.DataFrame(values, X.ids, X.columns, copy=False)
     if isinstance(X, pd.DataFrame) or not hasattr(X, "columns"):
         return X
     import narwhals
@@ -61,6 +68,8 @@ def as_pandas(X: Any) -> Any:
 
 
 def row_labels(X: Any) -> Any:
+    if isinstance(X, Objects):
+        return X.ids
     return labels(X.index) if isinstance(X, pd.DataFrame | pd.Series) else None
 
 

@@ -53,7 +53,7 @@ class FeatureMetric(Metric):
     kind = "features"
 
     def read(self, X: Any, like: Objects | None = None) -> Objects:
-        table = select_columns(as_pandas(X), like)
+        table = select_columns(X if isinstance(X, Objects) else as_pandas(X), like)
         if isinstance(table, pd.DataFrame):
             text = [name for name, column in table.items() if not _holds_numbers(column)]
             if text:
@@ -66,7 +66,8 @@ class FeatureMetric(Metric):
                 f"The {self.name} metric needs rows of numbers. For strings, choose a string "
                 "metric such as 'levenshtein'."
             )
-        items = as_numbers(table, accept_sparse="csr")
+        values = table.items if isinstance(table, Objects) else table
+        items = as_numbers(values, accept_sparse="csr")
         if like is not None:
             check_width(items, like.items.shape[1])
         items = sparse.csr_array(items) if sparse.issparse(items) else items
@@ -209,7 +210,9 @@ def check_width(items: Any, expected: int) -> None:
 
 def select_columns(X: Any, like: Objects | None) -> Any:
     """The training objects' columns, by name, if both sides have names."""
-    if like is None or like.columns is None or not isinstance(X, pd.DataFrame):
+    if like is None or like.columns is None or not isinstance(X, pd.DataFrame | Objects):
+        return X
+    if X.columns is None:
         return X
     wanted, given = list(map(str, like.columns)), list(map(str, X.columns))
     if wanted == given:
@@ -229,6 +232,8 @@ def select_columns(X: Any, like: Objects | None) -> Any:
             + _listed("Feature names unseen at fit time", unseen)
             + _listed("Feature names seen at fit time, yet now missing", missing)
         )
+    if isinstance(X, Objects):
+        return Objects(X.items[:, positions], X.ids, X.columns[positions])
     return X.iloc[:, positions]
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ordinate._core.errors import InputError, warn
+from ordinate._inputs.anndata import without_anndata
 from ordinate._inputs.dataset import PAIRWISE, Dataset, unpacked
 from ordinate._inputs.near_lists import is_graph_of_neighbors
 from ordinate._inputs.objects import Objects, as_pandas
@@ -57,12 +58,13 @@ def take_apart(X: Any, metric: Any, params: Any, prepare: Steps) -> Input:
             return X
         return replace(X, steps=_converting(steps) if X.is_similarity else steps)
     is_chosen = isinstance(metric, str) and metric in CHOSEN
+    X = without_anndata(X)
     is_abundance = isinstance(X, Dataset) and X.is_abundance
     if is_similarity := isinstance(X, Dataset) and X.kind == "similarity":
         steps = _converting(steps)
     if isinstance(X, Dataset):
         X, params = _from_file(X, metric if is_chosen else None, params)
-    X = as_pandas(X) if is_chosen else X
+    X = as_pandas(X) if is_chosen and (params or not isinstance(X, Objects)) else X
     if is_chosen:
         if params is not None and not isinstance(params, Mapping):
             raise InputError(f"metric_params must be a dict or None, not {params!r}.")

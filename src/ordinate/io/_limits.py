@@ -2,6 +2,7 @@
 
 from ordinate._core import limits
 from ordinate._core.errors import InputError
+from ordinate._core.memory import check_memory
 
 
 def check_objects(n: int) -> None:
@@ -29,6 +30,16 @@ def check_unpacked(size: int) -> None:
             f"It unpacks to {size:,} bytes or more. "
             f"The limit is {limits.MAX_UNPACKED_BYTES / 2**30:g} GiB."
         )
+
+
+def check_claim(size: int, file_size: int) -> None:
+    """`size` is what a header says that the data take."""
+    check_unpacked(size)
+    if size > limits.most_unpacked(file_size):
+        raise InputError(
+            f"It claims {size:,} bytes, over the limit of {limits.MAX_EXPANSION} times its size."
+        )
+    check_memory(size, "It")
 
 
 def check_repeated_text(length: int, file_size: int) -> None:

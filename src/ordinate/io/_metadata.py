@@ -13,7 +13,7 @@ from ordinate.io._formats import read_parts
 from ordinate.io._request import Request, count, refuse
 from ordinate.io._source import name_of, opened
 from ordinate.io._tables.annotations import annotations
-from ordinate.io._tables.labels import find_column, is_id_name, repeated
+from ordinate.io._tables.labels import find_column, is_id_name
 from ordinate.io._tables.numbers import EMPTY
 from ordinate.io._tables.orientation import transposed
 from ordinate.io._tables.table import Table, joined
@@ -57,8 +57,6 @@ def read_metadata(
         table = table.rows((table.contents[:, key] != EMPTY) & ~np.array(is_remark))
         others = [j for j in np.flatnonzero(table.filled_columns()) if j != key]
         frame = annotations(table, others, request)
-        if twice := repeated(list(frame.columns)):
-            raise InputError(f"The header uses {listing(twice)} more than once.")
         frame = _one_row_each(frame.set_axis(table.labels(key)), matcher)
         keys = list(frame.index)
         positions = Matcher(keys).positions(ids)

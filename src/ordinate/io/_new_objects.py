@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from ordinate._core.arrays import Bools, Ints
 from ordinate._core.checks import check_number
@@ -19,18 +20,21 @@ from ordinate.io._ids import read_ids
 from ordinate.io._layouts.features import row_ids
 from ordinate.io._layouts.strings import string_columns, string_run
 from ordinate.io._layouts.triangles import completed
+from ordinate.io._new_arrays import array_runs, note_zeros
 from ordinate.io._new_pairs import is_pair_list, rows_from_pairs
 from ordinate.io._reading import recognised
 from ordinate.io._request import Request, Run, count
 from ordinate.io._source import Source, name_of, opened
 from ordinate.io._tables.annotations import words
-from ordinate.io._tables.columns import find_id_column, ignored_columns, sort_columns
+from ordinate.io._tables.columns import find_id_column, sort_columns
 from ordinate.io._tables.labels import are_placeholders, repeated
 from ordinate.io._tables.lists import with_lists_spread
 from ordinate.io._tables.margins import without_footer, without_totals
 from ordinate.io._tables.numbers import NUMBER, TEXT
 from ordinate.io._tables.raw import as_written
 from ordinate.io._tables.table import Table, from_numbers, side_by_side
+
+_SPARSE_ROWS = 2000
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,7 @@ class Expected:
     # Where the metric was chosen: how each feature is read, and the names of all columns.
     features: Sequence[Column] = ()
     header: Sequence[str] = ()
+    is_sparse: bool = False
 
 
 class Chunk(NamedTuple):
@@ -79,10 +84,12 @@ def read_new(
     request.known = expected.columns or ([expected.column] if expected.column else [])
     with opened(source, as_text=expected.kind == "strings") as stream:
         for run in _runs(stream, expected, request, allow_missing):
-            first = 0
+            first, size = 0, chunk_size
+            if expected.is_sparse and sparse.issparse(run.data):  # Its width takes no memory.
+                size = max(chunk_size, _SPARSE_ROWS)
             for end in [*sorted(run.faults), len(run.ids)]:
-                for start in range(first, end, chunk_size):
-                    yield _chunk(run, slice(start, min(start + chunk_size, end)), expected)
+                for start in range(first, end, size):
+                    yield _chunk(run, slice(start, min(start + size, end)), expected)
                 if end in run.faults:
                     if on_bad_row is None:
                         raise InputError(run.faults[end])
@@ -92,7 +99,9 @@ def read_new(
 
 def _chunk(run: Run, rows: slice, expected: Expected) -> Chunk:
     ids, data = run.ids[rows], run.data[rows]
-    if expected.kind == "features" and expected.columns is not None and not expected.features:
+    if expected.kind == "features" and sparse.issparse(data) and not expected.is_sparse:
+        data = data.toarray()
+    if expected.kind == "features" and expected.columns and isinstance(data, np.ndarray):
         data = pd.DataFrame(data, index=ids, columns=list(expected.columns), copy=False)
     return Chunk(ids, data, np.asarray(run.lines[rows]))
 
@@ -102,7 +111,12 @@ def _runs(
 ) -> Iterator[Run]:
     first, rest = recognised(source, request)
     if isinstance(first, Dataset):
-        raise InputError("It is a whole matrix or map. New objects are rows, or a list of pairs.")
+        if first.kind != "features" or expected.kind == "strings":
+            raise InputError(f"It is a whole matrix of {first.kind}, which this map cannot place.")
+        wanted = expected.ids if expected.kind in PAIRWISE else expected.columns
+        width = len(wanted or ()) or expected.n_columns or 0
+        yield from array_runs(chain([first], rest), wanted, width, request)
+        return
     if isinstance(first, Run) and expected.kind != "strings":
         raise InputError("It holds strings, and this map places rows of numbers.")
     if not isinstance(first, Table):
@@ -128,7 +142,10 @@ def _number_runs(
 ) -> Iterator[Run]:
     done, sums = 0, 0.0
     for table in without_footer(tables, request):
-        table = _with_absent_taxa(with_lists_spread(table, request), request)
+        table = with_lists_spread(table, request)
+        if expected.kind == "features" and not repeated(expected.columns or ()):
+            table = table.with_distinct_names(request.ignore)
+        table = _with_absent_taxa(table, request)
         if not done:
             id_column, chosen = _pick_columns(table, expected, request)
             width = int(np.flatnonzero(table.filled_columns())[-1]) + 1
@@ -137,9 +154,7 @@ def _number_runs(
         table = without_totals(table, request, earlier)
         body = table.columns(chosen)
         values: Any = np.array(body.values, order="C")
-        ids = request.ids[done : done + len(table)] or row_ids(table, id_column, done).to_pylist()
-        if request.ids and len(request.ids) < done + len(table):
-            raise InputError(f"It has more objects than the {len(request.ids):,} ids of --ids.")
+        ids = request.ids_for(row_ids(table, id_column, done).to_pylist(), done)
         with np.errstate(all="ignore"):
             done, sums = done + len(table), sums + np.nansum(values, axis=0)
         bad = (body.contents == TEXT) | np.isinf(values) if allow_missing else ~np.isfinite(values)
@@ -184,11 +199,7 @@ def _with_absent_taxa(table: Table, request: Request) -> Table:
     if len(absent) == len(request.known):
         return table
     novel = [j for j in sort_columns(table, request).numeric if j not in taken]
-    if absent or novel:
-        request.note(
-            f"It lacks {count(len(absent), 'feature')} of the map, taken to be 0. "
-            f"Left out, for not being on the map: {count(len(novel), 'feature')}."
-        )
+    note_zeros(len(absent), len(novel), request)
     zeros = replace(from_numbers(np.zeros((len(table), len(absent))), table.lines), names=absent)
     return side_by_side([table, zeros]).renamed(table.heading)
 
@@ -204,7 +215,7 @@ def _pick_columns(
         positions = Matcher(table.names, any_case=not is_pairwise).positions(wanted)
         if (positions >= 0).all():
             chosen = positions.tolist()
-            excluded = {*chosen, *ignored_columns(table, request)}
+            excluded = {*chosen, *request.ignored_among(table.names)}
             return find_id_column(table, request, excluded, set()), chosen
         if list(table.names[-len(wanted) :]) == list(wanted):  # The same order settles namesakes.
             first = table.width - len(wanted)

@@ -14,6 +14,7 @@ from ordinate.io._formats import Part, read_parts
 from ordinate.io._formats.communities import is_shared, read_shared
 from ordinate.io._ids import read_ids
 from ordinate.io._layouts.features import count_axes, read_features
+from ordinate.io._layouts.long import is_long_for, read_long
 from ordinate.io._layouts.matrix import read_matrix
 from ordinate.io._layouts.pairs import as_matrix, pair_list
 from ordinate.io._layouts.strings import gathered, read_column
@@ -35,6 +36,7 @@ def read(
     set_aside: Iterable[str] = (),
     sheet: str | int | None = None,
     column: str | None = None,
+    feature: str | None = None,
     absent: str | float | None = None,
     header: bool | None = None,
     diagonal: bool | None = None,
@@ -57,7 +59,7 @@ def read(
     source : path, or "-" for standard input
     kind : {"dissimilarity", "similarity", "features", "strings"}, optional
         Similarities are assumed only where the format says so. `ordinate.prepare` converts them.
-    layout : {"table", "matrix", "pairs", "phylip", "lines", "fasta"}, optional
+    layout : {"table", "long", "matrix", "pairs", "phylip", "lines", "fasta"}, optional
     id : str, optional
         The column of ids. Without a header, the columns are V1, V2 and so on.
     ignore : names of columns to drop
@@ -65,7 +67,9 @@ def read(
     sheet : str or int, optional
         The name of a workbook's sheet, or its number from 1. By default, the first with numbers.
     column : str, optional
-        The column of strings, or that of the values in a list of pairs.
+        The column of strings, or that of the values in a list of pairs or a long table.
+    feature : str, optional
+        The column of a long table that names the features.
     absent : "far", "missing" or float, optional
         What a pair that a list leaves out is: as far as the farthest listed, unknown, or a value.
     header : bool, optional
@@ -85,7 +89,7 @@ def read(
     on_unknown : function, optional
         It is given each name in `ignore` that is no column, which is otherwise an error.
     """
-    dialect = header, diagonal, separator, decimal, encoding, transpose, mixed
+    dialect = header, diagonal, separator, decimal, encoding, transpose, mixed, feature
     request = Request(kind, layout, id, ignore, set_aside, sheet, column, absent, *dialect)
     request.on_unknown = on_unknown
     request.ids = [] if ids is None else read_ids(ids, request)
@@ -98,7 +102,7 @@ def read(
             error.args = (" ".join([str(error), *request.notes]),)  # Which sheet?
             raise
     names, metadata = dataset.ids, dataset.metadata
-    index = dataset.data.index if dataset.kind == "features" else pd.Index(names)
+    index = dataset.data.index if isinstance(dataset.data, pd.DataFrame) else pd.Index(names)
     is_numbered = dataset.kind == "features" and dataset.id_column is None and ids is None
     if dataset.kind != "strings" and not is_numbered and (twice := repeated(names)):
         request.note(f"Used as an id more than once: {listing(twice)}.")
@@ -111,7 +115,7 @@ def read(
         transposed=request.is_turned,
         # An array is points, in a file as in Python.
         table=None if stream.format == "npy" else dataset.table,
-        is_abundance=request.fills_zeros or request.is_abundance,
+        is_abundance=request.is_abundance,
         fault=dataset.fault and f"{name_of(source)}: {dataset.fault}",
     )
 
@@ -124,12 +128,14 @@ def recognised(source: Source, request: Request) -> tuple[Part | None, Iterator[
     parts: Iterator[Any] = read_parts(source, request)
     first = next(parts, None)
     if not isinstance(first, Table):
-        if first is not None and request.transpose:
+        if first is not None and request.transpose and not request.is_turned:
             raise InputError("--transpose needs a table.")
         return first, parts
     # The more rows there are to judge by, the surer are the roles of the columns.
     more = int(not source.is_pipe) if request.streaming else None
     table = joined(chain([first], islice(parts, more)))
+    if request.layout == "long" or is_long_for(table, request):
+        return read_long(joined(chain([table], parts)), request), parts
     if is_shared(table):
         table, request.is_abundance = read_shared(joined(chain([table], parts)), request), True
     if should_turn(table, request):
@@ -157,7 +163,7 @@ def _with_ids(dataset: Dataset, ids: list[str]) -> Dataset:
         )
     if dataset.kind != "strings" and dataset.ids != ids and not are_placeholders(dataset.ids):
         raise InputError(f"--ids is for data without ids, and it has {listing(dataset.ids, 3)}.")
-    data = dataset.data.set_axis(ids) if dataset.kind == "features" else dataset.data
+    data = dataset.data.set_axis(ids) if isinstance(dataset.data, pd.DataFrame) else dataset.data
     table = None if dataset.table is None else dataset.table.set_axis(ids)
     return replace(dataset, ids=ids, data=data, table=table)
 

@@ -9,11 +9,13 @@ from typing import Any, NamedTuple
 from ordinate._core.checks import check_choice
 from ordinate._core.errors import InputError
 from ordinate._inputs.dataset import PAIRWISE
+from ordinate.io._tables.labels import find_column
 
 KINDS = (*PAIRWISE, "features", "strings")
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " "}
 _KINDS_OF_LAYOUT = {
     "table": ("features", "strings"),
+    "long": ("features",),
     "matrix": PAIRWISE,
     "pairs": PAIRWISE,
     "phylip": PAIRWISE,
@@ -54,19 +56,21 @@ class Request:
     encoding: str | None = None
     transpose: bool | None = None
     mixed: bool = False
+    feature: str | None = None
     ids: list[str] = field(default_factory=list)
     is_turned: bool = False
     streaming: bool = False
     known: Sequence[str] = ()  # The names of a saved map's columns.
     was_turned: bool = False  # Whether the map's data were transposed.
     fills_zeros: bool = False  # Whether the format leaves out a feature that is all zeros.
-    is_abundance: bool = False  # Whether it is another format of ecologists.
+    is_abundance: bool = False  # Whether it is a format of ecologists.
     notes: list[str] = field(default_factory=list)
     on_note: Callable[[str], None] | None = None
     on_unknown: Callable[[str], None] | None = None
 
     def __post_init__(self) -> None:
         self.ignore, self.set_aside = _names(self.ignore), _names(self.set_aside)
+        self.layout = self.layout or (self.feature and "long")
         if self.kind is not None:
             check_choice("--kind", self.kind, KINDS)
         if self.layout is not None:
@@ -103,6 +107,24 @@ class Request:
     @property
     def pairwise_kind(self) -> str:
         return "similarity" if self.kind == "similarity" else "dissimilarity"
+
+    def ignored_among(self, names: Sequence[str]) -> set[int]:
+        ignored = set()
+        for name in self.ignore:
+            namesakes = {j for j, other in enumerate(names) if other == name}
+            try:
+                ignored |= namesakes or {find_column(names, name, "--ignore")}
+            except InputError:
+                if self.on_unknown is None:
+                    raise
+                self.on_unknown(name)
+        return ignored
+
+    def ids_for(self, own: list[str], done: int) -> list[str]:
+        """Those of `--ids`, if any, for the objects that follow the first `done`."""
+        if self.ids and len(self.ids) < done + len(own):
+            raise InputError(f"It has more objects than the {len(self.ids):,} ids of --ids.")
+        return self.ids[done : done + len(own)] or own
 
     def note(self, message: str) -> None:
         if message not in self.notes:

@@ -9,7 +9,6 @@ import re
 import stat
 import sys
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
@@ -26,6 +25,7 @@ from ordinate.io._limits import check_unpacked
 from ordinate.io._unread import refuse_unread
 
 BLOCK_BYTES = 2**24
+MATRIX_MARKET = rb"(?i)\A(\xef\xbb\xbf)?\s*%+matrixmarket"
 
 _DECOMPRESSORS: dict[bytes, Callable[[Any], Any]] = {
     b"\x1f\x8b": gzip.open,
@@ -36,16 +36,18 @@ _DECOMPRESSORS: dict[bytes, Callable[[Any], Any]] = {
 _FORMATS = {
     b"\x93NUMPY": "npy",
     b"PAR1\x15": "parquet",
+    b"ARROW1": "feather",
     b"PK\x03\x04": "zip",
     b"\xd0\xcf\x11\xe0": "excel",
     b"\x89HDF": "hdf5",
 }
 _BIOM_JSON = rb'(?s)\s*\{\s*".*(Biological Observation|"matrix_type"|"(rows|columns)": ?\[\s*\{)'
-_WORKBOOK_MEMBERS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+_WORKBOOK_MEMBERS = ("xl/workbook.xml", "xl/workbook.bin", "content.xml")
+_ARCHIVES = dict.fromkeys(_WORKBOOK_MEMBERS, "excel") | {"format.npy": "npz"}  # By a member.
 _QIIME_MEMBERS = (
     r"[^/]+/data/(distance-matrix\.tsv|ordination\.txt|[^/]+-sequences\.fasta|feature-table\.biom)"
 )
-_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, pa.ArrowException)
+_DAMAGED = "It is damaged or cut short"
 
 
 @dataclass
@@ -84,7 +86,7 @@ class Source:
         read = self.stream.read1 if streaming and self.is_pipe else self.stream.read
         total, n_packed, held = 0, 0, list[bytes]()
         while True:
-            with _unpacking():
+            with by_library(_DAMAGED):
                 held.append(block := read(BLOCK_BYTES))
             total += len(block)
             if not streaming:
@@ -146,19 +148,21 @@ def _unpacked(source: Source, stack: ExitStack, as_text: bool) -> Source:
         source = replace(source, stream=stream, path=None, packed=packed)
     if _by_signature(source, _FORMATS) == "zip":
         source = _from_archive(source, stack)
-        if source.format == "excel":
+        if source.format != "text":
             return source
     found, start = _by_signature(source, _FORMATS), source.stream.peek(2048)[:2048]
     is_json = start.startswith(b"{") and ".biom" in source.name
     if not as_text and (is_json or re.match(_BIOM_JSON, start)):
         found = "json"
+    if re.match(MATRIX_MARKET, start):
+        found = "mtx"
     if found in (None, "zip"):
         refuse_unread(start, source.name, as_text=as_text)
     return replace(source, format=found or "text")
 
 
 def _by_signature(source: Source, choices: dict[bytes, Any]) -> Any:
-    with _unpacking():
+    with by_library(_DAMAGED):
         start = source.stream.peek(8)
     return next((value for mark, value in choices.items() if start.startswith(mark)), None)
 
@@ -166,12 +170,11 @@ def _by_signature(source: Source, choices: dict[bytes, Any]) -> Any:
 def _from_archive(source: Source, stack: ExitStack) -> Source:
     stream = source.seekable()
     size = stream.seek(0, os.SEEK_END)
-    # zipfile reports a password, an unknown method and a bad name with these general errors.
-    with _unpacking(RuntimeError, ValueError):
+    with by_library(_DAMAGED):
         archive = stack.enter_context(zipfile.ZipFile(stream))
-        if _WORKBOOK_MEMBERS & set(archive.namelist()):
+        if whole := next((_ARCHIVES[name] for name in archive.namelist() if name in _ARCHIVES), ""):
             _swells(sum(member.file_size for member in archive.infolist()), size)
-            return replace(source, stream=stream, format="excel")
+            return replace(source, stream=stream, format=whole)
         name = _data_member(archive.namelist())
         _swells(archive.getinfo(name).file_size, size)
         return Source(stack.enter_context(archive.open(name)), name)
@@ -205,10 +208,14 @@ def _swells(size: int, packed_size: int) -> bool:
 
 
 @contextmanager
-def _unpacking(*more: type[Exception]) -> Iterator[None]:
+def by_library(problem: str | Callable[[], str]) -> Iterator[None]:
+    """Libraries raise errors of any kind for a damaged file. A panic in Rust is no `Exception`."""
     try:
         yield
-    except InputError:
+    except (InputError, KeyboardInterrupt, SystemExit, GeneratorExit):
         raise
-    except (*_DAMAGE, *more) as error:
-        raise InputError(f"It is damaged or cut short ({error}).") from None
+    except ModuleNotFoundError as error:
+        raise InputError(f"Reading it needs {error.name}: pip install 'ordinate[bio]'.") from None
+    except BaseException as error:
+        problem = problem if isinstance(problem, str) else problem()
+        raise InputError(f"{problem} ({error!s:.200}).") from None

@@ -4,7 +4,7 @@ import codecs
 import io
 import re
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 
 from ordinate._core.errors import InputError
 from ordinate._core.text import encoding_of
@@ -21,6 +21,7 @@ class Lines:
     def __init__(self, source: Source, request: Request) -> None:
         self._texts = self._decoded(source.blocks(streaming=request.streaming), request)
         self._text, self._at, self._unfinished = "", 0, ""
+        self._streaming = request.streaming
         self.is_live = request.streaming and source.is_pipe
         self.number = 0  # Of the last line taken.
         self.run_bytes = 2**22  # So many arrive at a time, which stay in the processor's cache.
@@ -39,6 +40,11 @@ class Lines:
     def arrived(self) -> str:
         """The whole lines that can be taken without waiting, with their ends."""
         return self._text[self._at :]
+
+    def batches(self) -> Iterator[Iterator[str]]:
+        """All the lines at once or, when streaming, in runs as they arrive."""
+        while self.skip_blanks():
+            yield islice(self, self.arrived.count("\n") if self._streaming else None)
 
     def skip_arrived(self, n_lines: int) -> None:
         self._text, self._at, self.number = "", 0, self.number + n_lines

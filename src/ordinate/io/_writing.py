@@ -19,6 +19,7 @@ from ordinate._core.arrays import Floats
 from ordinate._core.errors import InputError, listing
 from ordinate._core.files import PathLike, check_writable, replacing
 from ordinate._core.triangle import row_chunks
+from ordinate.io._formats.arrow import as_arrow
 from ordinate.io._formats.ordination import axis_names, ordination_lines
 from ordinate.io._tables.labels import guard
 
@@ -145,7 +146,7 @@ def write_table(path: PathLike, frame: pd.DataFrame, *, raw_ids: bool = False) -
     """Write the columns of a DataFrame, without its index, as CSV, TSV or Parquet."""
     output_format = check_output(path, ordination=False)
     with _output(path) as stream, _table_writer(stream, output_format, raw_ids) as add_columns:
-        add_columns({str(name): _column(values) for name, values in frame.items()})
+        add_columns({str(name): as_arrow(values) for name, values in frame.items()})
 
 
 def _points(coordinates: Any) -> Floats:
@@ -160,11 +161,11 @@ def _points(coordinates: Any) -> Floats:
 
 def _coordinate_columns(ids: list[str], points: Floats, extra: _Columns) -> _Columns:
     columns: dict[str, Any] = {"id": pa.array(ids, pa.large_string())}
-    columns |= zip(axis_names(points.shape[1]), map(_column, points.T), strict=True)
+    columns |= zip(axis_names(points.shape[1]), map(as_arrow, points.T), strict=True)
     for name, values in extra.items():
         if str(name) in columns:
             raise InputError(f"The extra column {name!r} has the name of another.")
-        columns[str(name)] = _column(values)
+        columns[str(name)] = as_arrow(values)
     for name, values in columns.items():
         if len(values) != len(points):
             raise InputError(
@@ -173,34 +174,19 @@ def _coordinate_columns(ids: list[str], points: Floats, extra: _Columns) -> _Col
     return columns
 
 
-def _column(values: Any) -> pa.Array:
-    try:
-        return pa.array(values, from_pandas=True)
-    except (pa.ArrowException, TypeError):  # Mixed types, as among a parameter's choices.
-        return pa.array([None if value is None else str(value) for value in values])
-
-
 @contextmanager
 def _output(path: PathLike) -> Iterator[Any]:
     if os.fspath(path) == "-":
         sys.stdout.flush()
-        yield sys.stdout.buffer if hasattr(sys.stdout, "buffer") else _TextOutput()
+        out = sys.stdout  # In a notebook it takes only text.
+        as_text = SimpleNamespace(write=lambda data: out.write(data.decode()), flush=out.flush)
+        yield getattr(out, "buffer", as_text)
         return
     with ExitStack() as stack:
         stream: Any = stack.enter_context(replacing(path))
         if os.fspath(path).lower().endswith(".gz"):
             stream = stack.enter_context(gzip.GzipFile("", "wb", 6, stream, mtime=0))
         yield stream
-
-
-class _TextOutput:
-    """Standard output in a notebook, which takes only text."""
-
-    def write(self, data: bytes) -> None:
-        sys.stdout.write(data.decode())
-
-    def flush(self) -> None:
-        sys.stdout.flush()
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import pandas as pd
+from scipy import sparse
 
 from ordinate._cli.inputs import Input
 from ordinate._core.errors import InputError, listing
@@ -21,7 +22,10 @@ def with_shown(given: Input, names: Sequence[str]) -> Input:
     dataset = given.dataset
     table = dataset.metadata.iloc[:, :0] if given.metadata is None else given.metadata
     offered = dict(dataset.metadata.items())
-    if dataset.kind == "features":
+    if sparse.issparse(dataset.data):
+        for j in (j for j, name in enumerate(dataset.feature_names) if name in names):
+            offered[dataset.feature_names[j]] = pd.Series(dataset.data[:, [j]].toarray().ravel())
+    elif dataset.kind == "features":
         offered |= dataset.data.items()
     elif dataset.kind == "strings" and dataset.column is not None:
         offered[dataset.column] = pd.Series(dataset.data)
@@ -40,7 +44,7 @@ def redacted(messages: Sequence[str], given: Input) -> list[str]:
     dataset = given.dataset
     shown = {*dataset.ids, *(dataset.subjects or ())}
     shown.update(given.metadata if given.metadata is not None else ())
-    shown.update(map(str, dataset.data) if dataset.kind == "features" else ())
+    shown.update(dataset.feature_names)
     shown.update(ast.literal_eval(name) for name in _SOURCE.findall(" ".join(messages)))
 
     def hide(quoted: re.Match[str]) -> str:

@@ -50,7 +50,7 @@ def check_figure(given: Input, asked: Invocation) -> None:
     if words := [name for name in named if name not in _numeric(given)]:
         raise InputError(f"An arrow or a surface needs numbers, and {listing(words)} holds text.")
     if figure.species:
-        table = given.dataset.data
+        table = given.dataset.frame
         if given.dataset.kind != "features" or not (table.select_dtypes("number") >= 0).all(
             axis=None
         ):
@@ -87,7 +87,7 @@ def draw(path: str, fitted: Mapper, given: Input, asked: Invocation, speaker: Co
         )
         speaker.say(f"The surface of {surface.name} explains {surface.r2:.0%} of its variance.")
     if figure.species:
-        table = given.dataset.data.select_dtypes("number").reset_index(drop=True)
+        table = given.dataset.frame.select_dtypes("number").reset_index(drop=True)
         table = table.loc[:, table.sum() > 0]
         scores = diagnostics.species_scores(points, table, expand=True)
         overlays["species"] = scores.iloc[np.argsort(-table.sum().to_numpy())[:_SPECIES]]

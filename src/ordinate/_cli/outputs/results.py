@@ -98,7 +98,7 @@ def read_for(asked: Invocation, models: Sequence[Model], speaker: Console) -> tu
     for model in models:
         model.set_params(**given.measuring)
         if asked.fitting.init is not None:
-            items = list(given.dataset.data) if isinstance(model, Unfolding) else []
+            items = given.dataset.feature_names if isinstance(model, Unfolding) else []
             model.set_params(init=read_start(asked.fitting.init, [*ids, *items], encoding=encoding))
     if outputs.plot or outputs.path:
         from ordinate._cli.outputs.figures import check_figure
@@ -130,7 +130,7 @@ def _preferences(asked: Invocation, model: Unfolding, speaker: Console) -> Input
     given = read_input(
         asked.source, asked.file, data, speaker, named, asked.outputs.metadata, is_measured=False
     )
-    first = given.dataset.data.iloc[:, 0]
+    first = given.dataset.frame.iloc[:, 0]
     if len(first) > 2 * given.dataset.data.shape[1] and (first.diff()[1:] == 1).all():
         raise InputError(f"Column {first.name!r} counts the rows, and is no item. Name it by --id.")
     speaker.note(
@@ -162,7 +162,9 @@ def _write(fitted: Mapper, given: Input, tests: Tests, asked: Invocation, speake
     axes = parts.map.layout.axes if parts.map and parts.rows is None else None
     items = None
     if isinstance(parts.estimator, Unfolding):
-        items = pd.DataFrame(np.asarray(parts.estimator.item_embedding_), list(dataset.data))
+        items = pd.DataFrame(
+            np.asarray(parts.estimator.item_embedding_), dataset.feature_names or None
+        )
     with until_closed(sys.stdout):
         write(
             outputs.output,

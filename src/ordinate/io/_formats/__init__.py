@@ -5,7 +5,19 @@ from collections.abc import Callable, Iterator
 
 from ordinate._core.errors import InputError
 from ordinate._inputs.dataset import Dataset
-from ordinate.io._formats import biom, distances, excel, npy, ordination, parquet, phylip, plink
+from ordinate.io._formats import (
+    arrow,
+    distances,
+    excel,
+    hdf5,
+    npy,
+    ordination,
+    phylip,
+    plink,
+    records,
+    sparse,
+    vectors,
+)
 from ordinate.io._layouts.strings import read_fasta, read_lines
 from ordinate.io._request import Request, Run
 from ordinate.io._source import Source
@@ -20,10 +32,13 @@ Part = Dataset | Table | Run  # A whole file, or a run of its rows or of its str
 
 _BINARY: dict[str, Callable[[Source, Request], Iterator[Part]]] = {
     "excel": excel.read_workbook,
-    "hdf5": biom.read_biom,
-    "json": biom.read_biom,
+    "feather": arrow.read_feather,
+    "hdf5": hdf5.read_hdf5,
+    "json": hdf5.read_biom_json,
+    "mtx": sparse.read_matrix_market,
     "npy": npy.read_npy,
-    "parquet": parquet.read_parquet,
+    "npz": sparse.read_npz,
+    "parquet": arrow.read_parquet,
 }
 # How each text format begins. Those that are plain tables are known by their header instead.
 _TEXT: dict[str, tuple[str, Callable[[Lines, Request], Dataset]]] = {
@@ -32,6 +47,12 @@ _TEXT: dict[str, tuple[str, Callable[[Lines, Request], Dataset]]] = {
     "EMBOSS distmat": (r"Distance Matrix *\n-{5,} *\n(.*\n){0,9}\s*1\s+2\b", distances.read_emboss),
     "Clustal's identities": (r"(#.*\n|\s*\n)*+ *1: +\S+ +100\.?0*\s", distances.read_clustal),
     "a QIIME ordination": (r"Eigvals\s+[0-9]+\s*\n", ordination.read_ordination),
+}
+# These hold rows, so they can come in runs, and can have a column of strings.
+_ROWS: dict[str, tuple[str, Callable[[Lines, Request], Iterator[Part]]]] = {
+    "ARFF": (r"(%.*\s*+)*+@relation\s", records.read_arff),
+    "JSON": (r'\{\s*"|\[\s*([\[{"]|[-\d.]+,)', records.read_json),
+    "LIBSVM": (r"(#.*\s*+)*+([-+\d.,e]+\s++)++(qid:\d+ )?\d+:[-+\d.e]+\s", sparse.read_libsvm),
 }
 
 
@@ -46,12 +67,22 @@ def read_parts(source: Source, request: Request) -> Iterator[Part]:
     if not lines.skip_blanks():
         return iter(())
     head = _delimited.head_of(lines)
+    beginning = "".join(f"{line[:200]}\n" for line in head).lstrip()
     if request.layout is None and request.kind != "strings":
-        beginning = "".join(f"{line[:200]}\n" for line in head).lstrip()
         for name, (pattern, reader) in _TEXT.items():
             if re.match(pattern, beginning, re.IGNORECASE):
                 request.note(f"Recognised {name}.")
                 return iter([reader(lines, request)])
+    # Strings may look like anything, so where they are asked for, more must point to a format.
+    is_named = request.known or re.search(r"(?i)\.(nd)?json|\.arff", source.name)
+    is_plain = request.kind == "strings" and not (request.layout or request.column or is_named)
+    if request.layout not in ("lines", "fasta") and not (is_plain or request.separator):
+        if vectors.are_vectors(head, source.name):
+            return vectors.read_vectors(lines, request)
+        for name, (pattern, read_rows) in _ROWS.items():
+            if re.match(pattern, beginning, re.IGNORECASE):
+                request.note(f"Recognised {name}.")
+                return read_rows(lines, request)
     plink.recognise(source, head, request)
     match _layout(head, source, request):
         case "phylip":
@@ -92,7 +123,10 @@ def _is_table(head: list[str], source: Source, request: Request) -> bool:
         return source.is_named_as_table and trial.separator != " "
     # "Lovelace, Ada" on each line is a string, unless something marks the file as a table.
     is_headed = any(is_id_name(cell) or is_string_name(cell) for cell in trial.rows[0])
-    return source.is_named_as_table or is_headed or (trial.separator == "\t" and trial.is_regular)
+    is_spaced = f"{trial.separator} " in head[-1]  # As in prose, or an address.
+    is_wide = request.kind is None and len(head) > 2 and len(trial.rows[0]) > 2 + 2 * is_spaced
+    is_grid = trial.is_regular and (trial.separator == "\t" or is_wide)
+    return source.is_named_as_table or is_headed or is_grid
 
 
 def _refuse_numbers(head: list[str]) -> None:

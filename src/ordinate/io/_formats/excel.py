@@ -11,7 +11,7 @@ from python_calamine import CalamineWorkbook, SheetVisibleEnum
 from ordinate._core.errors import InputError, listing
 from ordinate.io._formats._extent import check_extent
 from ordinate.io._request import Request
-from ordinate.io._source import Source
+from ordinate.io._source import Source, by_library
 from ordinate.io._tables.cells import from_rows, holds_something, without_remarks
 from ordinate.io._tables.heading import HEAD_ROWS, find_start
 from ordinate.io._tables.numbers import NumberParser
@@ -43,15 +43,11 @@ def sheet_names(source: Source) -> list[str]:
 
 @contextmanager
 def _opened(source: Source) -> Iterator[CalamineWorkbook]:
-    try:
+    with by_library("The workbook is damaged or protected"):
         check_extent(stream := source.seekable())
         stream.seek(0)
         with CalamineWorkbook.from_filelike(stream) as workbook:
             yield workbook
-    except (InputError, KeyboardInterrupt, SystemExit):
-        raise
-    except BaseException as error:  # A panic in the reader's Rust code is no `Exception`.
-        raise InputError(f"The workbook is damaged or protected ({error}).") from None
 
 
 def _visible(workbook: CalamineWorkbook) -> list[str]:

@@ -3,11 +3,9 @@
 import math
 import os
 from collections.abc import Iterator
-from tokenize import TokenError
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 from numpy.lib import format as npy
 
@@ -15,10 +13,12 @@ from ordinate._core.errors import InputError
 from ordinate._core.memory import check_memory
 from ordinate._core.triangle import row_chunks, side
 from ordinate._inputs.dataset import Dataset
+from ordinate._inputs.objects import Objects
+from ordinate.io._layouts.arrays import as_features
 from ordinate.io._layouts.triangles import completed, looks_pairwise, unwritten_half
 from ordinate.io._limits import check_matrix, check_objects, check_string
 from ordinate.io._request import Request, SeveralSubjectsError
-from ordinate.io._source import Source
+from ordinate.io._source import Source, by_library
 from ordinate.io._tables.labels import numbered
 from ordinate.io._tables.table import Heading, Table, from_numbers, from_text
 
@@ -26,7 +26,14 @@ _MAPPED_FROM = 2**26  # Bytes.
 
 
 def read_npy(source: Source, request: Request) -> Iterator[Dataset | Table]:
-    if (array := _load(source)).ndim == 3:
+    return from_array(_load(source), request)
+
+
+def from_array(array: Any, request: Request, done: int = 0) -> Iterator[Dataset | Table]:
+    """`done` rows of the file came before these."""
+    if array.dtype.kind not in "biufU" or not array.size or array.ndim > 3:
+        raise InputError("It must hold real numbers or strings, without gaps, in rows and columns.")
+    if array.ndim == 3:
         raise SeveralSubjectsError("It holds several matrices, which read_subjects reads.")
     is_numeric = array.dtype.kind != "U" and request.kind != "strings" and request.layout != "pairs"
     if is_numeric and not (request.id or request.ignore or request.transpose or request.streaming):
@@ -34,7 +41,7 @@ def read_npy(source: Source, request: Request) -> Iterator[Dataset | Table]:
         return
     array = array.reshape(len(array), -1)
     for rows in row_chunks(*array.shape):
-        block, places = array[rows], np.arange(rows.start, rows.stop) + 1
+        block, places = array[rows], np.arange(rows.start, rows.stop) + done + 1
         if array.dtype.kind == "U":
             yield from_text(_strings(block), places, None).headed(Heading(unit="row"))
         else:
@@ -52,7 +59,7 @@ def three_way(source: Source) -> Any:
 def _load(source: Source) -> Any:
     """The array, mapped into memory if it is large. Its header is believed only if it fits."""
     stream = source.seekable()
-    try:
+    with by_library("It is not a valid .npy file"):
         is_old = npy.read_magic(stream) == (1, 0)
         read_header = npy.read_array_header_1_0 if is_old else npy.read_array_header_2_0
         shape, _, dtype = read_header(stream)
@@ -69,10 +76,6 @@ def _load(source: Source) -> Any:
             return np.load(source.path, mmap_mode="r")
         stream.seek(0)
         return np.load(stream)
-    except InputError:
-        raise
-    except (ValueError, TypeError, SyntaxError, TokenError, OverflowError) as error:
-        raise InputError(f"It is not a valid .npy file ({error}).") from None
 
 
 def _as_it_is(array: Any, request: Request) -> Dataset:
@@ -100,9 +103,7 @@ def _as_it_is(array: Any, request: Request) -> Dataset:
     if request.wants_pairwise:
         raise InputError(f"A matrix must be square, and this array is {n:,} × {width:,}.")
     check_objects(n)
-    ids = numbered(n)
-    frame = pd.DataFrame(array, index=ids, columns=[f"V{j + 1}" for j in range(width)], copy=False)
-    return Dataset(ids, frame, "features")
+    return as_features(Objects(array), request)
 
 
 def _strings(block: Any) -> list[pa.Array]:

@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from ordinate._core.errors import InputError, listing, warn
 from ordinate._inputs.dataset import Dataset
+from ordinate.io._layouts.long import refuse_long
 from ordinate.io._request import Request, count, refuse
 from ordinate.io._tables.addresses import address_column
 from ordinate.io._tables.annotations import annotations, unique_names, words
@@ -29,6 +30,8 @@ _ADVICE = " Mend it, or pass --ignore for a column that is no feature, or --id f
 def read_features(table: Table, request: Request) -> Dataset:
     table = with_lists_spread(joined(without_footer([table], request)), request)
     refuse(table.overlong_rows())
+    refuse_long(table, request)
+    table = table.with_distinct_names(request.ignore)
     columns = sort_columns(table, request)
     if n_axes := count_axes(table):
         extra = {j: "label" for j in columns.text + columns.numeric if j > n_axes}
@@ -97,7 +100,8 @@ def _refuse_rows_of_words(body: Table) -> None:
 
 def _raw(table: Table, columns: Columns) -> tuple[pd.DataFrame, dict[str, str]]:
     """Every named column that is not ignored, and the roles that are settled."""
-    roles = dict(columns.set_aside)
+    declared = [j for j in columns.text if table.heading.declares("types", j) == "categorical"]
+    roles = {j: "group" for j in declared if is_number(table.cell(0, j))} | columns.set_aside
     blank = [j for j in columns.blank if table.has_header and table.names[j]]
     chosen = {*columns.numeric, *columns.aside, *blank}
     if columns.id is not None and table.names[columns.id]:

@@ -19,7 +19,6 @@ from ordinate._inputs.near_lists import are_nearest
 from ordinate.io._layouts.triangles import fill_diagonal
 from ordinate.io._limits import check_matrix
 from ordinate.io._request import Request, count, refuse
-from ordinate.io._tables.columns import ignored_columns
 from ordinate.io._tables.labels import find_column, near_twins, unguard
 from ordinate.io._tables.margins import without_footer
 from ordinate.io._tables.numbers import EMPTY, NUMBER, TEXT
@@ -53,7 +52,7 @@ class PairList(NamedTuple):
 
 def pair_columns(table: Table, request: Request) -> PairColumns | None:
     """The columns that would hold a list of pairs, or None if the table cannot be one."""
-    ignored = ignored_columns(table, request)
+    ignored = request.ignored_among(table.names)
     is_filled, is_text = table.filled_columns(), table.text_columns()
     kept = [j for j in range(table.width) if j not in ignored and (is_filled[j] or j < 3)]
     if len(kept) > 3 and table.has_header and not table.names[kept[0]]:
@@ -175,7 +174,7 @@ def _are_pairs(
     if shares_ids and (repeats or is_named):
         return True
     if columns.value == table.width - 1 <= 3 and (repeats or shares_ids):
-        pivot = " Counts by sample and species must first be pivoted to a row for each sample."
+        pivot = " For a row for each object and feature, such as counts, pass --layout long."
         advice = _LIST_OR_TABLE + pivot * (not shares_ids)
         raise InputError(f"It has two columns of names and one of numbers. {advice}")
     return False
@@ -202,7 +201,7 @@ def _are_numbered(
 
 def _check_column(table: Table, columns: PairColumns, request: Request) -> None:
     name = table.names[columns.value]
-    choices = set(np.flatnonzero(table.number_columns())) - ignored_columns(table, request)
+    choices = set(np.flatnonzero(table.number_columns())) - request.ignored_among(table.names)
     names = [
         table.names[j] for j in sorted(choices) if j > min(columns[:2]) and j not in columns[:2]
     ]

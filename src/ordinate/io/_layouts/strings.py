@@ -11,7 +11,6 @@ from ordinate.io._limits import check_objects, check_string
 from ordinate.io._request import Request, Run, refuse
 from ordinate.io._tables.addresses import are_addresses
 from ordinate.io._tables.annotations import annotations
-from ordinate.io._tables.columns import ignored_columns
 from ordinate.io._tables.labels import find_column, is_id_name
 from ordinate.io._tables.table import Table
 from ordinate.io._text import Lines
@@ -76,7 +75,7 @@ def gathered(runs: Iterable[Run]) -> Dataset:
 
 def string_columns(table: Table, request: Request) -> tuple[int | None, int]:
     """The column of ids, if there is one, and that of the strings."""
-    excluded = ignored_columns(table, request)
+    excluded = request.ignored_among(table.names)
     is_filled, is_text = table.filled_columns(), table.text_columns()
     filled = [j for j in range(table.width) if is_filled[j] and j not in excluded]
     if request.id is not None:
@@ -122,7 +121,7 @@ def read_column(table: Table, request: Request) -> Dataset:
         request.note(f"The strings are in column {name!r}. If it has no header, pass --no-header.")
     else:
         request.note(f"The first string is {strings[0][:60]!r}. If it is a header, pass --header.")
-    unused = ignored_columns(table, request) | {id_column, column}
+    unused = request.ignored_among(table.names) | {id_column, column}
     others = [j for j in np.flatnonzero(table.filled_columns()) if j not in unused]
     metadata = annotations(table, others, request)
     id_name = None if id_column is None else table.names[id_column]

@@ -39,5 +39,5 @@ def by_address(dataset: Dataset) -> Dataset:
         return dataset
     ids = dataset.metadata[name].tolist()
     index = pd.Index(ids, name=name)
-    data = dataset.data.set_axis(index) if dataset.kind == "features" else dataset.data
+    data = dataset.data.set_axis(index) if isinstance(dataset.data, pd.DataFrame) else dataset.data
     return replace(dataset, ids=ids, data=data, id_column=name)

@@ -9,6 +9,7 @@ import pandas as pd
 from ordinate._core.arrays import Bools
 from ordinate._core.errors import listing
 from ordinate.io._request import Request
+from ordinate.io._tables.labels import distinct
 from ordinate.io._tables.numbers import MISSING_WORDS, NUMBER, TEXT
 from ordinate.io._tables.table import Table
 
@@ -27,9 +28,7 @@ def annotations(table: Table, columns: Sequence[Any], request: Request) -> pd.Da
 
 
 def unique_names(table: Table, columns: Sequence[int]) -> list[str]:
-    names = pd.Series([table.name(j) for j in columns], dtype=object)
-    earlier = names.groupby(names).cumcount()
-    return [f"{name} ({k + 1})" if k else name for name, k in zip(names, earlier, strict=True)]
+    return distinct(list(map(table.name, columns)))
 
 
 def categorical(table: Table) -> Bools:

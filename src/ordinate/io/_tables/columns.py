@@ -6,7 +6,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordinate._core.errors import InputError
 from ordinate._inputs.cells import look_like_dates, matches
 from ordinate._inputs.ids import Matcher
 from ordinate._inputs.roles import FEWEST_BESIDE_TEXT, is_prose
@@ -44,7 +43,7 @@ class Columns(NamedTuple):
 
 
 def sort_columns(table: Table, request: Request, *, first_is_id: bool = False) -> Columns:
-    ignored = ignored_columns(table, request)
+    ignored = request.ignored_among(table.names)
     named = Matcher(table.names, any_case=True).positions(request.set_aside)
     set_aside = dict.fromkeys(set(named.tolist()) - {-1} - ignored, "label")
     if first_is_id and request.id is None and 0 not in ignored:
@@ -114,19 +113,6 @@ def _holds_prose(table: Table, column: int) -> bool:
 def _head(table: Table, column: int) -> pa.Array:
     cells = pc.utf8_trim_whitespace(table.text(column)[:200])
     return cells.filter(pc.not_equal(cells, ""))
-
-
-def ignored_columns(table: Table, request: Request) -> set[int]:
-    ignored = set()
-    for name in request.ignore:
-        namesakes = {j for j, other in enumerate(table.names) if other == name}
-        try:
-            ignored |= namesakes or {find_column(table.names, name, "--ignore")}
-        except InputError:
-            if request.on_unknown is None:
-                raise
-            request.on_unknown(name)
-    return ignored
 
 
 def find_id_column(

@@ -30,9 +30,9 @@ _COLUMN_BYTES = 2**13  # Arrow has a cost for each column of each block, which s
 def head_of(lines: Lines) -> list[str]:
     """The first lines, and enough of them to get past the comments that some tools begin with."""
     head = lines.peek(HEAD_ROWS)
-    if head and head[0].startswith("#"):
+    if head and head[0].startswith(("#", "%")):
         head = lines.peek(20 * HEAD_ROWS)
-        head = head[: next((i for i, line in enumerate(head) if line[:1] != "#"), 0) + HEAD_ROWS]
+        head = head[: next((i for i, x in enumerate(head) if x[:1] not in "#%"), 0) + HEAD_ROWS]
     long = [i for i, line in enumerate(head) if len(line) > _LONG_LINE]
     return head[: long[FEWEST_ROWS + 2]] if len(long) > FEWEST_ROWS + 2 else head
 

@@ -9,6 +9,7 @@ import numpy as np
 from ordinate._core.errors import InputError
 from ordinate._inputs.ids import Matcher
 from ordinate.io._request import Request
+from ordinate.io._tables import qualtrics
 from ordinate.io._tables.labels import is_id_name, is_string_name, may_name_ids, unguard
 from ordinate.io._tables.numbers import EMPTY, NUMBER, TEXT, TRUTHS, contents_of
 from ordinate.io._tables.table import Heading
@@ -35,6 +36,8 @@ def find_start(
         top = head.after_titles()
         has_header = head.is_header(top, request) if request.header is None else request.header
     first = head.after_units(top) if has_header else top
+    if request.header is not False and (survey := qualtrics.header_rows(head.cells, request)):
+        top, first, has_header = survey.start, survey.stop, True
     margin = int(head.filled[top:].any(axis=0).argmax())
     above = (row for row in range(first) if not head.cells[row][0].startswith("#q2:"))
     skipped = [lines[row] for row in above if not (has_header and row == top)]

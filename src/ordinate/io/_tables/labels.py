@@ -65,6 +65,15 @@ def repeated(names: Sequence[str]) -> list[str]:
     return [name for name, times in Counter(names).items() if times > 1]
 
 
+def distinct(names: Sequence[str]) -> list[str]:
+    """The second `a` becomes `a (2)`."""
+    seen, unique = Counter[str](), []
+    for name in names:
+        seen[name] += 1
+        unique.append(f"{name} ({seen[name]})" if seen[name] > 1 else name)
+    return unique
+
+
 def near_twins(names: Sequence[str]) -> list[str]:
     """Different names that may be one name, typed in two ways."""
     keys = [re.sub(r"^X?0*|[\W_]", "", name.removesuffix(".0")).casefold() for name in names]

@@ -22,7 +22,7 @@ def should_turn(table: Table, request: Request) -> bool:
     if table.has_header and (known >= 0).any():
         return False
     if found := holds_taxa_in_rows(table):
-        request.kind, request.fills_zeros = "features", True
+        request.kind, request.fills_zeros, request.is_abundance = "features", True, True
         request.note(f"{found} holds samples in columns, so it was turned. See --no-transpose.")
     elif request.was_turned and table.has_header:
         request.note("Turned the table, as the map's data were. See --no-transpose.")

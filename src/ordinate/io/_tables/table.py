@@ -13,7 +13,7 @@ from ordinate._core.arrays import Bools, Floats, Ints
 from ordinate._core.errors import InputError
 from ordinate._core.memory import check_memory
 from ordinate.io._limits import check_objects
-from ordinate.io._tables.labels import unguard
+from ordinate.io._tables.labels import distinct, repeated, unguard
 from ordinate.io._tables.numbers import (
     EMPTY,
     MISSING,
@@ -185,6 +185,12 @@ class Table:
     def renamed(self, heading: Heading) -> "Table":
         """With a heading whose header is the names that the columns have now."""
         return replace(self, heading=replace(heading, names=self.names))
+
+    def with_distinct_names(self, ignored: Iterable[str]) -> "Table":
+        """Two genes may share a name. Numbers that repeat are more likely a row of data."""
+        kept = {"", *ignored, *filter(is_number, repeated(self.names))}
+        pairs = zip(self.names, distinct(self.names), strict=True)
+        return replace(self, names=[name if name in kept else new for name, new in pairs])
 
     def widened(self, width: int) -> "Table":
         if self.width >= width:

@@ -1,45 +1,77 @@
-"""Parquet, whose columns have types: text stays text even where it looks like a number."""
+"""Parquet and Feather, whose columns have types: text stays text, even text like a number."""
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet
 
-from ordinate._core.errors import InputError
 from ordinate._core.memory import check_memory
-from ordinate.io._limits import check_objects, check_repeated_text
+from ordinate.io._limits import check_claim, check_objects, check_repeated_text
 from ordinate.io._request import Request
-from ordinate.io._source import Source
+from ordinate.io._source import Source, by_library
 from ordinate.io._tables.lists import is_numeric, spread
 from ordinate.io._tables.table import Heading, Table, from_numbers, from_text, side_by_side
 
 _BATCH_CELLS = 2**23
+_FRAME_MARKS = (0x184D2204, 0xFD2FB528)  # How LZ4's and Zstandard's frames begin.
 
 
 def read_parquet(source: Source, request: Request) -> Iterator[Table]:
-    try:
+    with by_library("It cannot be read as Parquet"):
         file = pyarrow.parquet.ParquetFile(stream := source.seekable())
-        schema, size = file.schema_arrow, file.metadata
+        size = file.metadata
         if not request.streaming:
             check_objects(size.num_rows)
             check_memory(18 * sum(chunk.num_values for chunk in _chunks(size)), "The table")
         _check_text(stream, size, request)
-        index, done = (schema.pandas_metadata or {}).get("index_columns", []), 0
-        for batch in file.iter_batches(min(2**16, max(1, _BATCH_CELLS // max(1, len(schema))))):
-            batch.validate(full=True)
-            rows = np.arange(done, done := done + len(batch))
-            columns = _with_index(batch, index, rows, request)
-            parts = [_column(name, cells, rows + 1, request) for name, cells in columns]
-            yield side_by_side(parts).renamed(Heading(unit="row"))
-    except InputError:
-        raise
-    except (pa.ArrowException, OSError, ValueError, LookupError, AttributeError) as error:
-        raise InputError(f"It cannot be read as Parquet ({error}).") from None
+        yield from _tables(file.iter_batches(_batch_rows(file.schema_arrow)), request)
+
+
+def read_feather(source: Source, request: Request) -> Iterator[Table]:
+    with by_library("It cannot be read as Feather"):
+        data = pa.py_buffer(b"".join(source.blocks()))
+        # Each packed buffer starts with its full length, which Arrow would take on trust.
+        words = np.frombuffer(data, "<u8", data.size // 8)
+        claims = words[:-1][np.isin(words.view("<u4")[2::2], _FRAME_MARKS)]
+        check_claim(sum(claims[claims < 2**56].tolist()), data.size)
+        table = pa.ipc.open_file(data).read_all()
+        table.validate(full=True)
+        check_objects(len(table))
+        check_claim(len(table) * table.num_columns, data.size)
+        lengths = (_length(chunk) for column in table.columns for chunk in column.chunks)
+        check_repeated_text(sum(lengths), data.size)
+        yield from _tables(table.to_batches(_batch_rows(table.schema)), request)
+
+
+def _batch_rows(schema: pa.Schema) -> int:
+    return min(2**16, max(1, _BATCH_CELLS // max(1, len(schema))))
+
+
+def _tables(batches: Iterable[pa.RecordBatch], request: Request) -> Iterator[Table]:
+    done = 0
+    for batch in batches:
+        batch.validate(full=True)
+        index = (batch.schema.pandas_metadata or {}).get("index_columns", [])
+        rows = np.arange(done, done := done + len(batch))
+        yield typed_table(_with_index(batch, index, rows, request), rows + 1, request)
+
+
+def typed_table(columns: list[tuple[str, pa.Array]], rows: Any, request: Request) -> Table:
+    parts = [_column(name, cells, rows, request) for name, cells in columns]
+    return side_by_side(parts).renamed(Heading(unit="row"))
+
+
+def as_arrow(values: Any) -> pa.Array:
+    try:
+        return pa.array(values, from_pandas=True)
+    except (pa.ArrowException, TypeError, OverflowError):  # Mixed types.
+        return pa.array([None if pd.isna(value) is True else str(value) for value in values])
 
 
 def _chunks(metadata: Any) -> Iterator[Any]:
@@ -75,7 +107,7 @@ def _check_text(stream: Any, metadata: Any, request: Request) -> None:
 
 def _length(cells: Any) -> int:
     """The bytes of an array, with a dictionary's strings counted wherever they are used."""
-    if isinstance(cells, pa.DictionaryArray):
+    if isinstance(cells, pa.DictionaryArray) and not is_numeric(cells.dictionary.type):
         return pc.sum(pc.binary_length(cells.dictionary).take(cells.indices)).as_py() or 0
     if isinstance(cells, pa.StructArray):
         return sum(map(_length, cells.flatten()))

@@ -1,0 +1,97 @@
+"""Text that states the types of its values: JSON records, JSON Lines and Weka's ARFF."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from ordinate._core.errors import InputError
+from ordinate._inputs.objects import Objects
+from ordinate.io._formats.arrow import as_arrow, typed_table
+from ordinate.io._formats.npy import from_array
+from ordinate.io._layouts.arrays import as_features
+from ordinate.io._request import Request
+from ordinate.io._source import by_library
+from ordinate.io._tables.table import Table
+from ordinate.io._text import Lines
+
+_ONE_RECORD = re.compile(r'\s*(\{.*\}|\[[^\[{"]*\])\s*')
+_ATTRIBUTE = r"""(?im)^[ \t]*@attribute\s+('[^'\n]*'|"[^"\n]*"|[^\s{]+)\s*(date\b.*|integer\b)?"""
+
+
+def read_json(lines: Lines, request: Request) -> Iterator[Any]:
+    """A nested field is the column `outer.inner`. The first run of lines settles the columns."""
+    first, *more = lines.peek(3)
+    is_lines = bool(_ONE_RECORD.fullmatch(first) and (any(more) or lines.is_live))
+    fields, names, done = None, None, 0
+    for batch in lines.batches() if is_lines else [iter(lines)]:
+        with by_library(lambda: "It is not sound JSON" + f" by line {lines.number}" * is_lines):
+            if is_lines:
+                records = list(map(json.loads, filter(str.strip, batch)))
+            else:
+                records = _listed(json.loads("\n".join(batch)), request)
+            if not all(isinstance(record, dict) for record in records):
+                yield from from_array(np.array(records), request, done)
+                done += len(records)
+                continue
+            frame = pd.json_normalize(records)
+            table = _table(frame.reindex(columns=(fields := fields or list(frame))), done, request)
+        if table.names != (names := names or table.names):
+            raise InputError(f"The lists from {table.where(0)} on have another length.")
+        done += len(records)
+        yield table
+
+
+def _listed(document: Any, request: Request) -> list[Any]:
+    """The records, also from inside a wrapper such as {"data": […]}. One alone can be placed."""
+    if not isinstance(document, dict):
+        return document
+    lists = [x for x in document.values() if isinstance(x, list) and x and isinstance(x[0], dict)]
+    if len(lists) != 1 and not request.streaming:
+        raise InputError('It is JSON, but no list of records. In pandas, use orient="records".')
+    return lists[0] if len(lists) == 1 and not document.keys() & request.known else [document]
+
+
+def _table(frame: pd.DataFrame, done: int, request: Request) -> Table:
+    columns = [(name, as_arrow(cells)) for name, cells in frame.items()]
+    return typed_table(columns, done + np.arange(len(frame)) + 1, request)
+
+
+def read_arff(lines: Lines, request: Request) -> Iterator[Any]:
+    """The label is the attribute `class`, or else, as in Weka, the last one if it is nominal."""
+    import arff
+
+    def plainly(found: re.Match[str]) -> str:  # The library refuses dates, and cuts off fractions.
+        kind = {"d": "string", "i": "real"}.get((found[2] or "")[:1].lower(), "")
+        return f"@attribute {found[1]} {kind}"
+
+    text = re.sub(_ATTRIBUTE, plainly, "\n" * lines.number + "\n".join(lines))
+    is_sparse = re.search(r"(?im)^[ \t]*@data\s*+(%.*\s*+)*+\{", text)
+    with by_library("It cannot be read as ARFF"):
+        found = arff.loads(text, return_type=arff.LOD if is_sparse else arff.DENSE)
+        rows, kinds = found["data"], dict(found["attributes"])
+        names, nominal = list(kinds), [name for name in kinds if isinstance(kinds[name], list)]
+        label = [name for name in names if name.lower() == "class"] or {names[-1]} & set(nominal)
+    request.set_aside = (*request.set_aside, *label)
+    if not is_sparse:
+        table = _table(pd.DataFrame(rows, columns=names), 0, request)
+        types = {"#q2:types": ["categorical" * (name in nominal) for name in names]}
+        yield table.headed(replace(table.heading, directives=types))
+        return
+    # A cell that is left out is 0, which for a nominal attribute is its first level.
+    words = {
+        j: kind[0] if isinstance(kind, list) else None
+        for j, kind in enumerate(kinds.values())
+        if kind not in ("NUMERIC", "REAL", ["0", "1"])
+    }
+    about = {names[j]: [row.get(j, level) for row in rows] for j, level in words.items()}
+    cells = [(x, i, j) for i, row in enumerate(rows) for j, x in row.items() if j not in words]
+    values, *places = np.array(cells, float).reshape(-1, 3).T
+    kept = [j for j in range(len(names)) if j not in words]
+    matrix = sparse.csr_array((values, np.array(places, int)), (len(rows), len(names)))[:, kept]
+    yield as_features(Objects(matrix, None, [names[j] for j in kept]), request, about)

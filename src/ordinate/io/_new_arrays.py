@@ -1,0 +1,60 @@
+"""New objects that come as arrays, dense or sparse, with their columns put in the map's order."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ordinate._core.arrays import Ints
+from ordinate._core.errors import InputError, listing
+from ordinate._inputs.dataset import Dataset
+from ordinate._inputs.ids import Matcher
+from ordinate.io._request import Request, Run, count
+from ordinate.io._tables.labels import are_placeholders, numbered
+
+
+def array_runs(
+    parts: Iterable[Dataset], wanted: Sequence[str] | None, width: int, request: Request
+) -> Iterator[Run]:
+    done = 0
+    for part in parts:
+        is_sparse, n = sparse.issparse(part.data), len(part.ids)
+        values: Any = part.data if is_sparse else part.data.to_numpy()
+        if (at := _positions(part, wanted, width or values.shape[1], request)) is not None:
+            zeros = (sparse.csr_array if is_sparse else np.zeros)((n, 1))  # Column −1.
+            values = (sparse.hstack if is_sparse else np.hstack)([values, zeros])[:, at]
+        ids = numbered(n, done) if part.id_column is None else part.ids
+        yield Run(request.ids_for(ids, done), values, done + np.arange(n) + 1, {})
+        done += n
+
+
+def _positions(
+    part: Dataset, wanted: Sequence[str] | None, width: int, request: Request
+) -> Ints | None:
+    """The column of each of the map's features, or −1 for zeros. None if they are in place."""
+    names, n_given = part.feature_names, part.data.shape[1]
+    is_indexed = request.fills_zeros and not (wanted and all(map(str.isdigit, wanted)))
+    if is_indexed and set(names) <= set(numbered(width)):  # LIBSVM, for a map of another format.
+        wanted = numbered(width)
+    at = Matcher(names).positions(wanted or ())
+    n_lacking = int((at < 0).sum())
+    if n_lacking < len(at) and (request.fills_zeros or not n_lacking):
+        note_zeros(n_lacking, n_given - len(at) + n_lacking, request)
+        return at
+    if wanted and not (are_placeholders(names) or are_placeholders(wanted)):
+        lacking = listing([wanted[j] for j in np.flatnonzero(at < 0)], 10)
+        raise InputError(
+            f"It has no column for {count(n_lacking, 'feature')} of the map: {lacking}."
+        )
+    if n_given != width:
+        raise InputError(f"The map takes {count(width, 'column')}, and this has {n_given:,}.")
+    return None
+
+
+def note_zeros(n_absent: int, n_novel: int, request: Request) -> None:
+    if n_absent or n_novel:
+        request.note(
+            f"It lacks {count(n_absent, 'feature')} of the map, taken to be 0. "
+            f"Left out, for not being on the map: {count(n_novel, 'feature')}."
+        )

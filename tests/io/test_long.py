@@ -1,0 +1,69 @@
+"""Tables with a row for each object and feature."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+from scipy import sparse
+
+from ordinate import InputError
+from ordinate.io import read
+from ordinate.io._new_objects import Expected, read_new
+
+
+@pytest.mark.parametrize("most", [47, 48])
+def test_a_long_table(formats, table, monkeypatch, most):
+    monkeypatch.setattr("ordinate.io._layouts.long._MOST_AS_DENSE", most)
+    dataset = read(formats / "long.csv", layout="long")
+    assert (dataset.ids, dataset.feature_names) == (list(table.index), list(table))
+    assert sparse.issparse(dataset.data) == (most < table.size)
+    assert_array_equal(dataset.frame, table)
+
+
+@pytest.mark.parametrize("names", [["plot", "species", "count"], ["a", "b", "c"]])
+@pytest.mark.parametrize("more", [[], ["soil"], ["soil", "year", "family"]])
+def test_it_is_never_mapped_row_by_row(formats, table, saved, names, more):
+    rows = pd.read_csv(formats / "long.csv")
+    number = rows["plot"].str[1:].astype(int)
+    about = {"soil": np.where(number % 2, "clay", "sand"), "year": 2000 + number % 5}
+    about["family"] = rows["species"].map(dict(zip("wxyz", "ffgg", strict=True)))
+    rows = rows.set_axis(names, axis=1).assign(**{name: about[name] for name in more})
+    with pytest.raises(InputError, match="--layout long"):
+        read(path := saved(rows.to_csv(index=False), "t.csv"))
+    assert len(read(path, layout="table").ids) == len(rows)
+    for options in {}, dict(zip(["id", "feature", "column"], names, strict=True)):
+        dataset = read(path, layout="long", **options)
+        assert_array_equal(dataset.data, table)
+        assert list(dataset.metadata) == more[:2]
+
+
+def test_a_wide_table_with_two_factors_is_not_long(saved):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"city": rng.integers(40, size=60), "job": rng.integers(30, size=60)})
+    frame = ("k" + frame.astype(str) + ["c", "j"]).assign(age=rng.random(60), pay=rng.random(60))
+    assert len(read(saved(frame.to_csv(index=False))).ids) == 60
+
+
+def test_repeats_are_summed_and_a_gap_is_no_zero(saved):
+    dataset = read(saved("u,i,n\n1,10,2\n1,10,3\n2,11,NA\n2,10,1\n"), layout="long")
+    assert_array_equal(dataset.data, [[5, 0], [1, np.nan]])
+    assert any("Summed 1 row" in note for note in dataset.notes)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("a,b,c,d\nx,u,1,2\ny,u,3,4\n", "--id, --feature and --column"),
+        ("a,b,c\nx,u,1\ny,u,few\ny,v,2\n", "Line 3.*'few'"),
+        ("a,b,c\nx,u,1\n,u,2\ny,v,2\n", "Line 3 lacks"),
+    ],
+)
+def test_refusals(saved, content, message):
+    with pytest.raises(InputError, match=message):
+        read(saved(content), layout="long")
+
+
+def test_new_objects_have_other_features(saved):
+    path = saved("plot,species,count\np,c,1\np,new,9\nq,a,3\nq,c,2\n")
+    (chunk,) = read_new(path, Expected("features", ["a", "b", "c"], 3))
+    assert (chunk.ids, chunk.data.to_numpy().tolist()) == (["p", "q"], [[0, 0, 1], [3, 0, 2]])
