@@ -11,7 +11,6 @@ from ordinate._core.arrays import Floats
 from ordinate._fitting.declaring import choice, number, public_model, switch
 from ordinate._fitting.descending import DescendingModel
 from ordinate._fitting.subjects import SubjectsFit, subjects_shepard
-from ordinate._map.details import SubjectWeights as SubjectWeights
 from ordinate._map.layout import Layout
 from ordinate._map.sample import PairSample
 from ordinate._metrics.catalogue import MetricLike, make_metric

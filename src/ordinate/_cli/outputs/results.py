@@ -23,9 +23,9 @@ from ordinate._core.files import check_writable, together
 from ordinate._core.streams import until_closed
 from ordinate._fitting.model import Model
 from ordinate._fitting.strain import StrainModel
+from ordinate._map.details import SubjectWeights
 from ordinate._map.mapper import Mapper, parts_of
 from ordinate._models import IndividualMDS, Unfolding
-from ordinate._models.individual import SubjectWeights
 from ordinate.io import read_start, write
 from ordinate.io._writing import check_output, write_table
 

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordinate.io._tables.heading import Start
+from ordinate.io._tables.heading import TableStart
 from ordinate.io._tables.numbers import EMPTY, NUMBER, NumberParser
 from ordinate.io._tables.table import Table, check_padding, from_text
 
@@ -18,7 +18,7 @@ def holds_something(row: list[str]) -> bool:
 
 
 def from_rows(
-    rows: Sequence[list[str]], lines: Sequence[int], start: Start, parser: NumberParser
+    rows: Sequence[list[str]], lines: Sequence[int], start: TableStart, parser: NumberParser
 ) -> Table:
     check_padding(len(rows), max(map(len, rows), default=0), sum(map(len, rows)))
     columns = list(zip_longest(*rows, fillvalue=""))[start.margin :] or [("",) * len(rows)]

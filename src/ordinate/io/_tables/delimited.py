@@ -16,7 +16,7 @@ from ordinate._core.errors import InputError
 from ordinate.io._request import Request
 from ordinate.io._tables.annotations import categorical
 from ordinate.io._tables.cells import from_rows, holds_something, without_remarks
-from ordinate.io._tables.heading import FEWEST_ROWS, HEAD_ROWS, Start, find_start
+from ordinate.io._tables.heading import FEWEST_ROWS, HEAD_ROWS, TableStart, find_start
 from ordinate.io._tables.numbers import EMPTY, TEXT, NumberParser, is_number
 from ordinate.io._tables.separator import best_separator, records
 from ordinate.io._tables.table import Table, check_padding, from_numbers, from_text
@@ -116,7 +116,7 @@ def _swallows_rows(row: list[str], separator: str) -> bool:
 
 
 def _by_arrow(
-    text: str, separator: str, start: Start, parser: NumberParser, like: Table, first: int
+    text: str, separator: str, start: TableStart, parser: NumberParser, like: Table, first: int
 ) -> Table | None:
     """The rows of a run of lines, or None unless each line is plainly one row."""
     is_quoted = '"' in text

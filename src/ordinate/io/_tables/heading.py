@@ -19,7 +19,7 @@ _UNITS = re.compile(r"units?:?|#q2:\w+|[(\[].*[)\]]", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Start:
+class TableStart:
     heading: Heading
     first_row: int  # Of the data, among the rows that were looked at.
     margin: int  # Empty columns on the left.
@@ -27,7 +27,7 @@ class Start:
 
 def find_start(
     rows: Sequence[list[str]], lines: Sequence[int], unit: str, request: Request
-) -> Start:
+) -> TableStart:
     """Sort the first rows, none of them empty, into titles, a header and data."""
     head = _Head(rows, lines, unit)
     top = None if request.header is False else head.header_of_words(request)
@@ -49,8 +49,8 @@ def find_start(
         below = zip(names, [*head.cells, []][first][margin:], strict=False)
         flags = [name for name, cell in below if cell.lower() in TRUTHS]
         heading = Heading(list(map(unguard, names)), None, unit, skipped, directives, flags, lone)
-        return Start(heading, first, margin)
-    return Start(Heading(None, lone, unit, skipped), first, margin)
+        return TableStart(heading, first, margin)
+    return TableStart(Heading(None, lone, unit, skipped), first, margin)
 
 
 class _Head:
