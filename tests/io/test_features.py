@@ -140,7 +140,7 @@ def test_gaps_are_reported(saved):
         ("id,x,y\na,1,ND\nb,2,<0.1\nc,4,0.5", "holds 'ND'"),
         ("x;y;z\n0.5;1,5;2,5\n0.25;3,5;1,5\n1.5;4,5;2", "holds '0.5'.*--decimal"),
         ("id,x,y\na,bad,bad\nb,2,3\nc,4,5", "Line 2, column 'x'"),
-        ("id,x,x\na,1,2\nb,2,3\nc,5,1", "'x' more than once"),
+        ("id,7,7\na,1,2\nb,2,3\nc,5,1", "'7' more than once"),
         ("a,1,2\nb,5,3\nc,7,4\nd,1,0", "--header or --no-header"),
         ('{"a": [1, 2]}', "JSON"),
     ],
