@@ -16,6 +16,7 @@ from scipy.spatial.distance import squareform
 from ordinate._core.arrays import Floats
 from ordinate._core.errors import InputError
 from ordinate._inputs.objects import Objects
+from ordinate._metrics.features import dense
 from ordinate._pairs.graphs import filled_values
 from ordinate._pairs.pairs import Pairs, make_pairs
 from ordinate._search.separation import separation
@@ -27,14 +28,14 @@ _OF_CLUSTERS = ("clusteredness", "clumpiness", "hierarchy")
 SEPARATION = "separation"
 # A flat or skewed cloud has slightly deeper valleys than a Gaussian one, and is no more clustered.
 _OTHER_SHAPES = 0.12
+_MOST_AS_DENSE = 2**17  # Cells.
 
 
 def shuffled_columns(objects: Objects, metric: Any, rng: np.random.Generator) -> Objects:
     """Each feature keeps its values and loses its relation to the others."""
-    table = objects.items.toarray() if sparse.issparse(objects.items) else objects.items
     # A shuffle can leave a sample empty, for which some metrics are undefined.
     for _ in range(100):
-        shuffled = replace(objects, items=rng.permuted(table, axis=0))
+        shuffled = replace(objects, items=_permuted(objects.items, rng))
         try:
             metric.check(shuffled)
         except InputError:
@@ -44,6 +45,15 @@ def shuffled_columns(objects: Objects, metric: Any, rng: np.random.Generator) ->
         "The null check cannot shuffle these features without emptying a sample. Pass their "
         "dissimilarities with metric='precomputed', which are shuffled instead."
     )
+
+
+def _permuted(items: Any, rng: np.random.Generator) -> Any:
+    if not sparse.issparse(items) or items.shape[0] * items.shape[1] <= _MOST_AS_DENSE:
+        return rng.permuted(dense(items), axis=0)
+    table = sparse.csc_array(items)
+    counts = np.diff(table.indptr)
+    rows = [rng.choice(table.shape[0], k, replace=False) for k in counts[counts > 0]]
+    return sparse.csc_array((table.data, np.concatenate(rows), table.indptr), table.shape).tocsr()
 
 
 def shuffled_pairs(pairs: Pairs, rng: np.random.Generator) -> Pairs:
@@ -82,7 +92,7 @@ class Spectrum:
 
 def rotated_rows(items: Any, rng: np.random.Generator) -> Floats:
     """A cloud with the means and covariance of a table, and no negative value if it has none."""
-    table = np.asarray(items.toarray() if sparse.issparse(items) else items, np.float64)
+    table = np.asarray(dense(items), np.float64)
     means = np.nanmean(table, axis=0)
     _, sizes, axes = np.linalg.svd(np.nan_to_num(table - means), full_matrices=False)
     rank = min(len(sizes), len(table) - 1)

@@ -139,7 +139,8 @@ class Subject:
 
     def _with_rows(self, items: Any) -> Self:
         columns = self._objects.columns
-        X = items if columns is None else pd.DataFrame(items, columns=columns)
+        is_frame = columns is not None and isinstance(items, np.ndarray)
+        X = pd.DataFrame(items, columns=columns) if is_frame else items
         if isinstance(self.X, Input):
             X = replace(self.X, X=X, objects=Objects(items, None, columns))
         return self._with(X=X)
