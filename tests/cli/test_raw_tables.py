@@ -220,3 +220,15 @@ def test_a_raw_map_has_every_diagnostic_and_its_code_repeats_it(run, name):
     code, found = re.search(r">(import ordinate.*?)</", page, re.DOTALL)[1], {}
     exec(code, found)
     np.testing.assert_allclose(found["coordinates"], points, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "levels", [("yes no", "yes no"), ("N S M", "M F"), ("never sometimes often always",) * 2]
+)
+def test_two_columns_that_share_words_are_no_list_of_pairs(run, levels):
+    rng = np.random.default_rng(0)
+    first, second = (rng.choice(each.split(), 48) for each in levels)
+    table = pd.DataFrame({"p": first, "q": second, "age": rng.integers(18, 80, 48)})
+    for each in table, table.assign(height=rng.normal(170, 9, 48), mass=rng.normal(70, 9, 48)):
+        each.to_csv("t.csv", index=False)
+        assert len(run("fit t.csv").table) == 48

@@ -208,8 +208,8 @@ def test_any_table_can_be_turned(saved, tmp_path):
         assert dataset.data.to_dict("index") == frame[["u", "007"]].to_dict()
     np.save(tmp_path / "t.npy", frame[["u", "007"]])
     assert_array_equal(read(tmp_path / "t.npy", transpose=True).data, dataset.data)
-    with pytest.raises(InputError, match="Column 3, row 'y' holds 'oops'"):
-        read(saved(",a,b,c\nx,1,2,3\ny,4,oops,6\nz,1,1,1\nw,2,2,7"), transpose=True)
+    spoiled = read(saved(",a,b,c\nx,1,2,3\ny,4,oops,6\nz,1,1,1\nw,2,2,7"), transpose=True)
+    assert "Column 3, row 'y' holds 'oops'" in spoiled.fault
 
 
 def test_what_is_not_turned(saved, cases):

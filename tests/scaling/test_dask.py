@@ -8,10 +8,12 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
-from ordinate import MDS, InputError
+from ordinate import MDS, InputError, LandmarkMDS
 from ordinate._cli.cluster import place_on_cluster
+from ordinate._cli.streaming import open_map
 from ordinate._core.progress import reporting
 from ordinate._dask.placing import for_workers
+from ordinate.io import read
 from ordinate.io._new_objects import Expected
 
 dask = pytest.importorskip("dask")
@@ -60,15 +62,15 @@ def place(mapper, source, output, cluster, expected=FEATURES):
 
 
 def test_collections_are_placed_lazily(mapper, features, table):
-    read = []
+    seen = []
 
     def noting(block):
-        read.append(len(block))
+        seen.append(len(block))
         return block
 
     rows = da.from_array(features, ((400, 0, 500), (2, 3))).map_blocks(noting, meta=features[:0])
     lazy = mapper.transform(rows)
-    assert (lazy.shape, read) == ((900, 2), [])
+    assert (lazy.shape, seen) == ((900, 2), [])
     assert_array_equal(lazy.compute(), mapper.transform(features))
 
     frame = dd.from_pandas(table, npartitions=4)
@@ -99,6 +101,21 @@ def test_one_file_is_dealt_out_for_any_model(cluster, table, tmp_path, monkeypat
     placed = place(model, tmp_path / "new.csv", tmp_path / "out.parquet", cluster)
     assert list(placed.index) == list(table.index)
     assert_array_equal(placed, model.transform(table))
+
+
+def test_raw_tables_and_sentences_are_placed_by_workers(cluster, cases, tmp_path):
+    prices, sentences = cases / "tables/prices.csv", cases / "tables/sentences.txt"
+    for source in prices, sentences:
+        model = LandmarkMDS(n_landmarks=20, n_reference=40, random_state=0).fit(
+            data := read(source)
+        )
+        model.save(tmp_path / "map")
+        expected = open_map(str(tmp_path / "map"), 1)[1]
+        placed = place(model, source, tmp_path / "out.parquet", cluster, expected)
+        assert_array_equal(placed, model.transform(data))
+        new = pd.Series(data.data) if data.table is None else data.table
+        lazy = model.transform(dd.from_pandas(new, npartitions=3, sort=False))
+        assert_array_equal(lazy.compute(), placed)
 
 
 def test_rows_without_ids_are_counted_across_files(cluster, mapper, table, tmp_path):

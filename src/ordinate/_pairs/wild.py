@@ -151,7 +151,7 @@ def _only(source: Input, rows: Ints) -> Input:
 def _read_like(some: Input, source: Input) -> Input:
     if some.encoder is None or some.encoder is source.encoder:
         return source
-    objects = some.encoder(_table(source))
+    objects = some.encoder(_table(source), is_new=False)
     return replace(source, metric=some.metric, objects=objects, encoder=some.encoder)
 
 

@@ -49,6 +49,7 @@ def read_features(table: Table, request: Request) -> Dataset:
         fault = table.columns(measured).first_word(_ADVICE)
     cells = row_ids(table, columns.id)
     if (blank := cells.index("").as_py()) >= 0:
+        body.require_numbers(_ADVICE)
         raise InputError(f"{table.where(blank).capitalize()} has no id. See --id.")
     ids = np.asarray(cells).tolist()
 

@@ -171,6 +171,8 @@ def _are_pairs(
         return True
     if not has_words:
         return shares_ids and repeats and _are_numbered(table, columns, first, second, is_named)
+    if not is_named and _are_groups(table, first, second):
+        return False
     if shares_ids and (repeats or is_named):
         return True
     if columns.value == table.width - 1 <= 3 and (repeats or shares_ids):
@@ -178,6 +180,19 @@ def _are_pairs(
         advice = _LIST_OR_TABLE + pivot * (not shares_ids)
         raise InputError(f"It has two columns of names and one of numbers. {advice}")
     return False
+
+
+def _are_groups(table: Table, first: Ints, second: Ints) -> bool:
+    """Two of a raw table's columns may share words, such as "No", and their pairs then recur.
+
+    So do those of several subjects, but evenly, and with most objects on both sides.
+    """
+    n = int(max(first.max(), second.max())) + 1
+    times = np.unique(first * n + second, return_counts=True)[1]
+    if times.mean() < (1.2 if table.width > 4 else 2):
+        return False
+    is_uneven = (first == second).any() and times.min() < times.max()
+    return bool(is_uneven or n <= 2 or 3 * len(np.intersect1d(first, second)) < n)
 
 
 def _are_numbered(

@@ -8,6 +8,8 @@ import pandas as pd
 
 from ordinate._core.arrays import Bools
 from ordinate._core.errors import listing
+from ordinate._inputs.cells import date_formats, days_in, look_like_dates, matches
+from ordinate._inputs.columns import Cells
 from ordinate.io._request import Request
 from ordinate.io._tables.labels import distinct
 from ordinate.io._tables.numbers import MISSING_WORDS, NUMBER, TEXT
@@ -15,11 +17,6 @@ from ordinate.io._tables.table import Table
 
 _BLANKS = {"", *MISSING_WORDS} - {"none"}  # "None" and "-" can be the levels of a factor.
 _INSDC = {"not applicable", "missing", "not collected", "not provided", "restricted access"}
-_DATES = {
-    r"\d{4}([-/])\d\d?\1\d\d?([ T]\d\d:\d\d\S*)?": ["ISO8601"],
-    r"\d\d?\.\d\d?\.\d{4}": ["%d.%m.%Y"],
-    r"\d\d?/\d\d?/\d{4}": ["%d/%m/%Y", "%m/%d/%Y"],
-}
 
 
 def annotations(table: Table, columns: Sequence[Any], request: Request) -> pd.DataFrame:
@@ -62,17 +59,25 @@ def _typed(table: Table, column: int, request: Request) -> pd.Series:
         _note_odd(table, name, odd, "numbers", request)
         is_whole = (np.abs(values) < 2**53).all() and (values == np.round(values)).all()
         return pd.Series(values.astype(np.int64 if is_whole else float))
-    for pattern, forms in _DATES.items():
-        if not odd[:50].str.fullmatch(pattern).any():
-            continue
-        dated = text.where(text.str.fullmatch(pattern, na=False))
-        readings = [pd.to_datetime(dated, format=f, errors="coerce", utc=True) for f in forms]
-        best, *others = sorted(readings, key=lambda dates: -dates.count())
-        if any(other.count() == best.count() and not other.equals(best) for other in others):
-            request.note(f"Column {name!r} is left as text: its day or its month may come first.")
-        elif 2 * best.count() > text.count():
-            _note_odd(table, name, text[best.isna()].dropna(), "dates", request)
-            return best.dt.tz_localize(None)
+    if not odd[:200].str.contains(r"\d").any():  # Words, as most text is.
+        return text
+    cells = Cells(text.rename(name))
+    if 2 * cells.counts[look_like_dates(cells.text)].sum() > text.count():
+        return _dated(table, cells, request)
+    if 2 * matches(cells.text[:200], "[%$€£¥]").sum() > len(cells.text[:200]):
+        amounts = cells.amounts.values(cells.amounts.decimal_mark(), "")
+        return text if np.isnan(amounts).any() else pd.Series(cells.by_row(amounts))
+    return text
+
+
+def _dated(table: Table, cells: Cells, request: Request) -> pd.Series:
+    text, forms = cells.column, date_formats(cells.text)
+    days, *others = (cells.by_row(days_in(cells.text, form)) for form in forms)
+    if any(not np.array_equal(days, other, equal_nan=True) for other in others):
+        request.note(f"Column {cells.name!r} is left as text: its day or its month may come first.")
+    elif forms != [""] and 2 * np.isfinite(days).sum() > text.count():  # "" is a time of day.
+        _note_odd(table, cells.name, text[np.isnan(days)].dropna(), "dates", request)
+        return pd.Series(np.rint(days * 86_400_000).astype("datetime64[ms]"))
     return text
 
 
