@@ -23,20 +23,20 @@ def test_each_format_gives_the_same_bytes_twice(tmp_path, model, name, start):
 
 
 def test_text_is_shown_as_typed(tmp_path, table, awkward):
-    model = ClassicalMDS().fit(table.to_numpy())
     ids = [*table.index[:-2], "bell\x07", "x" * 100 + "end"]
+    model = ClassicalMDS().fit(table.set_axis(ids))
     groups = [f"{name}!" for name in awkward]
     color = pd.Series([*groups * 4, groups[0]], name="$c_d$")
-    save_figure(tmp_path / "map.svg", model, ids=ids, color=color)
+    save_figure(tmp_path / "map.svg", model, color=color)
     texts = texts_of(tmp_path / "map.svg")
     assert {*awkward, *groups, "$c_d$", "bell␇", "x" * 20 + "…" + "x" * 8 + "end"} <= set(texts)
     assert f"Dimension 1 ({model.explained_variance_ratio_[0]:.1%})" in texts
 
 
-def test_characters_that_no_font_has_give_one_warning(tmp_path, model, table):
+def test_characters_that_no_font_has_give_one_warning(tmp_path, table):
     ids = ["\u0378\u0379", *table.index[1:]]  # Unicode has not assigned these.
     with pytest.warns(OrdinateWarning, match="No installed font") as caught:
-        save_figure(tmp_path / "map.png", model, ids=ids)
+        save_figure(tmp_path / "map.png", ClassicalMDS().fit(table.set_axis(ids)))
     assert len(caught) == 1
 
 

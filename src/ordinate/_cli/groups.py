@@ -3,7 +3,7 @@
 import functools
 import inspect
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from dataclasses import fields, is_dataclass
 from typing import Any, get_args
@@ -12,24 +12,32 @@ typed: ContextVar[list[str]] = ContextVar("typed")  # The words after the progra
 
 
 def flattened(command: Callable[..., None]) -> Callable[..., None]:
-    """Show Typer each dataclass parameter as its fields, and give the command the dataclass."""
-    own = inspect.signature(command).parameters.values()
-    groups: dict[str, Any] = {p.name: p.annotation for p in own if is_dataclass(p.annotation)}
+    """Typer takes only flat parameters. Show it the fields of each dataclass, at any depth."""
 
     @functools.wraps(command)
     def run(**values: Any) -> None:
-        for name, group in groups.items():
-            values[name] = group(**{field.name: values.pop(field.name) for field in fields(group)})
-        command(**values)
+        _call(command, values)
 
-    shown = [p for p in own if p.name not in groups]
-    shown += [p for group in groups.values() for p in inspect.signature(group).parameters.values()]
-    run.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
-        [p.replace(kind=inspect.Parameter.KEYWORD_ONLY) for p in shown]
-    )
+    shown = [p.replace(kind=inspect.Parameter.KEYWORD_ONLY) for p in _flat_parameters(command)]
+    run.__signature__ = inspect.Signature(shown)  # type: ignore[attr-defined]
     run.__annotations__ = {p.name: p.annotation for p in shown}
     run.__doc__ = re.sub(r"(?<!\n)\n(?!\n)", " ", inspect.getdoc(command) or "")  # Typer wraps it.
     return run
+
+
+def _flat_parameters(owner: Any) -> Iterator[inspect.Parameter]:
+    """In the order of the help: the owner's own first, and then those of its groups."""
+    own = inspect.signature(owner).parameters.values()
+    for p in sorted(own, key=lambda p: is_dataclass(p.annotation)):
+        yield from _flat_parameters(p.annotation) if is_dataclass(p.annotation) else [p]
+
+
+def _call(owner: Any, values: dict[str, Any]) -> Any:
+    arguments = {
+        name: _call(p.annotation, values) if is_dataclass(p.annotation) else values[name]
+        for name, p in inspect.signature(owner).parameters.items()
+    }
+    return owner(**arguments)
 
 
 def flags(group: Any) -> list[str]:

@@ -32,7 +32,7 @@ Texts = list[str] | None
 Source = Annotated[
     str, argument("INPUT", "Features, dissimilarities or strings. - is standard input.")
 ]
-MoreSources = Annotated[Texts, argument("[MORE]...", "Further matrices, one for each subject.")]
+MoreSources = Annotated[list[str], argument("[MORE]...", "Further matrices, one for each subject.")]
 ModelName = Annotated[str, _model("--model -m", "NAME", f"One of {', '.join(PRESETS)}.")]
 Metric = Annotated[Text, _data("--metric", "M", "By default auto, which suits it to the data.")]
 MetricParams = Annotated[Texts, _data("--metric-param", "NAME=VALUE", "A setting of the metric.")]
@@ -259,15 +259,15 @@ class TestOptions:
 class Invocation:
     """What `fit` or `tune` was asked, apart from the model and the search."""
 
-    source: str
-    file: FileOptions
-    data: DataOptions
+    source: Source
     fitting: ModelOptions
-    large: LandmarkOptions
+    data: DataOptions
     outputs: OutputOptions
     figure: FigureOptions
     tests: TestOptions
-    more: list[str]
+    large: LandmarkOptions
+    file: FileOptions
+    more: MoreSources = ()  # type: ignore[assignment]
 
     def named_columns(self) -> dict[str, str]:
         """The columns of metadata that flags name, and those flags. None is then a feature."""

@@ -1,6 +1,7 @@
 """The model inside any fitted estimator, and the dissimilarities that it was fitted on."""
 
 import copy
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ import pandas as pd
 from ordinate._core.arrays import Ints
 from ordinate._core.errors import InputError, collected_warnings
 from ordinate._fitting.model import Model, read_input
-from ordinate._inputs.objects import Objects
+from ordinate._inputs.objects import Objects, object_array
 from ordinate._map.defects import Defect
 from ordinate._map.details import Items
 from ordinate._map.fitted import FittedMap
@@ -214,3 +215,10 @@ def map_ids(mapper: Mapper) -> pd.Index:
     """The labels of a map's objects, or their positions if they had none."""
     ids = mapper.ids_
     return pd.RangeIndex(len(mapper.embedding_)) if ids is None else pd.Index(ids.tolist())
+
+
+def with_ids(mapper: Mapper, ids: Sequence[Any]) -> Mapper:
+    """The same map with other names for its objects."""
+    renamed = copy.copy(mapper)
+    renamed.ids_ = object_array(ids)
+    return renamed

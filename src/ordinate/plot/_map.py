@@ -94,7 +94,7 @@ def embedding(
         raise InputError("marker cannot go with density, which draws no markers.")
     owners = None if units is None else aligned_column(ids, units, "units")
     paths = [] if path is None else paths_of(aligned_column(ids, path, "path"), owners)
-    items = items_of(map) if items is None else items
+    items = _items_of(map) if items is None else items
     rows = named_rows(ids, False if labels is None and items is not None else labels)
     if max_p is not None:
         check_number("max_p", max_p, at_least=0, at_most=1)
@@ -123,7 +123,7 @@ def embedding(
         draw_variables(ax, view, variables, max_p, texts)
     if new is not None:
         entries.append(_draw_new(ax, view, coordinates(new), labels is not False, texts))
-    if len(far := outliers_of(map) if outliers is None else list(outliers)):
+    if len(far := _outliers_of(map) if outliers is None else list(outliers)):
         entries.append(_ring(ax, points[far]))
         rows = np.union1d(rows, far[:_MOST_OUTLIERS_NAMED]) if labels is None else rows
     for row in rows:
@@ -140,14 +140,14 @@ def embedding(
     return ax
 
 
-def items_of(map: Any) -> pd.DataFrame | None:
+def _items_of(map: Any) -> pd.DataFrame | None:
     """The items of an unfolding, by name."""
     if not isinstance(map, Mapper) or not (fit := Fit.of(map)).n_items:
         return None
     return coordinates(fit.mapper)[-fit.n_items :]
 
 
-def outliers_of(map: Any) -> list[int]:
+def _outliers_of(map: Any) -> list[int]:
     """The rows that a fit set aside."""
     strays = parts_of(map).strays if isinstance(map, Mapper) else None
     return [] if strays is None else strays.rows.tolist()

@@ -3,24 +3,21 @@
 import re
 import textwrap
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import matplotlib
-import pandas as pd
 from matplotlib.figure import Figure
 
 from ordinate._core.errors import InputError, warn
 from ordinate._core.files import PathLike, replacing
 from ordinate._map.mapper import Mapper
-from ordinate.diagnostics._fit import Fit
-from ordinate.diagnostics._tables import coordinates
-from ordinate.plot._axes import name_axes
-from ordinate.plot._map import embedding, items_of, outliers_of
+from ordinate.diagnostics._fit import Fit, map_ids
+from ordinate.plot._map import embedding
 from ordinate.plot._text import literal
 from ordinate.plot._titles import figure_title
-from ordinate.plot._view import axis_titles, named_rows
+from ordinate.plot._view import named_rows
 
 _METADATA: dict[str, dict[str, Any]] = {
     "png": {},
@@ -47,29 +44,15 @@ def save_figure(
     fitted: Mapper,
     /,
     *,
-    ids: Sequence[Any] | None = None,
     title: str | None = None,
     size: tuple[float, float] | None = None,
     **overlays: Any,
 ) -> None:
-    """Draw the map into a file, whose `size` is in inches.
-
-    `overlays` are arguments of `embedding`. Their columns are in the map's order, as `ids` are.
-    """
-    fit, frame = Fit.of(fitted), coordinates(fitted)
-    if ids is not None:
-        frame = frame.set_axis(pd.Index(ids))
-    for name in ("color", "marker", "path", "units"):
-        if overlays.get(name) is not None:
-            overlays[name] = pd.Series(overlays[name]).set_axis(frame.index)
-    named = fit.n_items or len(named_rows(frame.index, overlays.get("labels")))
-    is_crowded = named > _FEW_NAMES
-    figure = Figure(figsize=size or ((11, 8) if is_crowded else (8, 6)), layout="constrained")
-    overlays.setdefault("outliers", outliers_of(fitted))
-    ax = embedding(frame, items=items_of(fitted), **overlays, ax=figure.subplots())
-    titles = axis_titles(fitted, frame.columns)
-    shown = [titles[dim - 1] for dim in overlays.get("dims") or (1, 2)[: len(titles)]]
-    name_axes(ax, *[*shown, ax.get_ylabel()][:2])
+    """Draw the map into a file, whose `size` is in inches. `overlays` go to `embedding`."""
+    fit = Fit.of(fitted)
+    named = fit.n_items or len(named_rows(map_ids(fitted), overlays.get("labels")))
+    figure = Figure(size or ((11, 8) if named > _FEW_NAMES else (8, 6)), layout="constrained")
+    ax = embedding(fitted, **overlays, ax=figure.subplots())
     text = figure_title(fit) if title is None else title
     # Matplotlib's own wrapping would read dollar signs as mathematics.
     lines = textwrap.wrap(text, int(_LETTERS_PER_INCH * (figure.get_figwidth() - 0.8)))

@@ -1,34 +1,10 @@
 """`ordinate fit`."""
 
 from ordinate._cli.console import console
-from ordinate._cli.options import (
-    EXACT_UP_TO,
-    DataOptions,
-    FigureOptions,
-    FileOptions,
-    Invocation,
-    LandmarkOptions,
-    ModelName,
-    ModelOptions,
-    MoreSources,
-    OutputOptions,
-    Source,
-    TestOptions,
-)
+from ordinate._cli.options import EXACT_UP_TO, Invocation, ModelName
 
 
-def fit(
-    source: Source,
-    fitting: ModelOptions,
-    data: DataOptions,
-    outputs: OutputOptions,
-    figure: FigureOptions,
-    tests: TestOptions,
-    large: LandmarkOptions,
-    file: FileOptions,
-    more: MoreSources = None,
-    model: ModelName = "mds",
-) -> None:
+def fit(asked: Invocation, model: ModelName = "mds") -> None:
     """Fit one model, and write the map's coordinates.
 
     Above 10,000 objects it fits a sample, and places the rest from landmarks. With --model rank or
@@ -37,9 +13,9 @@ def fit(
     from ordinate._cli import mapping
     from ordinate._cli.outputs import results
 
-    with console(outputs.quiet) as speaker:
+    fitting, large = asked.fitting, asked.large
+    with console(asked.outputs.quiet) as speaker:
         estimator = mapping.make_model(model, fitting)
-        asked = Invocation(source, file, data, fitting, large, outputs, figure, tests, more or [])
         results.check_paths(asked)
         given, tested = results.read_for(asked, [estimator], speaker)
         fitted = mapping.fit_map(estimator, given, fitting, large, EXACT_UP_TO["fit"], speaker)

@@ -10,18 +10,10 @@ from ordinate._cli.catalogue import PRESETS
 from ordinate._cli.console import console
 from ordinate._cli.options import (
     EXACT_UP_TO,
-    DataOptions,
-    FigureOptions,
-    FileOptions,
     Invocation,
-    LandmarkOptions,
     ModelOptions,
-    MoreSources,
-    OutputOptions,
     Scheduler,
-    Source,
     StructureParams,
-    TestOptions,
     Text,
     Texts,
     option,
@@ -126,19 +118,7 @@ class SearchOptions:
         }
 
 
-def tune(
-    source: Source,
-    fitting: ModelOptions,
-    search: SearchOptions,
-    data: DataOptions,
-    outputs: OutputOptions,
-    figure: FigureOptions,
-    tests: TestOptions,
-    large: LandmarkOptions,
-    file: FileOptions,
-    more: MoreSources = None,
-    names: ModelNames = None,
-) -> None:
+def tune(search: SearchOptions, asked: Invocation, names: ModelNames = None) -> None:
     """Search models and their parameters for the best map (STOPS).
 
     By default it finds the map that best shows neighbourhoods of every size, or plain MDS if the
@@ -152,6 +132,7 @@ def tune(
     from ordinate._search.stops import STOPS, search_of
     from ordinate.io._writing import check_output, write_table
 
+    fitting, outputs = asked.fitting, asked.outputs
     with console(outputs.quiet) as speaker:
         # A restricted map cannot be compared with plain MDS, as the default search would do.
         names = names or ["mds" if fitting.restriction or fitting.variables else AUTO]
@@ -166,14 +147,13 @@ def tune(
             models, spaces = _families(names, fitting)
             estimator, keywords["space"] = models, keywords["space"] or spaces
         stops = STOPS(estimator, **keywords, n_jobs=fitting.jobs, random_state=fitting.seed)
-        asked = Invocation(source, file, data, fitting, large, outputs, figure, tests, more or [])
         extra = {"--trials-output": search.trials_output, "--checkpoint": search.checkpoint}
         results.check_paths(asked, extra)
         if search.trials_output:
             check_output(search.trials_output, ordination=False)
 
         given, tested = results.read_for(asked, models, speaker)
-        fitted = mapping.fit_map(stops, given, fitting, large, EXACT_UP_TO["tune"], speaker)
+        fitted = mapping.fit_map(stops, given, fitting, asked.large, EXACT_UP_TO["tune"], speaker)
         stops = search_of(fitted) or stops
         with together():
             if search.trials_output:

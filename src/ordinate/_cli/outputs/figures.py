@@ -1,10 +1,10 @@
 """`--plot` and `--scree`, and what is drawn over the map."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from ordinate import diagnostics, plot
 from ordinate._cli.console import Console
@@ -13,14 +13,14 @@ from ordinate._cli.options import FigureOptions, Invocation
 from ordinate._core.checks import check_choice
 from ordinate._core.errors import InputError, listing
 from ordinate._map.mapper import Mapper
-from ordinate.diagnostics._circular import made_from
-from ordinate.diagnostics._tables import axis_names, measurements
-from ordinate.diagnostics._variables import untested
+from ordinate.diagnostics._fit import with_ids
+from ordinate.diagnostics._shuffles import LEVEL
+from ordinate.diagnostics._tables import measurements
 from ordinate.plot._colors import Grouping, coloring, shaping
 from ordinate.plot._paths import paths_of
 from ordinate.plot._saving import save_drawn, save_figure
 
-_SPECIES, _LEVEL = 20, 0.05
+_SPECIES = 20
 _SIZE = re.compile(r"(\d+\.?\d*)[x×,](\d+\.?\d*)(mm|cm|in|)")
 _PER_INCH = {"mm": 25.4, "cm": 2.54, "in": 1, "": 1}
 
@@ -62,16 +62,15 @@ def check_figure(given: Input, asked: Invocation) -> None:
 def draw(path: str, fitted: Mapper, given: Input, asked: Invocation, speaker: Console) -> None:
     figure = asked.figure
     dims = _axes(figure, fitted.embedding_.shape[1])
-    points = pd.DataFrame(fitted.embedding_, columns=axis_names(fitted.embedding_.shape[1]))
-    metadata = None if given.metadata is None else given.metadata.reset_index(drop=True)
+    fitted = with_ids(fitted, given.dataset.ids)
+    if given.metadata is not None:
+        given = replace(given, metadata=given.metadata.set_axis(given.dataset.ids))
     overlays: dict[str, Any] = {"dims": dims, "outline": figure.outline, "labels": figure.labels}
     if columns := figure.arrow or (figure.arrows and _numeric(given)):
-        assert metadata is not None
-        seed = asked.fitting.seed
-        found = diagnostics.fit_variables(points, metadata[columns], dims=dims, random_state=seed)
-        found = untested(found, made_from(fitted, metadata[columns]))
-        overlays |= {"variables": found, "max_p": None if figure.arrow else _LEVEL}
-        drawn = "All are drawn" if figure.arrow else f"Those with p ≤ {_LEVEL} are drawn"
+        table, seed = given.metadata[columns], asked.fitting.seed
+        found = diagnostics.fit_variables(fitted, table, dims=dims, random_state=seed)
+        overlays |= {"variables": found, "max_p": None if figure.arrow else LEVEL}
+        drawn = "All are drawn" if figure.arrow else f"Those with p ≤ {LEVEL} are drawn"
         speaker.say(f"Arrows point the way in which a column rises fastest. {drawn}:")
         table = found.arrows[["r2", "p_value", "n"]]
         speaker.say(table.to_string(float_format="{:.3g}".format, na_rep="-"))
@@ -81,20 +80,18 @@ def draw(path: str, fitted: Mapper, given: Input, asked: Invocation, speaker: Co
                 "construction. So these are drawn without a test."
             )
     if figure.surface is not None:
-        assert metadata is not None
-        overlays["surface"] = surface = diagnostics.fit_surface(
-            points, metadata[figure.surface], dims=dims
-        )
+        column = given.metadata[figure.surface]
+        overlays["surface"] = surface = diagnostics.fit_surface(fitted, column, dims=dims)
         speaker.say(f"The surface of {surface.name} explains {surface.r2:.0%} of its variance.")
     if figure.species:
-        table = given.dataset.frame.select_dtypes("number").reset_index(drop=True)
+        table = given.dataset.frame.select_dtypes("number").set_axis(given.dataset.ids)
         table = table.loc[:, table.sum() > 0]
-        scores = diagnostics.species_scores(points, table, expand=True)
+        scores = diagnostics.species_scores(fitted, table, expand=True)
         overlays["species"] = scores.iloc[np.argsort(-table.sum().to_numpy())[:_SPECIES]]
         if len(scores) > _SPECIES:
             speaker.say(f"The figure has the {_SPECIES} most abundant of {len(scores):,} species.")
     overlays |= {"title": asked.outputs.title, "size": _inches(figure.size)}
-    save_figure(path, fitted, ids=given.dataset.ids, **_columns(given, asked), **overlays)
+    save_figure(path, fitted, **_columns(given, asked), **overlays)
 
 
 def draw_scree(path: str, fitted: Mapper, given: Input) -> None:
