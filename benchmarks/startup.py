@@ -38,7 +38,7 @@ def main():
         load_digits(as_frame=True).frame.to_csv(source, index_label="id")
         tune = ["-m", "ordinate", "tune", source, "--color=target", f"--report={folder}/r.html"]
         first, later = (once(tune, NUMBA_CACHE_DIR=f"{folder}/tune") for _ in range(2))
-        times["The README's `ordinate tune`, with its report"] = later
+        times["`ordinate tune` of the digits, with its report"] = later
         times["That too, compiling on its first run"] = first
     print_header("Command", "Time", "Ratio")
     for name, value in times.items():

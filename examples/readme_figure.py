@@ -1,4 +1,4 @@
-"""Draw the map that the README's `ordinate tune` gives, beside the plain MDS that it starts from.
+"""Draw the map of the digits that `ordinate tune` gives, beside the plain MDS that it starts from.
 
 Usage: python examples/readme_figure.py [FILE.png]
 

@@ -166,3 +166,11 @@ def test_the_numbers_of_people_are_no_item(run, liking):
 def test_fixed_coordinates_must_say_whose_they_are(run, sites):
     Path("fixed.csv").write_text("x,y\n0.5,0\n1,0.5\n0,1.5\n")
     assert "needs a column 'id'" in run("fit sites.csv --fixed fixed.csv").err
+
+
+def test_similarities_from_files_are_converted_in_python_too(run):
+    for name, D in FRAMES.items():
+        (50 - D).to_csv(f"{name}.csv")
+    data = io.read_subjects([f"{name}.csv" for name in NAMES], kind="similarity")
+    expected = IndividualMDS().fit_transform(FRAMES)
+    assert gap(IndividualMDS(metric="auto").fit_transform(data), expected) < 1e-4

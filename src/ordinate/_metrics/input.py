@@ -56,12 +56,12 @@ def take_apart(X: Any, metric: Any, params: Any, prepare: Steps) -> Input:
             return take_apart(X.X, metric, params, prepare)
         if prepare is None and X.metric.kind == "dissimilarity":
             return X
-        return replace(X, steps=_converting(steps) if X.is_similarity else steps)
+        return replace(X, steps=converting(steps) if X.is_similarity else steps)
     is_chosen = isinstance(metric, str) and metric in CHOSEN
     X = without_anndata(X)
     is_abundance = isinstance(X, Dataset) and X.is_abundance
     if is_similarity := isinstance(X, Dataset) and X.kind == "similarity":
-        steps = _converting(steps)
+        steps = converting(steps)
     if isinstance(X, Dataset):
         X, params = _from_file(X, metric if is_chosen else None, params)
     X = as_pandas(X) if is_chosen and (params or not isinstance(X, Objects)) else X
@@ -90,7 +90,8 @@ def chosen_again(source: Input, table: pd.DataFrame) -> Input:
     return replace(source, X=table, **choice._asdict())
 
 
-def _converting(steps: Preparation) -> Preparation:
+def converting(steps: Preparation) -> Preparation:
+    """With a last step for similarities, unless there is one."""
     if "from_similarity" in dict(steps.named()):
         return steps
     return Preparation.of([*steps.named(), "from_similarity"])

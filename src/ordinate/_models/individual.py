@@ -11,9 +11,11 @@ from ordinate._core.arrays import Floats
 from ordinate._fitting.declaring import choice, number, public_model, switch
 from ordinate._fitting.descending import DescendingModel
 from ordinate._fitting.subjects import SubjectsFit, subjects_shepard
+from ordinate._inputs.dataset import Dataset
 from ordinate._map.layout import Layout
 from ordinate._map.sample import PairSample
 from ordinate._metrics.catalogue import MetricLike, make_metric
+from ordinate._metrics.input import converting
 from ordinate._pairs.pairs import Pairs
 from ordinate._pairs.subjects import SubjectPairs, read_subjects
 from ordinate._pairs.training import Training
@@ -62,7 +64,10 @@ class IndividualMDS(DescendingModel):
         return {"power": (0.5, 3.0)}
 
     def _training(self, X: Any, weights: Any) -> Training:
-        metric, steps = make_metric(self.metric, self.metric_params), Preparation.of(self.prepare)
+        name = "precomputed" if self.metric == "auto" else self.metric
+        metric, steps = make_metric(name, self.metric_params), Preparation.of(self.prepare)
+        if isinstance(X, Dataset) and X.kind == "similarity":
+            steps = converting(steps)
         return read_subjects(X, weights, metric, steps, self.n_components, self.n_jobs)
 
     def _layout(self, pairs: Pairs) -> Layout:
