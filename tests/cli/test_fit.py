@@ -10,7 +10,6 @@ from zoo import gap, matrix, shape_gap
 import ordinate
 from ordinate import MDS, ClassicalMDS, PowerStress, prepare
 from ordinate._cli.catalogue import PRESETS
-from ordinate._cli.options import EXACT_UP_TO
 
 
 def test_coordinates_go_to_standard_output_and_all_else_to_standard_error(run, sites):
@@ -96,7 +95,7 @@ def test_strings_default_to_levenshtein(run):
 
 
 def test_many_objects_switch_to_landmarks(run, sites, monkeypatch):
-    monkeypatch.setitem(EXACT_UP_TO, "fit", 20)
+    monkeypatch.setattr("ordinate._fitting.plan.MOST_EXACT", 20)
     assert "With over 20 objects" in run("fit sites.csv --save map").err
     assert isinstance(ordinate.load("map"), ordinate.LandmarkMDS)
     assert "landmarks" not in run("fit sites.csv --exact").err

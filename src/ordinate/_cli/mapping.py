@@ -2,8 +2,6 @@
 
 from typing import TYPE_CHECKING, Any
 
-from scipy import sparse
-
 from ordinate import _models
 from ordinate._cli.catalogue import PRESETS
 from ordinate._cli.console import Console
@@ -12,9 +10,8 @@ from ordinate._cli.options import LandmarkOptions, ModelOptions
 from ordinate._cli.values import parse_settings
 from ordinate._core.checks import check_choice, check_number
 from ordinate._core.errors import InputError
-from ordinate._core.memory import TooManyObjectsError
 from ordinate._fitting.iterative import SOLVERS
-from ordinate._fitting.model import Model, check_params, maps_one_set, sampling_for
+from ordinate._fitting.model import Model, check_params
 from ordinate._map.mapper import Mapper
 
 if TYPE_CHECKING:
@@ -77,62 +74,25 @@ def fit_map(
     exact_up_to: int,
     speaker: Console,
 ) -> Mapper:
-    """Fit all objects exactly, or by landmarks where that is asked for or there are too many."""
-    n, settings = len(given.dataset.ids), large.given()
-    if large.exact and settings:
+    """The library's `fit_map`, with the flags for large data as its arguments."""
+    from ordinate import _scaling
+
+    if large.exact and large.given():
         raise InputError(
             "--exact cannot go with --landmarks, --reference, --method or --selection."
         )
-    if settings and given.constraints:
-        raise InputError("--variables and --fixed cannot go with landmarks.")
-    if large.exact and options.solver is None:
-        _never_sample(estimator)
-    with speaker.progress():
-        if settings:
-            reason = "As asked"
-        elif n > exact_up_to and not (large.exact or _takes_any_size(estimator, given, options)):
-            reason = f"With over {exact_up_to:,} objects and no --exact"
-        else:
-            try:
-                return estimator.fit(given.dataset, weights=given.weights, **given.constraints)
-            except TooManyObjectsError:
-                if large.exact or _is_direct(estimator, given):
-                    raise
-                reason = "For lack of memory"
-
-        from ordinate._scaling import LandmarkMDS
-
-        mapper = LandmarkMDS(estimator, **settings, n_jobs=options.jobs, random_state=options.seed)
-        sample = min(n, mapper.n_reference)
-        speaker.note(
-            f"{reason}, {sample:,} objects are fitted exactly and the rest are placed from "
-            f"{min(sample, mapper.n_landmarks):,} landmarks ({mapper.method})."
-        )
-        return mapper.fit(given.dataset, weights=given.weights)
-
-
-def _models_in(estimator: "Model | STOPS") -> list[Model]:
     inner: Any = getattr(estimator, "estimator", estimator)
-    return inner if isinstance(inner, list) else [inner]
-
-
-def _never_sample(estimator: "Model | STOPS") -> None:
-    for model in _models_in(estimator):
-        if getattr(model, "solver", "") in (None, "auto"):
-            model.set_params(solver="exact")
-
-
-def _is_direct(estimator: "Model | STOPS", given: Input) -> bool:
-    """Whether landmarks cannot serve."""
-    is_list = given.dataset.kind != "features" and sparse.issparse(given.dataset.data)
-    return is_list or bool(given.constraints) or not maps_one_set(_models_in(estimator)[0])
-
-
-def _takes_any_size(estimator: "Model | STOPS", given: Input, options: ModelOptions) -> bool:
-    """Whether there is no call for landmarks: the pairs are listed, sampled or asked for."""
-    models, n = _models_in(estimator), len(given.dataset.ids)
-    if _is_direct(estimator, given) or options.solver is not None:
-        return True
-    if isinstance(getattr(estimator, "estimator", None), list):
-        return all(hasattr(model, "solver") for model in models)
-    return sampling_for(models[0], n) is not None
+    has_solver = all(hasattr(m, "solver") for m in (inner if isinstance(inner, list) else [inner]))
+    # For a model without that parameter, --solver exact can only mean "no landmarks".
+    means_exact = options.solver == "exact" and not (has_solver or large.given())
+    with speaker.progress():
+        return _scaling.fit_map(
+            estimator,
+            given.dataset,
+            weights=given.weights,
+            **given.constraints,
+            exact=large.exact or means_exact,
+            landmarks=large.given() or None,
+            random_state=options.seed,
+            notify=speaker.note,
+        )

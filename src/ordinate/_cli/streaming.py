@@ -21,7 +21,6 @@ from ordinate._loading import Loaded, load_with_notes
 from ordinate._map.fitted import FittedMap
 from ordinate._map.mapper import Mapper, everyone_in, parts_of
 from ordinate._map.restricted import constraints_of
-from ordinate._metrics.catalogue import allows_gaps
 from ordinate._metrics.encoder import Encoder
 from ordinate._metrics.gower import GowerMetric
 from ordinate._models import Unfolding
@@ -85,7 +84,7 @@ def new_chunks(source: str, fitted: Loaded, expected: Expected, **options: Any) 
     size = max(1, min(_MOST_ROWS, _CHUNK_CELLS // (expected.n_columns or 1)))
     reference = parts_of(fitted).reference
     allow_missing = reference is not None and (
-        allows_gaps(reference.metric) or "missing_as_zero" in dict(reference.preparation.named())
+        reference.metric.allows_gaps or "missing_as_zero" in dict(reference.preparation.named())
     )
     return read_new(source, expected, chunk_size=size, allow_missing=allow_missing, **options)
 

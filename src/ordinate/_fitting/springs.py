@@ -22,7 +22,7 @@ def _neighborhoods(pairs: ListedPairs, count: int) -> Neighborhoods:
 
 
 @singledispatch
-def neighbor_summary(pairs: Pairs, count: int) -> tuple[Floats, float, float]:
+def neighbor_summary(pairs: Pairs, count: int) -> tuple[Floats, float, np.floating]:
     """Each neighbourhood's radius, the number of pairs of neighbours, and their median value."""
     graph = neighborhood_graph(pairs, count, None)
     lengths = graph.lengths[~graph.is_bridge]
@@ -30,7 +30,7 @@ def neighbor_summary(pairs: Pairs, count: int) -> tuple[Floats, float, float]:
 
 
 @neighbor_summary.register
-def _(pairs: ListedPairs, count: int) -> tuple[Floats, float, float]:
+def _(pairs: ListedPairs, count: int) -> tuple[Floats, float, np.floating]:
     near = _neighborhoods(pairs, count)
     if len(near.bridges):
         warn(

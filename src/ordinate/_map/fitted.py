@@ -36,6 +36,7 @@ class MapModel(Protocol):
     """What a map needs of its model. `Model` lies in a higher layer, and documents the methods."""
 
     n_components: int
+    metric: Any
     metric_params: dict[str, Any] | None
     n_jobs: int | None
 

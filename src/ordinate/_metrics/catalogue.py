@@ -67,8 +67,3 @@ def make_metric(metric: Any, params: Any = None) -> Metric:
     if params:
         raise InputError("Precomputed dissimilarities take no metric_params.")
     return Precomputed()
-
-
-def allows_gaps(metric: Metric) -> bool:
-    """Whether a row of features may hold NaN."""
-    return metric.allows_gaps

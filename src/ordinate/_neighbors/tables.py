@@ -16,7 +16,7 @@ def nearest_first(values: Floats, *tables: Any, count: int | None = None) -> tup
     return tuple(np.take_along_axis(np.atleast_2d(t), order, axis=1) for t in (values, *tables))
 
 
-def reach_of(values: Floats, count: int) -> Floats:
+def reach_of(values: Floats, count: int | np.integer) -> Floats:
     """The radius that holds each row's `count` smallest values, or all if it has fewer."""
-    last = min(count, values.shape[-1]) - 1
+    last = min(int(count), values.shape[-1]) - 1
     return np.partition(values, last)[..., last]

@@ -54,10 +54,10 @@ def fit_map(
     if not models or not all(isinstance(model, Model) for model in models):
         raise InputError(f"fit_map takes one of ordinate's models or STOPS, not {estimator!r}.")
     if asked and exact:
-        raise InputError("exact=True (--exact) cannot go with landmarks.")
+        raise InputError("exact=True cannot go with landmarks.")
     is_constrained = variables is not None or fixed is not None
     if asked and is_constrained:
-        raise InputError("variables and fixed (--variables and --fixed) cannot go with landmarks.")
+        raise InputError("Variables and fixed coordinates cannot go with landmarks.")
     check_params(models[0])
     estimator = clone(estimator)
     if exact:
