@@ -71,7 +71,6 @@ def fit_map(
     given: Input,
     options: ModelOptions,
     large: LandmarkOptions,
-    exact_up_to: int,
     speaker: Console,
 ) -> Mapper:
     """The library's `fit_map`, with the flags for large data as its arguments."""

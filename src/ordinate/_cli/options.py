@@ -8,8 +8,6 @@ import typer
 
 from ordinate._cli.catalogue import PRESETS
 
-EXACT_UP_TO = {"fit": 10_000, "tune": 5_000}
-
 
 def option(panel: str | None, names: str, metavar: str | None, text: str) -> Any:
     return typer.Option(*names.split(), metavar=metavar or "", help=text, rich_help_panel=panel)

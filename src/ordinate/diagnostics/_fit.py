@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import pandas as pd
@@ -102,7 +102,7 @@ class Fit:
     @property
     def model(self) -> Model:
         """The parameters with which the map was fitted."""
-        return self.map.model
+        return cast(Model, self.map.model)
 
     @property
     def n_items(self) -> int:

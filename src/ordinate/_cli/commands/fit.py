@@ -1,7 +1,7 @@
 """`ordinate fit`."""
 
 from ordinate._cli.console import console
-from ordinate._cli.options import EXACT_UP_TO, Invocation, ModelName
+from ordinate._cli.options import Invocation, ModelName
 
 
 def fit(asked: Invocation, model: ModelName = "mds") -> None:
@@ -18,5 +18,5 @@ def fit(asked: Invocation, model: ModelName = "mds") -> None:
         estimator = mapping.make_model(model, fitting)
         results.check_paths(asked)
         given, tested = results.read_for(asked, [estimator], speaker)
-        fitted = mapping.fit_map(estimator, given, fitting, large, EXACT_UP_TO["fit"], speaker)
+        fitted = mapping.fit_map(estimator, given, fitting, large, speaker)
         results.deliver(fitted, given, tested, asked, speaker)

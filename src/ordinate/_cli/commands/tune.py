@@ -9,7 +9,6 @@ import typer
 from ordinate._cli.catalogue import PRESETS
 from ordinate._cli.console import console
 from ordinate._cli.options import (
-    EXACT_UP_TO,
     Invocation,
     ModelOptions,
     Scheduler,
@@ -153,7 +152,7 @@ def tune(search: SearchOptions, asked: Invocation, names: ModelNames = None) -> 
             check_output(search.trials_output, ordination=False)
 
         given, tested = results.read_for(asked, models, speaker)
-        fitted = mapping.fit_map(stops, given, fitting, asked.large, EXACT_UP_TO["tune"], speaker)
+        fitted = mapping.fit_map(stops, given, fitting, asked.large, speaker)
         stops = search_of(fitted) or stops
         with together():
             if search.trials_output:
