@@ -35,7 +35,7 @@ _STEPS = {
 
 
 @dataclass(frozen=True)
-class Input:
+class Given:
     """`prepare` are the steps to take on the dataset's values."""
 
     dataset: Dataset
@@ -66,7 +66,7 @@ def read_input(
     more: Sequence[str] = (),
     by_subject: bool = False,
     is_measured: bool = True,
-) -> Input:
+) -> Given:
     """`columns` are to be metadata, each for a flag. `more` files are those of further subjects."""
     metric_params = _metric_params(data, file.encoding, columns)
     stated: dict[str, Any] = {"kind": _kind(data), "set_aside": list(columns)}
@@ -100,7 +100,7 @@ def read_input(
     if weights is not None:
         pair_weights = read_weights(weights, dataset.ids, encoding=file.encoding)
         speaker.note(f"Read the weights of the pairs from {weights}.")
-    return Input(dataset, metric, metric_params, steps, table, pair_weights, reading, sources)
+    return Given(dataset, metric, metric_params, steps, table, pair_weights, reading, sources)
 
 
 def sources_of(source: str, more: Sequence[str]) -> list[str]:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from ordinate import _models
 from ordinate._cli.catalogue import PRESETS
 from ordinate._cli.console import Console
-from ordinate._cli.inputs import Input
+from ordinate._cli.inputs import Given
 from ordinate._cli.options import LandmarkOptions, ModelOptions
 from ordinate._cli.values import parse_settings
 from ordinate._core.checks import check_choice, check_number
@@ -68,7 +68,7 @@ def parse_model_settings(name: str, options: ModelOptions) -> dict[str, Any]:
 
 def fit_map(
     estimator: "Model | STOPS",
-    given: Input,
+    given: Given,
     options: ModelOptions,
     large: LandmarkOptions,
     speaker: Console,

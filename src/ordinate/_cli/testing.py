@@ -7,7 +7,7 @@ import pandas as pd
 
 from ordinate._cli.console import Console
 from ordinate._cli.groups import flags
-from ordinate._cli.inputs import Input
+from ordinate._cli.inputs import Given
 from ordinate._cli.options import Invocation, OutputOptions, TestOptions
 from ordinate._core.checks import check_choice, check_number
 from ordinate._core.errors import InputError, collected_warnings, warn
@@ -23,7 +23,7 @@ _MOST_UNASKED = 3000  # With more objects, the test of --variables takes longer 
 _HOW = dict(zip(BY, ("terms in order", "each term after all others", "all terms"), strict=True))
 
 
-def run_tests(given: Input, asked: Invocation, speaker: Console) -> dict[str, pd.DataFrame]:
+def run_tests(given: Given, asked: Invocation, speaker: Console) -> dict[str, pd.DataFrame]:
     """Print the tables, and return them by the names that `write_report` has for them."""
     tests, variables = asked.tests, given.constraints.get("variables")
     _check(tests, variables is not None, asked.outputs)
@@ -67,7 +67,7 @@ def _check(tests: TestOptions, has_variables: bool, outputs: OutputOptions) -> N
         raise InputError(f"{idle[0]} would do nothing: such options need --test or --formula.")
 
 
-def _design(given: Input, tests: TestOptions, terms: pd.DataFrame, formula: str | None) -> Design:
+def _design(given: Given, tests: TestOptions, terms: pd.DataFrame, formula: str | None) -> Design:
     """`terms` are in the order of the objects, as the metadata are."""
     if given.weights is not None:
         raise InputError("A test cannot weight pairs. Run it without --weights.")
@@ -81,7 +81,7 @@ def _design(given: Input, tests: TestOptions, terms: pd.DataFrame, formula: str 
 
 
 def _of_terms(
-    given: Input, tests: TestOptions, seed: int, jobs: int | None
+    given: Given, tests: TestOptions, seed: int, jobs: int | None
 ) -> dict[str, pd.DataFrame]:
     columns = given.metadata[tests.test] if tests.test else given.metadata
     design, count = _design(given, tests, columns, tests.formula), tests.permutations
@@ -104,7 +104,7 @@ def _of_terms(
     return tables
 
 
-def _of_variables(given: Input, tests: TestOptions, seed: int, jobs: int | None) -> pd.DataFrame:
+def _of_variables(given: Given, tests: TestOptions, seed: int, jobs: int | None) -> pd.DataFrame:
     if len(given.dataset.ids) > _MOST_UNASKED:
         raise InputError(f"Above {_MOST_UNASKED:,} objects, ask for it by --test and --by model.")
     # The terms are those of the map. Its fit warns of them, so the test need not.

@@ -8,7 +8,7 @@ from dataclasses import replace
 import pandas as pd
 from scipy import sparse
 
-from ordinate._cli.inputs import Input
+from ordinate._cli.inputs import Given
 from ordinate._core.errors import InputError, listing
 
 _QUOTE = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
@@ -17,7 +17,7 @@ _SOURCE = re.compile(rf"\b(?:in column|Read sheet) ({_QUOTE})")
 _MOST_NAMED = 100
 
 
-def with_shown(given: Input, names: Sequence[str]) -> Input:
+def with_shown(given: Given, names: Sequence[str]) -> Given:
     """With the columns of `--show` among its metadata. A feature stays a feature."""
     dataset = given.dataset
     table = dataset.metadata.iloc[:, :0] if given.metadata is None else given.metadata
@@ -39,7 +39,7 @@ def with_shown(given: Input, names: Sequence[str]) -> Input:
     return replace(given, metadata=table if table.shape[1] else None)
 
 
-def redacted(messages: Sequence[str], given: Input) -> list[str]:
+def redacted(messages: Sequence[str], given: Given) -> list[str]:
     """Messages about the files, without the cells and names that the page does not hold anyway."""
     dataset = given.dataset
     shown = {*dataset.ids, *(dataset.subjects or ())}
@@ -56,7 +56,7 @@ def redacted(messages: Sequence[str], given: Input) -> list[str]:
     return [re.sub(r"(\[…\], )+\[…\]", "[…]", _QUOTED.sub(hide, each)) for each in messages]
 
 
-def contents(path: str, given: Input) -> str:
+def contents(path: str, given: Given) -> str:
     """What the page holds, and what it does not."""
     dataset, shown = given.dataset, [] if given.metadata is None else list(given.metadata)
     ids = "the ids" + (f" (column {dataset.id_column!r})" if dataset.id_column else "")

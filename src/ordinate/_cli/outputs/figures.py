@@ -8,7 +8,7 @@ import numpy as np
 
 from ordinate import diagnostics, plot
 from ordinate._cli.console import Console
-from ordinate._cli.inputs import Input
+from ordinate._cli.inputs import Given
 from ordinate._cli.options import FigureOptions, Invocation
 from ordinate._core.checks import check_choice
 from ordinate._core.errors import InputError, listing
@@ -25,7 +25,7 @@ _SIZE = re.compile(r"(\d+\.?\d*)[x×,](\d+\.?\d*)(mm|cm|in|)")
 _PER_INCH = {"mm": 25.4, "cm": 2.54, "in": 1, "": 1}
 
 
-def check_figure(given: Input, asked: Invocation) -> None:
+def check_figure(given: Given, asked: Invocation) -> None:
     """Refuse, before the fit, what cannot be drawn."""
     figure, color = asked.figure, asked.outputs.color
     if len(_axes(figure, asked.fitting.dim)) < 2 and (
@@ -59,7 +59,7 @@ def check_figure(given: Input, asked: Invocation) -> None:
             )
 
 
-def draw(path: str, fitted: Mapper, given: Input, asked: Invocation, speaker: Console) -> None:
+def draw(path: str, fitted: Mapper, given: Given, asked: Invocation, speaker: Console) -> None:
     figure = asked.figure
     dims = _axes(figure, fitted.embedding_.shape[1])
     fitted = with_ids(fitted, given.dataset.ids)
@@ -94,12 +94,12 @@ def draw(path: str, fitted: Mapper, given: Input, asked: Invocation, speaker: Co
     save_figure(path, fitted, **_columns(given, asked), **overlays)
 
 
-def draw_scree(path: str, fitted: Mapper, given: Input) -> None:
+def draw_scree(path: str, fitted: Mapper, given: Given) -> None:
     spectrum = diagnostics.spectrum(fitted, given.dataset, weights=given.weights)
     save_drawn(path, plot.scree, spectrum, n_components=fitted.embedding_.shape[1])
 
 
-def _columns(given: Input, asked: Invocation) -> dict[str, Any]:
+def _columns(given: Given, asked: Invocation) -> dict[str, Any]:
     """The arguments of `embedding` that are columns of metadata."""
     names = {"color": asked.outputs.color, "marker": asked.figure.marker}
     names |= {"path": asked.outputs.path, "units": asked.tests.units}
@@ -132,6 +132,6 @@ def _axes(figure: FigureOptions, count: int) -> list[int]:
     return dims
 
 
-def _numeric(given: Input) -> list[str]:
+def _numeric(given: Given) -> list[str]:
     columns = () if given.metadata is None else given.metadata.items()
     return [name for name, column in columns if measurements(column) is not None]

@@ -6,7 +6,7 @@ from functools import partial
 
 from ordinate._cli.catalogue import PRESETS
 from ordinate._cli.groups import flags
-from ordinate._cli.inputs import Input
+from ordinate._cli.inputs import Given
 from ordinate._cli.mapping import make_model
 from ordinate._cli.options import Invocation, LandmarkOptions
 from ordinate._fitting.model import Model
@@ -16,7 +16,7 @@ from ordinate._report.source import Origin, Script
 from ordinate._scaling import LandmarkMDS
 
 
-def origin(fitted: Mapper, given: Input, asked: Invocation, words: list[str]) -> Origin:
+def origin(fitted: Mapper, given: Given, asked: Invocation, words: list[str]) -> Origin:
     """`words` are those of the command line."""
     script = Script()
     if given.dataset.subjects is None:
@@ -52,7 +52,7 @@ def origin(fitted: Mapper, given: Input, asked: Invocation, words: list[str]) ->
     return Origin(script, arguments, command, partial(_refit, given, asked))
 
 
-def _refit(given: Input, asked: Invocation, model: Model, output: str) -> str:
+def _refit(given: Given, asked: Invocation, model: Model, output: str) -> str:
     """Empty if the command line cannot say how this model measures the objects."""
     params, data, name = model.get_params(), asked.data, _preset(model)
     if model.metric != given.metric:

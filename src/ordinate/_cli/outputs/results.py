@@ -11,7 +11,7 @@ import pandas as pd
 from ordinate._cli.console import Console
 from ordinate._cli.constraints import read_constraints
 from ordinate._cli.groups import flags, typed
-from ordinate._cli.inputs import Input, read_input, sources_of
+from ordinate._cli.inputs import Given, read_input, sources_of
 from ordinate._cli.options import Invocation, TestOptions
 from ordinate._cli.outputs.disclosure import contents, redacted, with_shown
 from ordinate._cli.outputs.overwriting import check_overwriting
@@ -73,7 +73,7 @@ def check_paths(asked: Invocation, extra: Mapping[str, str | None] = {}) -> None
     check_overwriting({"--output": outputs.output, **files}, [*inputs, outputs.metadata])
 
 
-def read_for(asked: Invocation, models: Sequence[Model], speaker: Console) -> tuple[Input, Tests]:
+def read_for(asked: Invocation, models: Sequence[Model], speaker: Console) -> tuple[Given, Tests]:
     """The input, with all that was asked of it checked, and the tests, which need no map."""
     outputs = asked.outputs
     if outputs.scree and not all(isinstance(model, StrainModel) for model in models):
@@ -111,7 +111,7 @@ def read_for(asked: Invocation, models: Sequence[Model], speaker: Console) -> tu
     return given, run_tests(given, asked, speaker)
 
 
-def _preferences(asked: Invocation, model: Unfolding, speaker: Console) -> Input:
+def _preferences(asked: Invocation, model: Unfolding, speaker: Console) -> Given:
     """The table is read as features are, whatever its shape."""
     data = replace(asked.data, kind=None, ratings=False)
     unused = [
@@ -141,7 +141,7 @@ def _preferences(asked: Invocation, model: Unfolding, speaker: Console) -> Input
 
 
 def deliver(
-    fitted: Mapper, given: Input, tests: Tests, asked: Invocation, speaker: Console
+    fitted: Mapper, given: Given, tests: Tests, asked: Invocation, speaker: Console
 ) -> None:
     """Write every output, or none if one fails."""
     for line in summary(fitted):
@@ -152,7 +152,7 @@ def deliver(
         speaker.say(contents(asked.outputs.report, given))
 
 
-def _write(fitted: Mapper, given: Input, tests: Tests, asked: Invocation, speaker: Console) -> None:
+def _write(fitted: Mapper, given: Given, tests: Tests, asked: Invocation, speaker: Console) -> None:
     dataset, outputs = given.dataset, asked.outputs
     if outputs.save:
         _save(outputs.save, fitted, given)
@@ -216,7 +216,7 @@ def _write(fitted: Mapper, given: Input, tests: Tests, asked: Invocation, speake
         )
 
 
-def _shares(fitted: Mapper, given: Input, path: str) -> Any:
+def _shares(fitted: Mapper, given: Given, path: str) -> Any:
     """The axes' shares of the variance, if the output has a place for them."""
     if check_output(path) != "ordination":
         return None
@@ -225,7 +225,7 @@ def _shares(fitted: Mapper, given: Input, path: str) -> Any:
     return axis_shares(fitted, given.dataset, given.weights)
 
 
-def _save(path: str, fitted: Mapper, given: Input) -> None:
+def _save(path: str, fitted: Mapper, given: Given) -> None:
     dataset = given.dataset
     notes = {"kind": dataset.kind, "id_column": dataset.id_column, "column": dataset.column}
     write_archive(path, fitted, notes | ({"transposed": True} if dataset.transposed else {}))
