@@ -8,7 +8,16 @@ import pytest
 from report.pages import Page
 from scipy import sparse
 
-from ordinate import MDS, STOPS, ClassicalMDS, LandmarkMDS, Unfolding, write_report
+from ordinate import (
+    MDS,
+    STOPS,
+    ClassicalMDS,
+    LandmarkMDS,
+    OrdinateWarning,
+    Unfolding,
+    diagnostics,
+    write_report,
+)
 from ordinate._cli import main
 from ordinate.diagnostics import fit_surface, fit_variables
 
@@ -97,3 +106,24 @@ def test_the_command_gives_noise_no_p(tmp_path, monkeypatch, capsys):
     assert [row[2] for row in rows if row[0] in ("u", "v")][-2:] == ["-", "-"]
     assert ">u</text>" in (tmp_path / "p.svg").read_text()
     assert Page.at(tmp_path / "p.html").words.count(" – 70") == 2
+
+
+def test_permanova_gives_a_copy_of_a_feature_no_p_value():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(40, 4)), columns=list("abcd"))
+    terms = pd.DataFrame({"other": rng.normal(size=40), "copy": np.exp(X["a"])})
+    options = {"metric": "euclidean", "n_permutations": 19}
+    with pytest.warns(OrdinateWarning, match="measured on 'copy'"):
+        apart = diagnostics.permanova(X, terms, formula="other * copy", **options)
+    assert apart["p_value"].isna().tolist() == [False, True, True]
+    with pytest.warns(OrdinateWarning, match="measured on 'copy'"):
+        together = diagnostics.permanova(X.to_numpy(), terms, by="model", **options)
+    assert together["p_value"].isna().all()
+    assert together["r2"].iloc[0] > 0.1
+
+
+@pytest.mark.parametrize("count", [2, 3])
+def test_a_species_that_marks_one_group_is_a_finding(count):
+    groups = np.array(list("abc"))[np.arange(30) % count]
+    X = np.column_stack([np.random.default_rng(0).poisson(3, (30, 2)) + 1, 9 * (groups == "b")])
+    assert diagnostics.permanova(X, groups, n_permutations=19)["p_value"].iloc[0] == 0.05

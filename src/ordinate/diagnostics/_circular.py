@@ -12,6 +12,7 @@ from scipy import sparse
 from ordinate._core.arrays import Floats
 from ordinate._map.mapper import Mapper, parts_of
 from ordinate._map.restricted import constraints_of
+from ordinate._pairs.reference import Reference
 from ordinate.diagnostics._tables import categories, measurements
 
 _MOST_CELLS = 500_000
@@ -29,12 +30,18 @@ def made_from(map: Any, table: pd.DataFrame) -> list[Any]:
     if parts.map is None:  # Another library's model keeps no features.
         return [name for name in table if name in list(getattr(map, "feature_names_in_", ()))]
 
-    found, reference = set(), parts.map.reference
+    found = copies_of_features(parts.map.reference, table.iloc[rows])
     if (variables := constraints_of(parts.map.layout).variables) is not None:
         basis, terms = variables.span.basis, _Features(variables.terms, variables.names)
         for name, column in table.iloc[rows].items():
             if terms.has(column) or _is_spanned(column, basis):
                 found.add(name)
+    return [name for name in table if name in found]
+
+
+def copies_of_features(reference: Reference, table: pd.DataFrame) -> set[Any]:
+    """The columns of `table`, which has a row for each object, that the metric measures."""
+    found: set[Any] = set()
     if reference.encoder is not None and reference.encoder.metric in _RECODED:
         found |= {column.name for column in reference.encoder.features}
     items, columns = reference.objects.items, reference.objects.columns
@@ -45,8 +52,8 @@ def made_from(map: Any, table: pd.DataFrame) -> list[Any]:
         count = min(items.shape[0], max(100, _MOST_CELLS // items.shape[1]))
         sample = np.linspace(0, items.shape[0] - 1, count).astype(np.intp)
         features = _Features(items[sample], names)
-        found |= {name for name, column in table.iloc[rows[sample]].items() if features.has(column)}
-    return [name for name in table if name in found]
+        found |= {name for name, column in table.iloc[sample].items() if features.has(column)}
+    return found & set(table)
 
 
 def _is_spanned(column: pd.Series, basis: Floats) -> bool:
@@ -121,4 +128,5 @@ def _in_one_order(values: Floats, features: Floats) -> Any:
 
 def _in_same_groups(codes: Floats, features: Floats) -> Any:
     own, steps = _steps(codes, features)
-    return (np.abs(steps) == own).all(axis=0)
+    variety = np.count_nonzero(np.diff(np.sort(features, axis=0), axis=0), axis=0)
+    return (np.abs(steps) == own).all(axis=0) & (variety == own.sum())

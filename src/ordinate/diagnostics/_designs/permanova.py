@@ -189,6 +189,7 @@ def permanova_table(
         p = [f_p_value(observed, column) for observed, column in zip(f, null.T, strict=True)]
     with np.errstate(over="ignore"):  # Data in huge units can overflow when squared.
         squares = r2 * total * measured.unit * measured.unit
+    p = np.where(measured.are_circular(plan.tested, design.rows), np.nan, p).tolist()
     table = result_table(plan.tested, df, residual_df, squares, r2, f, p, n)
     table.attrs["by"] = plan.by  # For the report's caption.
     return (
