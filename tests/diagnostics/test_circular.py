@@ -126,4 +126,5 @@ def test_permanova_gives_a_copy_of_a_feature_no_p_value():
 def test_a_species_that_marks_one_group_is_a_finding(count):
     groups = np.array(list("abc"))[np.arange(30) % count]
     X = np.column_stack([np.random.default_rng(0).poisson(3, (30, 2)) + 1, 9 * (groups == "b")])
-    assert diagnostics.permanova(X, groups, n_permutations=19)["p_value"].iloc[0] == 0.05
+    table = diagnostics.permanova(X, groups, metric="braycurtis", n_permutations=19)
+    assert table["p_value"].iloc[0] == 0.05
