@@ -26,6 +26,7 @@ def study(run):
 @pytest.mark.parametrize("by", ["terms", "margin"])
 def test_a_formula_with_units_and_pairs_is_printed_and_reported(study, by):
     formula, options = "soil type * `day (n)`", {"units": ABOUT["plot"], "random_state": 0}
+    options["metric"] = "braycurtis"
     result = study(f"--formula '{formula}' --by {by} --units plot --pairwise --report page.html")
     terms = diagnostics.permanova(COUNTS, ABOUT, formula=formula, by=by, **options)
     pairs = diagnostics.pairwise_permanova(COUNTS, ABOUT["soil type"], **options)
@@ -47,7 +48,8 @@ def test_columns_of_a_formula_are_no_features(study, run):
 def test_a_map_that_is_linear_in_variables_comes_with_its_test(study):
     variables = ABOUT.drop(columns="plot")
     variables[::-1].to_csv("variables.csv")
-    expected = diagnostics.permanova(COUNTS, variables, by="model", random_state=0).iloc[0]
+    how = {"metric": "braycurtis", "by": "model", "random_state": 0}
+    expected = diagnostics.permanova(COUNTS, variables, **how).iloc[0]
     line = study("--variables variables.csv").err.partition("dbRDA")[2].splitlines()[2]
     assert np.allclose(np.array(line.split()[1:], float), expected, rtol=1e-3)
     mixed = study("--variables variables.csv --units plot")

@@ -57,11 +57,18 @@ class Numbers:
         if (self._values == 0).mean() < 0.3 or (~is_present.any(axis=1)).mean() > 0.05:
             return False
         totals: Any = np.nansum(self._values, axis=0, dtype=np.float64)
-        if totals.std() < 0.6 * totals.mean():
+        if totals.std() < 0.6 * totals.mean() and not self._are_clumped_counts():
             return False
         if (self._maxima == 1).all() and (totals == is_present.sum(axis=0)).all():
             return bool(self._width >= _MANY and is_present.any(axis=1).all())  # Presences.
         return not self._reach_one_ceiling() and not self._differ_in_kind(totals, is_present)
+
+    def _are_clumped_counts(self) -> bool:
+        """Species that are about equally common still vary far more than chance would make them."""
+        if (np.nan_to_num(self._values) % 1).any():
+            return False
+        ratios = np.nanvar(self._values, axis=0) / np.nanmean(self._values, axis=0)
+        return bool(np.mean(ratios > 2) >= 0.8 and np.median(self._maxima) > 10)
 
     def _differ_in_kind(self, totals: Floats, is_present: Bools) -> bool:
         """As age and income do beside columns of yes and no, or lengths beside counts."""

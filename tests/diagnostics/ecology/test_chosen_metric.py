@@ -55,6 +55,10 @@ def test_abundances_get_bray_curtis(counts, prepare):
     pd.testing.assert_frame_equal(permanova(counts, **how), expected)
 
 
+def test_species_that_are_equally_common_get_bray_curtis(simulated):
+    assert MDS().fit(simulated.counts).metric_ == "braycurtis"
+
+
 def test_an_array_of_counts_is_euclidean_with_a_warning(counts):
     with pytest.warns(UserWarning, match="looks like abundances"):
         found = permanova(counts.to_numpy(), ["x", "y"] * 15, **ONCE)

@@ -6,6 +6,7 @@ A column that is tested must not also make the dissimilarities, which would then
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from scipy import sparse
 
@@ -109,15 +110,23 @@ def _without(params: Any, names: list[Any]) -> Any:
 def _warn_of_counts(given: Input) -> None:
     """Other packages test counts by Bray-Curtis, and a test has no map to show the difference."""
     items, encoder = given.objects.items, given.encoder
-    if given.metric.kind != "features" or (encoder is not None and encoder.metric != "euclidean"):
+    if given.metric.kind != "features":
         return
+    if encoder is not None:
+        if encoder.metric not in ("euclidean", "mixed"):
+            return
+        features = given.X.iloc[:, encoder.used]
+        if any(kind.kind not in "iuf" for kind in features.dtypes):
+            return
+        items = features.to_numpy(np.float64, na_value=np.nan)
     values = items.data if sparse.issparse(items) else items
     has_zeros = sparse.issparse(items) or (values == 0).mean() > 0.1
     is_whole = not (values % 1 > 0).any()
     # Named columns were judged already, and are not doubted unless they are sparse counts.
     is_like = (has_zeros or is_whole) if encoder is None else (has_zeros and is_whole)
     if is_like and items.shape[1] > 2 and not (values < 0).any():
+        name = "euclidean" if encoder is None else encoder.metric
         warn(
-            "X looks like abundances, and is tested by Euclidean distance. For Bray-Curtis, pass "
-            "metric='braycurtis'. To go on as it is, pass metric='euclidean'."
+            f"X looks like abundances, and is tested by the {name} metric. For Bray-Curtis, pass "
+            f"metric='braycurtis'. To go on as it is, pass metric={name!r}."
         )
