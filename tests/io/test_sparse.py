@@ -71,6 +71,10 @@ def test_libsvm_indices_keep_their_meaning(saved, columns, row):
     assert chunk.data.toarray().tolist() == [row]
 
 
+def test_times_of_day_are_not_libsvm(saved):
+    assert read(saved("1 10:30 5.2 7\n2 11:45 6.1 3\n4 12:00 0.5 2\n")).table is not None
+
+
 def test_new_rows_of_another_width(formats):
     for name in "table.mtx", "table.libsvm":
         with pytest.raises(InputError, match="takes 3 columns"):

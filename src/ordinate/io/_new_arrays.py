@@ -40,7 +40,11 @@ def _positions(
     at = Matcher(names).positions(wanted or ())
     n_lacking = int((at < 0).sum())
     if n_lacking < len(at) and (request.fills_zeros or not n_lacking):
-        note_zeros(n_lacking, n_given - len(at) + n_lacking, request)
+        n_novel = n_given - len(at) + n_lacking
+        if not are_placeholders(names):
+            note_zeros(n_lacking, n_novel, request)
+        elif n_novel:  # LIBSVM's width changes with each run of lines, and so would the counts.
+            request.note("Left out the features that are not on the map.")
         return at
     if wanted and not (are_placeholders(names) or are_placeholders(wanted)):
         lacking = listing([wanted[j] for j in np.flatnonzero(at < 0)], 10)

@@ -52,7 +52,7 @@ _TEXT: dict[str, tuple[str, Callable[[Lines, Request], Dataset]]] = {
 _ROWS: dict[str, tuple[str, Callable[[Lines, Request], Iterator[Part]]]] = {
     "ARFF": (r"(%.*\s*+)*+@relation\s", records.read_arff),
     "JSON": (r'\{\s*"|\[\s*([\[{"]|[-\d.]+,)', records.read_json),
-    "LIBSVM": (r"(#.*\s*+)*+([-+\d.,e]+\s++)++(qid:\d+ )?\d+:[-+\d.e]+\s", sparse.read_libsvm),
+    "LIBSVM": (sparse.LIBSVM, sparse.read_libsvm),
 }
 
 

@@ -20,6 +20,8 @@ from ordinate.io._source import MATRIX_MARKET, Source, by_library
 from ordinate.io._tables.labels import numbered
 from ordinate.io._text import Lines
 
+# Comments, labels, and a pair that ends its line or precedes another, as a time of day does not.
+LIBSVM = r"(#.*\s*+)*+([-+\d.,e]+\s++)++(qid:\d+ )?\d+:[-+\d.e]+([ \t]+\d+:|\s*[#\n])"
 _BYTES_PER_LABEL = 64
 
 
