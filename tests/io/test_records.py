@@ -153,3 +153,10 @@ def test_refusals(saved, content, message):
 def test_a_table_of_words_is_not_taken_for_strings(saved):
     assert read(saved("cap,odor,ring\nx,p,o\nb,a,o\nx,a,t\nx,n,o\n", "m.data")).kind == "features"
     assert read(saved("Lovelace, Ada\nHopper, Grace\nNoether, Emmy\n")).kind == "strings"
+
+
+def test_an_accent_stored_apart_is_the_same_group(saved):
+    rows = "town,age\n" + "".join(f"{x},{i % 5}.5\n" for i, x in enumerate(["Zürich", "Oslo"] * 6))
+    apart = rows.replace("ü", "u\u0308", 1)
+    maps = [ClassicalMDS().fit_transform(read(saved(text, "t.csv"))) for text in (rows, apart)]
+    assert_allclose(*map(pdist, maps))

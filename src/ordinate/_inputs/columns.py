@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -54,6 +55,8 @@ class Cells:
         text = pa.array(pd.array(found, "string[pyarrow]"))
         text = text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
         text = pc.utf8_trim_whitespace(text)
+        if pc.match_substring_regex(text, r"\p{Mn}").true_count:  # macOS stores accents apart.
+            text = pa.array([normalize("NFC", cell) for cell in text.to_pylist()], text.type)
         is_known = ~are_gaps(text)
         places = np.append(np.where(is_known, np.cumsum(is_known) - 1, -1), -1)
         return places[codes], text.filter(is_known)

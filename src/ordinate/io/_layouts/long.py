@@ -105,6 +105,7 @@ def read_long(table: Table, request: Request) -> Dataset:
         raise InputError(f"{table.where(blank[0]).capitalize()} lacks its object or its feature.")
     (rows, ids), (columns, names) = (pd.factorize(np.array(table.labels(j), object)) for j in keys)
     values = sparse.csr_array((table.values[:, value], (rows, columns)))
+    values.sum_duplicates()
     roles = "The objects are in column {!r}, the features in {!r} and the values in {!r}."
     request.note(roles.format(*map(table.name, chosen)) + " An absent cell is 0.")
     if n_repeats := len(table) - values.nnz:
