@@ -37,6 +37,13 @@ def test_it_is_never_mapped_row_by_row(formats, table, saved, names, more):
         assert list(dataset.metadata) == more[:2]
 
 
+def test_purchases_repeat_their_cells(saved):
+    rows = "".join(f"c{i % 4},p{i % 3},1\n" for i in range(36))
+    with pytest.raises(InputError, match="--layout long"):
+        read(path := saved(f"customer,product,quantity\n{rows}"))
+    assert_array_equal(read(path, layout="long").data, np.full((4, 3), 3))
+
+
 def test_a_wide_table_with_two_factors_is_not_long(saved):
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"city": rng.integers(40, size=60), "job": rng.integers(30, size=60)})

@@ -160,3 +160,9 @@ def test_an_accent_stored_apart_is_the_same_group(saved):
     apart = rows.replace("ü", "u\u0308", 1)
     maps = [ClassicalMDS().fit_transform(read(saved(text, "t.csv"))) for text in (rows, apart)]
     assert_allclose(*map(pdist, maps))
+
+
+def test_a_survey_that_was_edited(formats, table, saved):
+    header, rest = (formats / "survey_three_headers.csv").read_text().split("\n", 1)
+    for text in f"{header.upper()}\n{rest}", f"{header}\n{rest}".replace(",", ", "):
+        assert_array_equal(read(saved(text, "s.csv")).data, table)

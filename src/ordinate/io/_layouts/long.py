@@ -42,13 +42,14 @@ def likely_columns(table: Table, request: Request) -> tuple[int, int, int] | Non
     cells = pd.DataFrame({j: head.text(j).dictionary_encode().indices for j in used})
     n, levels = len(cells), cells.max() + 1
     keys = [j for j in keys if 2 + (not any(is_feature.values())) <= levels[j] <= 0.8 * n][:8]
+    named = [j for j in used if is_number[j] and _VALUE.fullmatch(names[j])]
     for a, b in sorted(permutations(keys, 2), key=lambda pair: not is_feature[pair[1]]):
-        if cells.duplicated([a, b]).mean() > (0.25 if is_feature[b] else 0.02):
+        most_repeats = (1 if named and may_name_ids(names[a]) else 0.25) if is_feature[b] else 0.02
+        if cells.duplicated([a, b]).mean() > most_repeats:
             continue
         is_free = (cells.groupby(a).nunique().max() > 1) & (cells.groupby(b).nunique().max() > 1)
         free = [j for j in used if j not in (a, b) and is_free[j]]
         values = [j for j in free if is_number[j] and j not in keys]
-        named = [j for j in used if is_number[j] and _VALUE.fullmatch(names[j])]
         is_crossed = len(free) == len(values) == 1 and n * n > 4 * levels[a] * levels[b]
         if is_crossed or (is_feature[b] and (named or len(values) == 1)):
             return a, b, (named or values)[0]
