@@ -47,7 +47,7 @@ def _positions(
             request.note("Left out the features that are not on the map.")
         return at
     if wanted and not (are_placeholders(names) or are_placeholders(wanted)):
-        lacking = listing([wanted[j] for j in np.flatnonzero(at < 0)], 10)
+        lacking = listing([wanted[j] for j in np.flatnonzero(at < 0).tolist()], 10)
         raise InputError(
             f"It has no column for {count(n_lacking, 'feature')} of the map: {lacking}."
         )

@@ -184,7 +184,7 @@ def _raw_features(
     raw = as_written(body, range(body.width), words)
     if allow_missing or features[0].role == "text":
         bad[:] = False
-    for j in np.flatnonzero(bad.any(axis=0)):
+    for j in np.flatnonzero(bad.any(axis=0)).tolist():
         bad[:, j] = ~np.isfinite(features[j].values(Cells(raw[j]), is_new=False))
     return raw.set_axis([each.name for each in features], axis=1).set_axis(ids)
 
