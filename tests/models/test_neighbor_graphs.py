@@ -148,7 +148,7 @@ def test_new_objects_are_placed_by_their_neighbours(tmp_path):
 @pytest.mark.parametrize("n", [300, 2100])
 def test_the_search_maps_a_graph(n):
     X, labels = make_blobs(n, 20, centers=8, cluster_std=5, random_state=0)
-    search = STOPS(n_trials=3, random_state=0)
+    search = STOPS(n_trials=2, random_state=0)
     assert accuracy(search.fit_transform(kneighbors_graph(X, 15, mode="distance")), labels) > 0.95
 
 

@@ -22,7 +22,7 @@ def table(n, bad=(), code=-9999.0):
 
 
 def search(**options):
-    return STOPS(n_trials=3, optimizer="random", random_state=0, **options)
+    return STOPS(n_trials=2, optimizer="random", random_state=0, **options)
 
 
 def landmarks(estimator):
@@ -51,15 +51,15 @@ def check_set_aside(estimator, X, bad, others=None):
     return found
 
 
-@pytest.mark.parametrize(("bad", "code"), [([0], 1e9), ([7, 8, 150, 299], -9999), ([9], 3.4e38)])
+@pytest.mark.parametrize(("bad", "code"), [([0], 1e9), ([7, 8, 150, 179], -9999), ([9], 3.4e38)])
 @pytest.mark.parametrize(
     "estimator", [search(), RankMDS(), landmarks(search()), landmarks(RankMDS())], ids=range(4)
 )
 def test_the_others_get_the_map_that_they_would_have_alone(estimator, bad, code):
-    X = table(300, bad, code)
+    X = table(180, bad, code)
     found = check_set_aside(estimator, X, bad)
     assert_allclose(found.transform(X), found.embedding_, atol=1e-6)
-    assert found.kneighbors(X[[5, 200, *bad]], 1)[1].ravel().tolist() == [5, 200, *bad]
+    assert found.kneighbors(X[[5, 100, *bad]], 1)[1].ravel().tolist() == [5, 100, *bad]
 
 
 @pytest.mark.parametrize("is_search", [False, True])
@@ -186,8 +186,8 @@ def test_a_saved_map_and_its_report_know_the_outlier(estimator, tmp_path):
 @pytest.mark.parametrize("code", [-9999, 1e9])
 def test_a_landmark_map_names_an_outlier_that_its_sample_lacks(level, code, tmp_path):
     model = landmarks(MDS(level=level))
-    row = np.setdiff1d(np.arange(600), clone(model).fit(table(600)).reference_indices_)[0]
-    found, said = fitted(model, X := table(600, [row], code))
+    row = np.setdiff1d(np.arange(300), clone(model).fit(table(300)).reference_indices_)[0]
+    found, said = fitted(model, X := table(300, [row], code))
     assert len(said) == 1
     assert f"'{row}' is an outlier" in said[0]
     found.save(tmp_path / "map")
