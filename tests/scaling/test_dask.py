@@ -106,7 +106,7 @@ def test_one_file_is_dealt_out_for_any_model(cluster, table, tmp_path, monkeypat
 def test_raw_tables_and_sentences_are_placed_by_workers(cluster, cases, tmp_path):
     prices, sentences = cases / "tables/prices.csv", cases / "tables/sentences.txt"
     for source in prices, sentences:
-        model = LandmarkMDS(n_landmarks=20, n_reference=40, random_state=0).fit(
+        model = LandmarkMDS(MDS(), n_landmarks=20, n_reference=40, random_state=0).fit(
             data := read(source)
         )
         model.save(tmp_path / "map")

@@ -26,7 +26,7 @@ def _doubling_quotes(line: str) -> str:
     return (line.replace('\\"', '""') if is_escaped else line) + "\n"
 
 
-class Trial(NamedTuple):
+class Attempt(NamedTuple):
     """How well one separator divides some lines. The greatest is the best."""
 
     divides_most: bool
@@ -37,7 +37,7 @@ class Trial(NamedTuple):
     rows: list[list[str]]
 
 
-def best_separator(lines: list[str]) -> Trial | None:
+def best_separator(lines: list[str]) -> Attempt | None:
     """None means that the lines are not divided."""
     lines = [line[:_ENOUGH_CHARACTERS] for line in lines if line.strip()]
     lines = [line for line in lines if not line.startswith(("#", "```"))] or lines
@@ -54,12 +54,12 @@ def best_separator(lines: list[str]) -> Trial | None:
     return best
 
 
-def _try(separator: str, lines: list[str]) -> Trial:
+def _try(separator: str, lines: list[str]) -> Attempt:
     rows = [[cell.strip() for cell in row] for line in lines for row in records([line], separator)]
     divided = [row for row in rows if len(row) > 1]
     digits = sum(len(cell) for row in divided for cell in filter(None, row) if is_number(cell))
     agreeing = max(Counter(map(len, divided)).values(), default=0)
-    return Trial(
+    return Attempt(
         2 * len(divided) > len(rows), agreeing == len(rows) > 0, digits, agreeing, separator, rows
     )
 
@@ -68,12 +68,12 @@ def _holds_two_numbers(cell: str) -> bool:
     return bool(_TWO_NUMBERS.search(cell)) and not is_number(cell)
 
 
-def _is_quoted(trial: Trial, lines: list[str]) -> bool:
+def _is_quoted(trial: Attempt, lines: list[str]) -> bool:
     """R's `write.table` quotes every word, which shows a table even where it has no numbers."""
     return trial.divides_most and all(line[0] == '"' and '" ' in line for line in lines[1:])
 
 
-def _is_numeric(trial: Trial) -> bool:
+def _is_numeric(trial: Attempt) -> bool:
     """Names and addresses have spaces and digits too, but a table is mostly numbers."""
     contents = contents_of([cell for row in trial.rows[1:] or trial.rows for cell in row])
     if trial.digits and (contents == TEXT).mean() < 0.5:
