@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from scipy.io import mmwrite
 
-from ordinate import MDS, InputError
+from ordinate import MDS, InputError, Unfolding
 from ordinate.io import read
 from ordinate.io._new_objects import Expected, read_new
 
@@ -43,6 +43,11 @@ def test_a_square_may_be_pairs(tmp_path):
         read(path)
     for kind in "features", "dissimilarity":
         assert read(path, kind=kind).kind == kind
+
+
+def test_unfolding_does_not_take_absent_cells_for_ratings(formats):
+    with pytest.raises(InputError, match="no sparse matrix"):
+        Unfolding().fit(read(formats / "table.mtx"))
 
 
 def test_sparse_arff(saved):

@@ -61,7 +61,8 @@ def _raw_expected(encoder: Encoder, described: dict[str, Any]) -> Expected:
     names = [column.name for column in encoder.features]
     if encoder.takes_strings and len(names) <= 1:
         column = names[0] if names else described.get("column")
-        return Expected(**described | {"kind": "strings", "column": column})
+        described |= {"kind": "strings", "column": column}
+        return Expected(**described)
     described |= {"kind": "features", "header": [column.name for column in encoder.columns]}
     return Expected(columns=names, n_columns=len(names), features=encoder.features, **described)
 

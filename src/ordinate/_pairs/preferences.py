@@ -26,9 +26,10 @@ class Preferences(FeatureMetric):
     is_one_set = False
 
     def read(self, X: Any, like: Objects | None = None) -> Objects:
-        if sparse.issparse(X):
+        X = unpacked(X)
+        if sparse.issparse(X.items if isinstance(X, Objects) else X):
             raise InputError("Unfolding takes no sparse matrix. Pass a table with NaN for gaps.")
-        return super().read(unpacked(X), like)
+        return super().read(X, like)
 
     def check(self, objects: Objects) -> None:
         self._refuse_cells(objects, np.isinf(objects.items), "an infinite value")
