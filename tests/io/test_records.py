@@ -164,5 +164,6 @@ def test_an_accent_stored_apart_is_the_same_group(saved):
 
 def test_a_survey_that_was_edited(formats, table, saved):
     header, rest = (formats / "survey_three_headers.csv").read_text().split("\n", 1)
-    for text in f"{header.upper()}\n{rest}", f"{header}\n{rest}".replace(",", ", "):
+    spaced = f"{header}\n{rest}".replace(",", ", ").replace('", "', '","')
+    for text in f"{header.upper()}\n{rest}", spaced:
         assert_array_equal(read(saved(text, "s.csv")).data, table)

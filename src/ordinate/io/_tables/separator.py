@@ -48,7 +48,7 @@ def best_separator(lines: list[str]) -> Attempt | None:
         return space if _is_numeric(space) or _is_quoted(space, lines) else None
     merged = sum(any(map(_holds_two_numbers, row)) for row in best.rows)
     is_doubtful = 2 * merged >= len(lines) or not best.divides_most
-    is_doubtful &= not all(", " in line for line in lines)  # Or "4," would pass for a number.
+    is_doubtful &= 2 * sum(", " in line for line in lines) <= len(lines)  # "4," is no number there.
     if is_doubtful and space.digits > best.digits and _is_numeric(space):
         return space
     return best
