@@ -1,4 +1,4 @@
-"""`--encoding` reaches every text file of a command."""
+"""`--encoding` reaches every text file of a command. Mac Roman is never recognised unasked."""
 
 from pathlib import Path
 

@@ -30,16 +30,11 @@ def table(names, width=3):
 
 @pytest.mark.parametrize("width", [3, 40])
 @pytest.mark.parametrize(("encoding", "towns"), TOWNS)
-def test_ids_are_read_rightly_or_the_encoding_is_asked_for(saved, encoding, towns, width):
+def test_a_code_page_is_recognised_however_many_numbers_there_are(saved, encoding, towns, width):
     names = towns.split()
     path = saved(table(names, width).encode(encoding))
-    stated = {} if encoding.startswith("utf") else {"encoding": encoding}
-    if stated:
-        with pytest.raises(InputError, match=r"Line 2 has the byte.*--encoding"):
-            read(path)
-    assert read(path, **stated).ids == names
-    about = read_metadata(path, names, **stated)[0]
-    assert list(about["v1"]) == [0.25, 1.25, 2.25, 3.25, 4.25, 5.25]
+    assert read(path).ids == names
+    assert list(read_metadata(path, names)[0]["v1"]) == [0.25, 1.25, 2.25, 3.25, 4.25, 5.25]
 
 
 def test_a_stated_encoding_is_obeyed_unless_the_file_is_utf8(saved):
@@ -64,7 +59,7 @@ def test_the_first_block_may_end_within_a_character(saved, monkeypatch, encoding
     path = saved(table(names).encode(encoding))
     for size in range(150, 180):
         monkeypatch.setattr("ordinate.io._source.BLOCK_BYTES", size)
-        assert read(path, encoding="shift_jis").ids == names
+        assert read(path).ids == names
 
 
 def test_an_accent_beyond_the_first_block_is_read_or_named(saved, monkeypatch):

@@ -115,16 +115,16 @@ def test_matrices_longer_than_the_head(saved, shape, filling):
 def test_every_dialect(saved, encoding, line_end):
     for separator, decimal, quoting in product(",;\t|", ".,", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL]):
         content = text(cells(), separator, decimal, quoting=quoting, lineterminator=line_end)
-        stated = None if encoding.startswith("utf") else encoding
-        check(read(saved(content.encode(encoding)), encoding=stated))
+        check(read(saved(content.encode(encoding))))
 
 
 def test_other_encodings_are_named(saved):
     names = ["Москва", "Казань", "Омск", "Пермь", "Уфа", "Тула"]
     path = saved(text(cells(names=names)).encode("cp1251"))
     check(read(path, encoding="cp1251"), names)
-    with pytest.raises(InputError, match="--encoding"):
-        read(path)
+    guessed = read(path)
+    check(guessed, names)
+    assert "--encoding" in " ".join(guessed.notes)
 
     path = saved(text(cells()).encode("utf-16-le"))
     check(read(path, encoding="utf-16-le"))

@@ -38,7 +38,7 @@ def gather(source, expected, **options):
         "x,y,group,ID\n1.5,2,u,9\n3,4,u,8\n",
     ],
 )
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
 def test_the_same_dialects_and_ids_as_read(saved, content, encoding):
     path = saved(gzip.compress(content.encode(encoding)))
     ids, rows, _ = gather(path, FEATURES, chunk_size=1)

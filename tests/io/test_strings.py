@@ -18,7 +18,7 @@ from ordinate.io import read
     ],
 )
 def test_one_on_each_line(saved, strings):
-    for encoding in ("utf-8", "utf-16"):
+    for encoding in ("utf-8", "utf-16", "cp1252"):
         dataset = read(saved(("\r\n\r\n".join(strings) + " \r\n").encode(encoding)))
         assert (dataset.kind, dataset.data, dataset.ids) == ("strings", strings, strings)
 

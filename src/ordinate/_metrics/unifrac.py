@@ -93,7 +93,7 @@ def newick_in(path: str, encoding: str | None = None) -> str:
     """The text of a file, or of the tree in an artifact of QIIME 2."""
     if not is_zipfile(path):
         content = Path(path).read_bytes()
-        return content.decode(encoding_of(content, encoding)).lstrip("\ufeff")
+        return content.decode(encoding_of(content, encoding) or "utf-8").lstrip("\ufeff")
     with ZipFile(path) as archive:
         names = [name for name in archive.namelist() if name.endswith("/data/tree.nwk")]
         if not names:

@@ -66,8 +66,7 @@ class Lines:
             before = self.arrived.count("\n") + error.object.count(b"\n", 0, error.start)
             raise InputError(
                 f"Line {self.number + before + 1} has the byte {error.object[error.start]:#04x}, "
-                f"which is not {error.encoding} text. Save the file as UTF-8, or pass its "
-                "--encoding, such as cp1252 for Western European text from Excel."
+                f"which is not {error.encoding} text. Mend it, or pass the right --encoding."
             ) from None
         except UnicodeError:
             raise InputError(_NOT_TEXT) from None
@@ -91,10 +90,26 @@ class Lines:
 
     def _decoded(self, blocks: Iterator[bytes], request: Request) -> Iterator[str]:
         first = next(blocks, b"")
-        encoding = encoding_of(first, request.encoding)
+        encoding = _encoding(first, request)
         decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), True)
         for block in map(io.BytesIO, chain([first], blocks)):
             while run := block.read(self.run_bytes):
                 # Files joined end to end keep their byte-order marks in the middle.
                 yield decoder.decode(run).replace("\ufeff", "")
         yield decoder.decode(b"", final=True)
+
+
+def _encoding(start: bytes, request: Request) -> str:
+    if (encoding := encoding_of(start, request.encoding)) is None:
+        raise InputError(_NOT_TEXT)
+    if request.encoding is None and not encoding.lower().startswith("utf"):
+        _refuse_damaged_utf8(start)
+        request.note(f"Read the text as {encoding}. If names look wrong, pass --encoding.")
+    return encoding
+
+
+def _refuse_damaged_utf8(start: bytes) -> None:
+    """A few stray bytes must not make a code page of UTF-8, and so garble all its other letters."""
+    lines = [line for line in start.splitlines() if not line.isascii()]
+    if 2 * sum("\ufffd" in line.decode(errors="replace") for line in lines) <= len(lines):
+        start.decode()  # Its error names the first of them.
