@@ -148,11 +148,11 @@ def _of_numbers(cells: Cells, column: Column, values: Floats, folded: str) -> Co
     is_suspect = (
         counts_rows
         or re.fullmatch(OBJECT_NAME, folded)
-        or _is_key(folded)
+        or is_key(folded)
         or _CODE.fullmatch(folded)
     )
     if is_suspect and np.array_equal(values, np.round(values), equal_nan=True):
-        if _is_key(folded):
+        if is_key(folded):
             return Column(column.name, "id", "named like an id")
         if _CODE.fullmatch(folded):
             return _grouped(cells, "named like a code")
@@ -161,12 +161,12 @@ def _of_numbers(cells: Cells, column: Column, values: Floats, folded: str) -> Co
     return column
 
 
-def _is_key(folded: str) -> bool:
+def is_key(folded: str) -> bool:
     return bool(_KEY.fullmatch(folded)) and not _ENDS_IN_ID.fullmatch(folded)
 
 
 def _of_words(cells: Cells, folded: str) -> Column:
-    if _is_key(folded):
+    if is_key(folded):
         return Column(cells.name, "id", "named like an id")
     # Two words have no order that matters, and numbers that were kept as words are codes.
     may_be_scale = 2 < len(cells.text) <= _MOST_LEVELS and not matches(cells.text, r"^\d+$").all()
