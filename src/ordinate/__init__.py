@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from ordinate import plot as plot
     from ordinate import prepare as prepare
     from ordinate._loading import load
+    from ordinate._matching import match
     from ordinate._models import (
         MDS,
         BoxCoxMDS,
@@ -51,6 +52,7 @@ __all__ = [
     "__version__",
     "fit_map",
     "load",
+    "match",
     "write_report",
 ]
 
@@ -59,6 +61,7 @@ _HOMES = {
     "LandmarkMDS": "_scaling",
     "fit_map": "_scaling",
     "load": "_loading",
+    "match": "_matching",
     "write_report": "_report",
 }
 _SUBMODULES = ("diagnostics", "indices", "io", "plot", "prepare")

@@ -12,6 +12,7 @@ from typing import Annotated
 import typer
 
 from ordinate._cli.commands.fit import fit
+from ordinate._cli.commands.match import match
 from ordinate._cli.commands.place import place
 from ordinate._cli.commands.score import score
 from ordinate._cli.commands.tune import tune
@@ -26,7 +27,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in fit, tune, place, score:
+for command in fit, tune, place, score, match:
     app.command()(flattened(command))
 
 

@@ -44,6 +44,9 @@ Quiet = Annotated[bool, option(None, "--quiet -q", None, "Print only warnings an
 Output = Annotated[
     str, _output("--output -o", "FILE", "Coordinates: .csv, .tsv, .parquet, or .txt for QIIME.")
 ]
+Header = Annotated[bool | None, _file("--header/--no-header", None, "Whether columns are named.")]
+Separator = Annotated[Text, _file("--separator", "NAME", "comma, semicolon, tab or space.")]
+Encoding = Annotated[Text, _file("--encoding", "NAME", "Such as cp1251 or shift_jis.")]
 RawIds = Annotated[bool, _output("--raw-ids", None, "Do not guard ids that look like formulas.")]
 
 
@@ -56,7 +59,7 @@ class FileOptions:
         Texts, _file("--ignore", "COLUMN", "Drop a column, or one of --metadata.")
     ] = None
     column: Annotated[
-        Text, _file("--column", "COLUMN", "The strings, or the values of a list or long table.")
+        Texts, _file("--column", "COLUMN", "The strings (several are joined), or a list's values.")
     ] = None
     feature: Annotated[Text, _file("--feature", "COLUMN", "A long table's features.")] = None
     sheet: Annotated[
@@ -68,22 +71,35 @@ class FileOptions:
     layout: Annotated[
         Text, _file("--layout", "NAME", "table, long, matrix, pairs, phylip, lines or fasta.")
     ] = None
-    header: Annotated[
-        bool | None, _file("--header/--no-header", None, "Whether columns are named.")
-    ] = None
+    header: Header = None
     diagonal: Annotated[
         bool | None, _file("--diagonal/--no-diagonal", None, "Whether a triangle has its diagonal.")
     ] = None
-    separator: Annotated[Text, _file("--separator", "NAME", "comma, semicolon, tab or space.")] = (
-        None
-    )
+    separator: Separator = None
     decimal: Annotated[Text, _file("--decimal", "MARK", "point or comma.")] = None
-    encoding: Annotated[Text, _file("--encoding", "NAME", "Such as cp1251 or shift_jis.")] = None
+    encoding: Encoding = None
 
     transpose: Annotated[
         bool | None, _file("--transpose/--no-transpose", None, "Whether objects are the columns.")
     ] = None
     ids: Annotated[Text, _file("--ids", "FILE", "Ids for data without any, one a line.")] = None
+
+    def given(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if value is not None}
+
+
+@dataclass(frozen=True)
+class RecordOptions:
+    """Those that bear on a list of records. They hold for both lists."""
+
+    id: Annotated[Text, _file("--id", "COLUMN", "The column of ids.")] = None
+    ignore: Annotated[Texts, _file("--ignore", "COLUMN", "Do not compare this column.")] = None
+    column: Annotated[Texts, _file("--column", "COLUMN", "Compare only these. Repeatable.")] = None
+    sheet: Annotated[Text, _file("--sheet", "NAME", "By name or number.")] = None
+    layout: Annotated[Text, _file("--layout", "NAME", "table or lines.")] = None
+    header: Header = None
+    separator: Separator = None
+    encoding: Encoding = None
 
     def given(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if value is not None}

@@ -90,6 +90,15 @@ def new_chunks(source: str, fitted: Loaded, expected: Expected, **options: Any) 
     return read_new(source, expected, chunk_size=size, allow_missing=allow_missing, **options)
 
 
+def written_ids(fitted: Any) -> Any:
+    """As `fit` wrote them: strings stand for themselves, and other rows count from 1."""
+    if fitted.ids_ is not None:
+        return fitted.ids_
+    everyone = everyone_in(fitted)
+    is_text = everyone.metric.kind == "strings"
+    return everyone.objects.items if is_text else range(1, len(everyone.objects) + 1)
+
+
 def _metric_name(fitted: Mapper) -> str | None:
     reference = parts_of(fitted).reference
     if reference is not None and reference.encoder is not None:
@@ -183,12 +192,7 @@ class Placement:
 
     @cached_property
     def _ids(self) -> Any:
-        """As `fit` wrote them: strings stand for themselves, and other rows count from 1."""
-        if self.fitted.ids_ is not None:
-            return self.fitted.ids_
-        everyone = everyone_in(self.fitted)
-        is_text = everyone.metric.kind == "strings"
-        return everyone.objects.items if is_text else range(1, len(everyone.objects) + 1)
+        return written_ids(self.fitted)
 
     def _skip(self, message: str) -> None:
         self.n_skipped += 1

@@ -33,7 +33,7 @@ class Dataset:
     notes : list of str
         What was read, and anything that was skipped or mended.
     id_column, column : str or None
-        The names of the columns that gave the ids and the strings.
+        The names of the columns that gave the ids and the strings. Joined columns are a list.
     transposed : bool
         Whether the objects were the columns of the file.
     subjects : list of str or None
@@ -56,7 +56,7 @@ class Dataset:
     metadata: pd.DataFrame = field(default_factory=pd.DataFrame, repr=False)
     notes: list[str] = field(default_factory=list)
     id_column: str | None = None
-    column: str | None = None
+    column: str | list[str] | None = None
     transposed: bool = False
     subjects: list[str] | None = field(default=None, repr=False)
     table: pd.DataFrame | None = field(default=None, repr=False)

@@ -46,13 +46,17 @@ class Expected:
     n_columns: int | None = None  # The number of features, or of training objects.
     ids: Sequence[str] | None = None  # Of the training objects, for a map of a matrix.
     id_column: str | None = None
-    column: str | None = None  # Of the strings.
+    column: str | Sequence[str] | None = None  # Of the strings.
     transposed: bool = False
     nominal: Sequence[int] = ()  # The places of the features that are words.
     # Where the metric was chosen: how each feature is read, and the names of all columns.
     features: Sequence[Column] = ()
     header: Sequence[str] = ()
     is_sparse: bool = False
+
+    @property
+    def string_columns(self) -> Sequence[str]:
+        return [self.column] if isinstance(self.column, str) else self.column or []
 
 
 class Chunk(NamedTuple):
@@ -81,7 +85,7 @@ def read_new(
     check_number("chunk_size", chunk_size, at_least=1, whole=True)
     request = Request(expected.kind, streaming=True, was_turned=expected.transposed, **options)
     request.on_note, request.ids = on_note, [] if ids is None else read_ids(ids, request)
-    request.known = expected.columns or ([expected.column] if expected.column else [])
+    request.known = expected.columns or expected.string_columns
     with opened(source, as_text=expected.kind == "strings") as stream:
         for run in _runs(stream, expected, request, allow_missing):
             first, size = 0, chunk_size
@@ -122,9 +126,11 @@ def _runs(
     if not isinstance(first, Table):
         yield from chain([first] if first else [], rest)
         return
-    for option, name in ("id", expected.id_column), ("column", expected.column):
-        if name and Matcher(first.names, any_case=True).positions([name])[0] >= 0:
-            setattr(request, option, getattr(request, option) or name)
+    names = Matcher(first.names, any_case=True)
+    if expected.id_column and names.positions([expected.id_column])[0] >= 0:
+        request.id = request.id or expected.id_column
+    if (names.positions(expected.string_columns) >= 0).any():
+        request.choose(request.columns or expected.string_columns)
     tables = chain([first], rest)
     if expected.kind == "strings":
         columns = string_columns(first, request)

@@ -1,6 +1,6 @@
 """Reading a whole file: its format leads to a table or to strings, and a table to its layout."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
@@ -35,7 +35,7 @@ def read(
     ignore: Iterable[str] = (),
     set_aside: Iterable[str] = (),
     sheet: str | int | None = None,
-    column: str | None = None,
+    column: str | Sequence[str] | None = None,
     feature: str | None = None,
     absent: str | float | None = None,
     header: bool | None = None,
@@ -66,8 +66,9 @@ def read(
     set_aside : names of columns to move to the metadata. One that is absent is no error.
     sheet : str or int, optional
         The name of a workbook's sheet, or its number from 1. By default, the first with numbers.
-    column : str, optional
-        The column of strings, or that of the values in a list of pairs or a long table.
+    column : str or list of str, optional
+        The column of strings (several are joined), or
+        that of the values in a list of pairs or a long table.
     feature : str, optional
         The column of a long table that names the features.
     absent : "far", "missing" or float, optional

@@ -47,7 +47,7 @@ class Request:
     ignore: Iterable[str] = ()
     set_aside: Iterable[str] = ()
     sheet: str | int | None = None
-    column: str | None = None
+    column: Any = None  # A name, or several. Once made, it is the first of `columns`.
     absent: str | float | None = None
     header: bool | None = None
     diagonal: bool | None = None
@@ -71,6 +71,9 @@ class Request:
     def __post_init__(self) -> None:
         self.ignore, self.set_aside = _names(self.ignore), _names(self.set_aside)
         self.layout = self.layout or (self.feature and "long")
+        self.choose(self.column)
+        if len(self.columns) > 1 and (self.wants_pairwise or self.layout == "long"):
+            raise InputError("The values are in one column, and --column names several.")
         if self.kind is not None:
             check_choice("--kind", self.kind, KINDS)
         if self.layout is not None:
@@ -92,13 +95,18 @@ class Request:
             except (LookupError, UnicodeError):
                 raise InputError(f"--encoding {self.encoding!r} is not a text encoding.") from None
 
+    def choose(self, columns: str | Iterable[str] | None) -> None:
+        self.columns = () if columns is None else _names(columns)
+        self.column = self.columns[0] if self.columns else None
+
     @property
     def wants_pairwise(self) -> bool:
         return self.kind in PAIRWISE or self.layout in ("matrix", "pairs", "phylip")
 
     @property
     def allows_pairwise(self) -> bool:
-        return self.wants_pairwise or (self.kind is None and self.layout is None)
+        is_open = self.kind is None and self.layout is None and len(self.columns) < 2
+        return self.wants_pairwise or is_open
 
     @property
     def allows_features(self) -> bool:

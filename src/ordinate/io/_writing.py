@@ -144,9 +144,16 @@ def coordinate_writer(
 
 def write_table(path: PathLike, frame: pd.DataFrame, *, raw_ids: bool = False) -> None:
     """Write the columns of a DataFrame, without its index, as CSV, TSV or Parquet."""
+    with frame_writer(path, raw_ids=raw_ids) as add:
+        add(frame)
+
+
+@contextmanager
+def frame_writer(path: PathLike, *, raw_ids: bool) -> Iterator[Callable[[pd.DataFrame], None]]:
+    """Give a function to call with each run of a table's rows."""
     output_format = check_output(path, ordination=False)
     with _output(path) as stream, _table_writer(stream, output_format, raw_ids) as add_columns:
-        add_columns({str(name): as_arrow(values) for name, values in frame.items()})
+        yield lambda frame: add_columns({str(k): as_arrow(values) for k, values in frame.items()})
 
 
 def _points(coordinates: Any) -> Floats:

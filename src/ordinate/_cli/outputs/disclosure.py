@@ -27,7 +27,7 @@ def with_shown(given: Given, names: Sequence[str]) -> Given:
             offered[dataset.feature_names[j]] = pd.Series(dataset.data[:, [j]].toarray().ravel())
     elif dataset.kind == "features":
         offered |= dataset.data.items()
-    elif dataset.kind == "strings" and dataset.column is not None:
+    elif dataset.kind == "strings" and isinstance(dataset.column, str):
         offered[dataset.column] = pd.Series(dataset.data)
     for name in [name for name in names if name not in table and name != dataset.id_column]:
         if name not in offered:

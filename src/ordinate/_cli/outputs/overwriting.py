@@ -34,6 +34,8 @@ _KINDS = {
     "--output": _Kind("table of coordinates", rb"\AEigvals\t|\A.*\bid\W+dim1\b"),
     "--subjects-output": _Kind("table of subjects", rb"\A.*\bsubject\W+dim1\b"),
     "--trials-output": _Kind("table of trials", rb"\A.*\bstoploss\W+stress\b"),
+    "matches": _Kind("table of matches", rb"\A\W*id\W+(match\W+probability|entity)\W*(\n|\Z)"),
+    "--review": _Kind("table to review", rb"\A.*\bprobability\W+candidate\b"),
     "--save": _Kind("saved map", rb'\A\{"format": "ordinate"', (".ordinate",)),
     "--report": _Kind("web page", rb"(?i)\A\W*<(!doctype )?html", (".html", ".htm")),
     "--plot": _FIGURE,
@@ -43,8 +45,15 @@ _KINDS = {
 _CHECKPOINT = b'"content": {"type": "checkpoint"'
 
 
-def check_overwriting(outputs: Mapping[str, str | None], inputs: Iterable[str | None]) -> None:
-    """`outputs` are paths by their flags. A search checks the kind of its checkpoint itself."""
+def check_overwriting(
+    outputs: Mapping[str, str | None],
+    inputs: Iterable[str | None],
+    kinds: Mapping[str, str] | None = None,
+) -> None:
+    """`outputs` are paths by their flags, and `kinds` name what a flag writes if that is unusual.
+
+    A search checks the kind of its checkpoint itself.
+    """
     taken = {_identity(path, sys.stdin): "an input" for path in inputs if path}
     for flag, path in outputs.items():
         if not path or (identity := _identity(path, sys.stdout)) is None:
@@ -53,9 +62,10 @@ def check_overwriting(outputs: Mapping[str, str | None], inputs: Iterable[str | 
             name = "Standard output" if path == "-" else path
             raise InputError(f"{name} is also {taken[identity]}. Name another file.")
         taken[identity] = "another output"
-        if flag in _KINDS and path != "-" and not _may_replace(real_path(path), _KINDS[flag]):
+        kind = _KINDS.get((kinds or {}).get(flag, flag))
+        if kind and path != "-" and not _may_replace(real_path(path), kind):
             raise InputError(
-                f"{flag} would replace {path}, which is no {_KINDS[flag].name}. Name another file, "
+                f"{flag} would replace {path}, which is no {kind.name}. Name another file, "
                 "or delete this one first."
             )
 
