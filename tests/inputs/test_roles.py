@@ -32,6 +32,7 @@ def read(cells, name="x", stated=None):
         (["0,123", "1,234", "2,500"], [0.123, 1.234, 2.5]),
         (["<0.1", "0.4", "2.5", ">10"], [0.1, 0.4, 2.5, 10]),
         (["12 kg", "7.5kg", "3 KG", "9 kg"], [12, 7.5, 3, 9]),
+        (["1 day", "7 days", "30 days", "2 days"], [1, 7, 30, 2]),
         (["950", "12K", "1.5M", "300"], [950, 12e3, 1.5e6, 300]),
         (["1", "?", "2.5", "NA", "", None, "3e2"], [1, nan, 2.5, nan, nan, nan, 300]),
         ([Decimal("1.5"), Decimal(2), None, Decimal(7)], [1.5, 2, nan, 7]),
@@ -87,6 +88,19 @@ def test_ordered_words_get_their_ranks(rising):
     np.testing.assert_array_equal(ranks, [*range(len(rising))[::-1], nan] * 3)
 
 
+@pytest.mark.parametrize(("odd", "rank"), [("Never.", 0), ("Ｏｆｔｅｎ", 2), ("asdf", nan)])
+def test_one_odd_cell_leaves_a_scale_ordered(odd, rank):
+    role, ranks = read([odd, "Always", *["Never", "Sometimes", "Often"] * 6])
+    assert role == "ordered"
+    np.testing.assert_array_equal(ranks[:5], [rank, 3, 0, 1, 2])
+
+
+@pytest.mark.parametrize("form", ["%d/%m/%Y", "%m/%d/%Y"])
+def test_firsts_of_months_are_a_month_apart(form):
+    months = pd.date_range("2023-01-01", periods=24, freq="MS")
+    np.testing.assert_array_equal(read(months.strftime(form))[1], read(months)[1])
+
+
 WORDS = ["oak", "elm", "fir"] * 10
 NUMBERS = [2601, 4870, 2000] * 10
 
@@ -104,6 +118,16 @@ NUMBERS = [2601, 4870, 2000] * 10
         *((name, NUMBERS, "id") for name in ("userId", "USERID", "user_id", "Unnamed: 0")),
         *((name, NUMBERS, "label") for name in ("target", "Class", "kmeans_cluster", "LABEL")),
         *((name, NUMBERS, "ignored") for name in ("year", "Batch", "created_at")),
+        ("size", ["small", "medium", "large", "custom"] * 8, "group"),
+        ("own_telephone", ["yes", "none"] * 15, "group"),
+        ("key", WORDS, "group"),
+        ("key", range(100, 400, 10), "id"),
+        *((name, NUMBERS, "quantity") for name in ("NO", "Aphid", "lines_of_code")),
+        *((name, NUMBERS, "id") for name in ("movieId", "customer_no", "phone")),
+        *((name, NUMBERS, "group") for name in ("site", "Patient")),
+        ("Lycosid", [0, 0, 3, 1, 12] * 6, "quantity"),
+        ("site_id", [0, 1] * 15, "id"),
+        ("day", pd.Categorical([f"2024-01-{day:02}" for day in range(1, 31)]), "date"),
         ("year", range(1950, 1980), "quantity"),
         ("n", range(1, 31), "id"),
         ("pass", [f"{'PC ' * (k % 5 == 0)}{k * 977}" for k in range(1, 31)], "id"),

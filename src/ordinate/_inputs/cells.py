@@ -103,7 +103,8 @@ def _factor(found: str, usual: str) -> float:
     """In a column of 950, 12K and 1.5M the letters multiply. Elsewhere they must all agree."""
     if found in _MULTIPLES and (usual in _MULTIPLES or not usual):
         return _MULTIPLES[found]
-    return 1.0 if found.casefold() in ("", usual.casefold()) else np.nan
+    is_singular = len(found) > 1 and f"{found}s" == usual  # 1 day, 2 days
+    return 1.0 if is_singular or found.casefold() in ("", usual.casefold()) else np.nan
 
 
 def look_like_dates(cells: pa.Array) -> Bools:

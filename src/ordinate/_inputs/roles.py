@@ -4,6 +4,7 @@ Nothing here depends on the order of the rows or columns, or on the letter case 
 """
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -32,6 +33,7 @@ _KEY = re.compile(
 )
 _ENDS_IN_ID = re.compile(
     r".*(?:paid|acid|lipid|humid|solid|liquid|fluid|grid|hybrid|rapid|valid|oid|covid|bid"
+    r"|aphid|squid|orchid|chironomid|salmonid|cyprinid|cichlid|carabid|annelid|arachnid"
     r"|(?<![a-z])(?:aid|mid|kid))"
 )
 # Whole numbers under such a name are ids if they are all different.
@@ -40,7 +42,14 @@ OBJECT_NAME = (
     "|rater|judge|consumer|panell?ist|assessor|observer|patient|individual|student|user|customer"
     "|voter"
 )
-_CODE = re.compile(rf"(?:.*{_SEP})?(?:zip|plz|fips|(?:zip|post|postal|area|country)?{_SEP}?code)")
+_SURE_KEY = re.compile(rf"(?:.*{_SEP}|{OBJECT_NAME})?id|id{_SEP}.*|index|row.*|.*\d")
+_CODE = re.compile(
+    rf"(?:.*(?<!{_SEP}of){_SEP})?(?:zip|plz|fips|(?:zip|post|postal|area|country)?{_SEP}?code)"
+)
+_SETTING = re.compile(
+    r"(?:month|week|day|season|visit|transect|block|quadrat|treatment|lat|latitude|lon|long"
+    rf"|longitude|depth|altitude|elevation|ph|temp|temperature|salinity)(?:{_SEP}\(?(?:m|c|no)\)?)?"
+)
 _BATCH = re.compile(
     rf"(?:year|yr|batch|wave|run|plate|lane|replicate|rep)(?:{_SEP}?(?:no|number))?"
 )
@@ -49,6 +58,7 @@ _STAMP = re.compile(
 )
 _MOST_BATCHES = 12
 _MOST_LEVELS = 30  # Of a scale in words.
+_RARE = 0.03  # A word on no scale is an accident, if no more than this share of the rows has it.
 _MOSTLY_DIFFERENT = 0.7  # With this many values for each row, a column names and does not group.
 FEWEST_BESIDE_TEXT = 3  # A table with fewer other columns has little else than its texts.
 _FEWEST_WORDS = 4  # In a sentence, on average. Names and addresses have fewer.
@@ -70,6 +80,13 @@ def find_column(cells: Cells, stated: Any = None) -> Column:
     if column.role != "ignored" and (is_batch or _STAMP.fullmatch(folded)):
         return Column(name, "ignored", "says when, or in which batch, a row was recorded")
     return column
+
+
+def is_about_sampling(name: str) -> bool:
+    """Whether a column is named for where or when a sample was taken, and so is no species."""
+    folded = name.strip().casefold()
+    is_place = re.fullmatch(OBJECT_NAME, folded) or is_key(folded) or _CODE.fullmatch(folded)
+    return bool(is_place or _BATCH.fullmatch(folded) or _SETTING.fullmatch(folded))
 
 
 def is_prose(text: pa.Array, counts: Ints | None = None) -> bool:
@@ -100,11 +117,11 @@ def _by_cells(cells: Cells, folded: str) -> Column:
         return Column(name, "date")
     if cells.numbers is not None:
         return _of_numbers(cells, Column(name, "quantity"), cells.numbers, folded)
-    if cells.column.dtype.name == "category":
-        return _of_words(cells, folded)
     rows = cells.counts.sum()
     if cells.counts[look_like_dates(cells.text)].sum() > 0.8 * rows and (date := _dated(cells)):
         return date
+    if cells.column.dtype.name == "category":
+        return _of_words(cells, folded)
     if cells.counts[matches(cells.text, r"^[^\pL]*\d|^[A-Z]{0,3}[$€£ ]")].sum() > 0.5 * rows:
         column, values = _amounts(cells)
         if _are_strays(cells, np.isnan(values)):
@@ -152,12 +169,16 @@ def _of_numbers(cells: Cells, column: Column, values: Floats, folded: str) -> Co
         or _CODE.fullmatch(folded)
     )
     if is_suspect and np.array_equal(values, np.round(values), equal_nan=True):
-        if is_key(folded):
+        variety = len(np.unique(known := values[values == values]))
+        # A column that is often 0 counts something, whatever its name ends in.
+        if _holds_keys(folded, variety, len(known), is_count=np.mean(known == 0) > 0.25):
             return Column(column.name, "id", "named like an id")
         if _CODE.fullmatch(folded):
             return _grouped(cells, "named like a code")
-        if len(np.unique(values)) == len(values):
+        if variety == len(values):
             return Column(column.name, "id", "numbers the rows")
+        if re.fullmatch(OBJECT_NAME, folded):
+            return _grouped(cells, "named like a code")
     return column
 
 
@@ -165,8 +186,16 @@ def is_key(folded: str) -> bool:
     return bool(_KEY.fullmatch(folded)) and not _ENDS_IN_ID.fullmatch(folded)
 
 
+def _holds_keys(folded: str, variety: int, n: int, is_count: bool = False) -> bool:
+    """`has_phone`, nitric oxide's `NO` and a song's `key` are only named like keys."""
+    if not is_key(folded) or _SURE_KEY.fullmatch(folded):
+        return is_key(folded)
+    fewest = _MOSTLY_DIFFERENT * n if folded in ("no", "key") else 2
+    return variety > fewest and not is_count
+
+
 def _of_words(cells: Cells, folded: str) -> Column:
-    if is_key(folded):
+    if _holds_keys(folded, len(cells.text), cells.counts.sum()):
         return Column(cells.name, "id", "named like an id")
     # Two words have no order that matters, and numbers that were kept as words are codes.
     may_be_scale = 2 < len(cells.text) <= _MOST_LEVELS and not matches(cells.text, r"^\d+$").all()
@@ -190,7 +219,7 @@ def as_group(cells: Cells, reason: str = "") -> Column:
 
 def _on_scale(cells: Cells) -> Column | None:
     words = sorted(set(cells.words))
-    if (scores := ranks_of(words)) is None:
+    if (scores := ranks_of(words) or _ranks_beside_strays(cells, words)) is None:
         return None
     steps = sorted({score for score in scores if score == score})
     levels = {
@@ -198,6 +227,21 @@ def _on_scale(cells: Cells) -> Column | None:
     }
     reason = _taken_for_gaps(cells, np.isnan([levels[word] for word in cells.words]))
     return Column(cells.name, "ordered", reason, levels=levels)
+
+
+def _ranks_beside_strays(cells: Cells, words: list[str]) -> list[float] | None:
+    """The scale of the common words and of the rare ones that fit it, with NaN for the rest."""
+    counts, n = Counter[str](), cells.counts.sum()
+    for word, count in zip(cells.words, cells.counts.tolist(), strict=True):
+        counts[word] += count
+    common = [word for word in words if counts[word] > max(1, _RARE * n)]
+    if len(words) > _MOST_LEVELS or all(map(str.isdigit, common)):
+        return None
+    kept = [word for word in words if word in common or ranks_of([*common, word])]
+    if len(kept) < 3 or sum(map(counts.__getitem__, kept)) < 0.9 * n:
+        return None
+    found = dict(zip(kept, ranks_of(kept) or (), strict=False))
+    return [found.get(word, np.nan) for word in words] if found else None
 
 
 def _ordered(cells: Cells, order: Sequence[Any]) -> Column:
@@ -213,12 +257,19 @@ def _dated(cells: Cells) -> Column | None:
     days = days_in(cells.text, first)
     if cells.counts[np.isnan(days)].sum() > 0.2 * cells.counts.sum():
         return None
-    for swapped in (days_in(cells.text, other) for other in others):
+    for other in others:
+        swapped = days_in(cells.text, other)
         # Dates that are all on the first of a month, or all in January, order alike both ways.
         if not np.array_equal(np.argsort(days, kind="stable"), np.argsort(swapped, kind="stable")):
             reason = "its day or its month may come first: write dates as 2024-12-31"
             return Column(cells.name, "ignored", reason)
+        if _shortest_step(swapped) > _shortest_step(days):  # The first of each month is likelier.
+            first, days = other, swapped
     return Column(cells.name, "date", _taken_for_gaps(cells, np.isnan(days)), day_format=first)
+
+
+def _shortest_step(days: Floats) -> float:
+    return float(np.diff(np.unique(np.floor(days[days == days]))).min(initial=np.inf))
 
 
 def _as_stated(cells: Cells, role: Any) -> Column:
@@ -260,8 +311,11 @@ def _gap_code(values: Floats) -> float | None:
     for end in np.fmin.reduce(values), np.fmax.reduce(values):
         if _NINES.fullmatch(f"{end:.15g}"):
             others = values[np.abs(values - end) > 2]  # 998 may stand beside 999.
-            if not len(others) or (low := others.min()) == (high := others.max()):
-                continue
-            if end < 0 <= low or max(low - end, end - high) > 3 * (high - low):
+            if len(others) and is_far(end, others.min(), others.max()):
                 return float(end)
     return None
+
+
+def is_far(code: float, low: float, high: float) -> bool:
+    """Whether a number cannot be meant as one of those that run from `low` to `high`."""
+    return low < high and (code < 0 <= low or max(low - code, code - high) > 3 * (high - low))

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Sequence
+from unicodedata import normalize
 
 _SCALES = (
     "never < almost never|very rarely|hardly ever < rarely|seldom < occasionally|once in a while"
@@ -62,7 +63,7 @@ _LEADING = re.compile(rf"[$€£]?(-?){_NUMBER}(?:\+.*|st|nd|rd|th|more|[ .:=)-]
 
 def ranks_of(words: Sequence[str]) -> list[float] | None:
     """Each word's place on the scale that they share, with NaN for such as "Don't know"."""
-    plain = [re.sub(r"[\s_]+", " ", re.sub("['’]", "", word.casefold())) for word in words]
+    plain = list(map(_plain, words))
     answers = [word for word in plain if not _NO_ANSWER.fullmatch(word)]
     readers: list[Callable[[list[str]], list[float] | None]] = [_listed, _graded, _bounds]
     for read in readers:
@@ -70,6 +71,12 @@ def ranks_of(words: Sequence[str]) -> list[float] | None:
             found = dict(zip(answers, scores, strict=True))
             return [found.get(word, math.nan) for word in plain]
     return None
+
+
+def _plain(word: str) -> str:
+    """Without the accidents of typing: capitals, full-width letters, a full stop at the end."""
+    letters = re.sub("['’]", "", normalize("NFKC", word).casefold())
+    return re.sub(r"[\s_]+", " ", letters).rstrip(" .,;!*")
 
 
 def _listed(words: list[str]) -> list[float] | None:

@@ -71,3 +71,9 @@ def test_no_p_value_is_given_for_a_column_of_a_mixed_map(table):
     model = MDS().fit(table.drop(columns="visits"))
     about = table[["age", "segment", "visits"]].assign(thousands=table["income"] / 1000)
     assert set(diagnostics.fit_variables(model, about).made_from) == {"age", "segment", "thousands"}
+
+
+def test_shares_without_zeros_are_warned_of(counts):
+    shares = (counts + 1).div((counts + 1).sum(axis=1), axis=0)
+    with pytest.warns(UserWarning, match="looks like abundances"):
+        permanova(shares.to_numpy(), ["x", "y"] * 15, **ONCE)

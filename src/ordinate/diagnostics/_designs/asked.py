@@ -122,9 +122,11 @@ def _warn_of_counts(given: Input) -> None:
     values = items.data if sparse.issparse(items) else items
     has_zeros = sparse.issparse(items) or (values == 0).mean() > 0.1
     is_whole = not (values % 1 > 0).any()
+    totals = items.sum(axis=1)
+    are_shares = any(np.allclose(totals, whole, rtol=0.02) for whole in (1, 100))
     # Named columns were judged already, and are not doubted unless they are sparse counts.
     is_like = (has_zeros or is_whole) if encoder is None else (has_zeros and is_whole)
-    if is_like and items.shape[1] > 2 and not (values < 0).any():
+    if (is_like or are_shares) and items.shape[1] > 2 and not (values < 0).any():
         name = "euclidean" if encoder is None else encoder.metric
         warn(
             f"X looks like abundances, and is tested by the {name} metric. For Bray-Curtis, pass "
