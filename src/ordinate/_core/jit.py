@@ -3,6 +3,10 @@
 Numba retires a cached kernel only when the kernel's own file changes. Here it is also retired by a
 change to any file that it imports, however indirectly. That needs Numba's cache classes, which are
 not public, so `pyproject.toml` bounds its version.
+
+A user's first command waits for the compiler. So a kernel takes its arrays from the caller where it
+can, since each kind of `np.zeros` or `view` costs as much as a short kernel. A function that only
+kernels call is a `register_jitable`, which needs no wrapper for Python.
 """
 
 import re
@@ -45,6 +49,9 @@ class _LabelledFiles(caching.IndexDataCacheFile):
         label, data = super().load(key) or (None, None)
         return data if label == self._label(key) else None
 
+    def is_empty(self) -> bool:
+        return not self._load_index()
+
     def _label(self, key: Any) -> tuple[Any, ...]:
         return self._version, self._source_stamp, key
 
@@ -69,6 +76,11 @@ class _Cache(caching.FunctionCache):
         with suppress(Exception):  # It reads the index first.
             super().save_overload(signature, compiled)
 
+    def holds_code(self) -> bool:
+        with suppress(Exception):
+            return not self._cache_file.is_empty()
+        return False
+
     def _index_key(self, signature: Any, codegen: Any) -> Any:
         # A loss brings its own code with it, perhaps from a file that the kernel does not import.
         checksums = tuple(_checksum(cls.__module__) for cls in _classes_in(signature))
@@ -92,12 +104,22 @@ def fast_kernel(function: F) -> F:
 def _compile(function: F, fastmath: bool | set[str]) -> F:
     function.__qualname__ += f"_{_checksum(function.__module__):08x}"  # It names the cache's files.
     compile_ = numba.njit(
-        nogil=True, error_model="numpy", fastmath=fastmath, forceinline=bool(fastmath)
+        nogil=True,
+        error_model="numpy",
+        fastmath=fastmath,
+        forceinline=bool(fastmath),
+        no_cfunc_wrapper=True,  # It lets a kernel be passed as a value, which none is.
     )
     dispatcher = compile_(function)
     with suppress(RuntimeError):  # Raised where no folder is writable: compile in each process.
         dispatcher._cache = _Cache(function)  # noqa: SLF001  As `enable_caching` does.
     return cast(F, dispatcher)
+
+
+def is_compiled(function: Any) -> bool:
+    """Whether a kernel that has one signature can run at once, from memory or from the disk."""
+    on_disk = function._cache  # noqa: SLF001
+    return bool(function.overloads) or (isinstance(on_disk, _Cache) and on_disk.holds_code())
 
 
 def on_first_compilation(notify: Callable[[], None]) -> AbstractContextManager[Any]:

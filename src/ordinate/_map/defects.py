@@ -65,6 +65,8 @@ class _Known(NamedTuple):
     distances: Floats
 
     def where(self, kept: Bools) -> "_Known":
+        if kept.all():
+            return self
         return _Known(*(part[kept] for part in self))  # type: ignore[arg-type]
 
     def shrunk(self, within: float) -> Bools:

@@ -172,7 +172,9 @@ class FeatureMetric(Metric):
             return found
         a, b = dense(a), dense(b)
         if self.name == "euclidean" and not self.params:
-            return _euclidean(np.ascontiguousarray(a), np.ascontiguousarray(b.T))
+            distances = np.empty((len(a), len(b)))
+            _fill_euclidean(np.ascontiguousarray(a), np.ascontiguousarray(b.T), distances)
+            return distances
         if self.name in _FROM_SKLEARN:
             from sklearn.metrics import pairwise_distances
 
@@ -191,7 +193,8 @@ def check_metric_params(name: str, params: dict[str, Any], known: tuple[str, ...
 def as_numbers(X: Any, **options: Any) -> Any:
     """An array of numbers, which may still be NaN or infinite."""
     is_plain = type(X) is np.ndarray and X.dtype == np.float64 and X.ndim == 2 and X.size > 0
-    if is_plain and options.keys() <= {"ensure_2d"}:  # The check takes a tenth of a small fit.
+    # The check takes a tenth of a small fit.
+    if is_plain and options.keys() <= {"ensure_2d", "accept_sparse"}:
         return X
     try:
         return check_array(X, ensure_all_finite=False, **options)
@@ -266,10 +269,9 @@ def _inverse_covariance(items: Floats) -> Floats:
 
 
 @kernel
-def _euclidean(a: Floats, b_by_column: Floats) -> Floats:
+def _fill_euclidean(a: Floats, b_by_column: Floats, distances: Floats) -> None:
     """From differences, not dot products, so that identical rows are exactly 0 apart."""
     n_columns, m = b_by_column.shape
-    distances = np.empty((len(a), m))
     for i in range(len(a)):
         sums = distances[i]
         for j in range(m):
@@ -280,4 +282,3 @@ def _euclidean(a: Floats, b_by_column: Floats) -> Floats:
                 sums[j] += (x - others[j]) * (x - others[j])
         for j in range(m):
             sums[j] = np.sqrt(sums[j])
-    return distances

@@ -4,7 +4,7 @@ import numpy as np
 
 from ordinate._core.arrays import Bools, Floats, Ints
 from ordinate._core.jit import kernel
-from ordinate._core.triangle import side
+from ordinate._core.triangle import row_start, side
 
 
 def twin_groups(values: Floats, tolerance: float) -> Ints | None:
@@ -13,7 +13,7 @@ def twin_groups(values: Floats, tolerance: float) -> Ints | None:
     Twins are 0 apart and agree in every dissimilarity that both have.
     """
     firsts = np.arange(side(len(values)))
-    _find_twins(values, tolerance, firsts)
+    _find_twins(values, tolerance, row_start(firsts, len(firsts)) - firsts - 1, firsts)
     distinct, groups = np.unique(firsts, return_inverse=True)
     return groups if len(distinct) < len(groups) else None
 
@@ -35,11 +35,9 @@ def group_sums(points: Floats, groups: Ints) -> Floats:
 
 
 @kernel
-def _find_twins(values: Floats, tolerance: float, firsts: Ints) -> None:
+def _find_twins(values: Floats, tolerance: float, before: Ints, firsts: Ints) -> None:
+    """Pair (i, j) is at `before[i] + j`."""
     n = len(firsts)
-    before = np.empty(n, np.int64)  # Pair (i, j) is at before[i] + j.
-    for i in range(n):
-        before[i] = i * n - i * (i + 1) // 2 - i - 1
     for i in range(n):
         if firsts[i] != i:
             continue
@@ -47,10 +45,9 @@ def _find_twins(values: Floats, tolerance: float, firsts: Ints) -> None:
             if values[before[i] + j] != 0 or firsts[j] != j:
                 continue
             for k in range(n):
-                if k in (i, j):
-                    continue
-                a = values[before[min(i, k)] + max(i, k)]
-                if abs(a - values[before[min(j, k)] + max(j, k)]) > tolerance:
+                a = values[before[i] + k if i < k else before[k] + i]
+                b = values[before[j] + k if j < k else before[k] + j]
+                if k != i and k != j and abs(a - b) > tolerance:
                     break
             else:
                 firsts[j] = i

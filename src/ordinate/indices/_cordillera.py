@@ -153,20 +153,29 @@ def reachabilities(
 def optics(columns: Floats, cores: Floats, epsilon: float = math.inf) -> tuple[Ints, Floats]:
     """The rows in visiting order, and their reachabilities. With `cores` of 0 it is Prim's tree."""
     rows, reach = np.arange(len(cores)), np.full(len(cores), np.inf)
-    visited = _optics(columns.copy(), rows, reach, cores, float(epsilon))
+    squares, visited = np.empty(len(cores)), np.empty(len(cores))
+    bits = reach.view(np.int64)  # Ordered as the floats are, and their minimum vectorises.
+    _optics(columns.copy(), rows, reach, bits, cores, float(epsilon), squares, visited)
     return rows[::-1], visited
 
 
 @kernel
-def _optics(columns: Floats, rows: Ints, reach: Floats, cores: Floats, epsilon: float) -> Floats:
-    """Reachabilities in visiting order (Ankerst et al. 1999), in O(n) memory.
+def _optics(
+    columns: Floats,
+    rows: Ints,
+    reach: Floats,
+    bits: Ints,
+    cores: Floats,
+    epsilon: float,
+    squares: Floats,
+    result: Floats,
+) -> None:
+    """Write the reachabilities in visiting order (Ankerst et al. 1999), in O(n) memory.
 
     Unvisited points are kept at the front of `columns`, `rows` and `reach`, which are overwritten,
     so that every loop vectorises. `rows` ends as the visiting order, reversed.
     """
     n_columns, n = columns.shape
-    result, squares = np.empty(n), np.empty(n)
-    bits = reach.view(np.int64)  # Ordered as the floats are, and their minimum vectorises.
     chosen = 0
     for left in range(n - 1, -1, -1):
         result[n - 1 - left], core = reach[chosen], cores[rows[chosen]]
@@ -195,4 +204,3 @@ def _optics(columns: Floats, rows: Ints, reach: Floats, cores: Floats, epsilon: 
             key = ((rows[j] ^ flip) << 32 | j) if bits[j] == least else 0
             best = key if key > best else best
         chosen = best & 0xFFFFFFFF
-    return result

@@ -7,6 +7,7 @@ drawing, and proximity analysis.
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.jit import kernel
@@ -60,7 +61,8 @@ def faithfulness(
     else:
         _, sizes, known = found = data.shared(neighborhoods, n_neighbors)
         kept = np.zeros(data.n, np.int64)
-        _count_kept(*swept, np.arange(data.n), data.values, False, *found, reverse, kept)
+        work = np.zeros((4, data.n))
+        _count_kept(*swept, np.arange(data.n), data.values, False, *found, reverse, work, kept)
     scored = sizes > 0
     return float(np.mean((kept[scored] - 1) / sizes[scored] - sizes[scored] / known[scored]))
 
@@ -98,7 +100,8 @@ def _row_by_row(
     def count_kept(rows: Floats, objects: Ints) -> None:
         if not reverse:
             scan(rows, objects)
-        _count_kept(*swept, places[objects], rows.ravel(), True, *found, reverse, kept)
+        work = np.zeros((4, n))
+        _count_kept(*swept, places[objects], rows.ravel(), True, *found, reverse, work, kept)
 
     if reverse:  # It asks for the radii of the probes' neighbours, who may be anyone.
         data.each_run(scan, np.arange(n))
@@ -150,7 +153,7 @@ def _scan(values: Floats, heaps: Floats, radii: Floats, sizes: Ints, known: Ints
                 sizes[j] += value <= radii[j]
 
 
-@kernel
+@register_jitable(error_model="numpy")
 def _between(values: Floats, n: int, i: int, j: int, row: int) -> float:
     """`values` are condensed if `row` is negative, and else whole rows, of which that is i's."""
     if row >= 0:
@@ -173,12 +176,14 @@ def _count_kept(
     sizes: Ints,
     known: Ints,
     reverse: bool,
+    work: Floats,
     kept: Ints,
 ) -> None:
-    """For each of `centers`, count its neighbours in both the map and the data, and itself."""
-    n = len(points)
-    work = np.empty((2, n))
-    no_penalty, missing = np.zeros(n), np.empty(n)
+    """For each of `centers`, count its neighbours in both the map and the data, and itself.
+
+    `work` is 4 × n zeros, of which `search` takes the first two rows.
+    """
+    n, no_penalty, missing = len(points), work[2], work[3]
     for at, center in enumerate(centers):
         i, penalty, row = rows[center], no_penalty, at if are_rows else -1
         if known[i] < n:

@@ -10,6 +10,7 @@ among its K nearest in the map:
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 
 from ordinate._core import triangle
 from ordinate._core.arrays import Floats, Ints
@@ -123,11 +124,14 @@ def area(configuration: Configuration, ranks: ProbeRanks) -> float:
 def _areas(configuration: Configuration, ranks: ProbeRanks) -> Floats:
     """Those of the probes that have neighbours to put in order."""
     n, areas = configuration.n, np.empty(len(ranks.probes))
-    mask = (1 << n.bit_length()) - 1
+    mask, tables = (1 << n.bit_length()) - 1, np.zeros((2, n + 1))
     for run in triangle.row_chunks(len(areas), n, _CELLS):
-        keys = _sort_keys(configuration.columns, ranks.probes[run], mask)
+        squares = np.zeros((run.stop - run.start, n))
+        keys = squares.view(np.int64)
+        _fill_keys(configuration.columns, ranks.probes[run], mask, squares, keys)
         keys.sort()
-        _fill_areas(keys, mask, ranks.first[run], ranks.last[run], ranks.known[run], areas[run])
+        first, last, known = ranks.first[run], ranks.last[run], ranks.known[run]
+        _fill_areas(keys, mask, first, last, known, tables, areas[run])
     return areas[ranks.known >= 2]
 
 
@@ -145,10 +149,11 @@ def _fill_ranks(values: Floats, orders: Ints, first: Ints, last: Ints) -> None:
 
 
 @kernel
-def _sort_keys(columns: Floats, probes: Ints, mask: int) -> Ints:
-    """Squared distances with the object's number in their lowest bits: `argsort` is slower."""
-    squares = np.zeros((len(probes), columns.shape[1]))
-    keys = squares.view(np.int64)
+def _fill_keys(columns: Floats, probes: Ints, mask: int, squares: Floats, keys: Ints) -> None:
+    """Squared distances with the object's number in their lowest bits: `argsort` is slower.
+
+    `squares` begin as zeros, and `keys` are their bits.
+    """
     for p in range(len(probes)):
         row, key = squares[p], keys[p]
         for axis in range(len(columns)):
@@ -157,14 +162,15 @@ def _sort_keys(columns: Floats, probes: Ints, mask: int) -> Ints:
                 row[j] += (column[j] - center) ** 2
         for j in range(len(key)):
             key[j] = key[j] & ~mask | j
-    return keys
 
 
 @kernel
-def _fill_areas(keys: Ints, mask: int, first: Ints, last: Ints, known: Ints, areas: Floats) -> None:
+def _fill_areas(
+    keys: Ints, mask: int, first: Ints, last: Ints, known: Ints, tables: Floats, areas: Floats
+) -> None:
     """An object is in both neighbourhoods for every K from the larger of its two ranks."""
     size, harmonic = 0, 1.0
-    gains, sums = np.zeros((2, keys.shape[1] + 1))
+    gains, sums = tables[0], tables[1]
     for p in range(len(keys)):
         if known[p] < 2:
             continue
@@ -187,7 +193,7 @@ def _fill_areas(keys: Ints, mask: int, first: Ints, last: Ints, known: Ints, are
         areas[p] = kept / harmonic - 1  # Chance takes Σ 1 / (N − K), which is Σ 1 / K.
 
 
-@kernel
+@register_jitable(error_model="numpy")
 def _tabulate(size: int, gains: Floats, sums: Floats) -> float:
     """`gains[r]` is what an object adds to Σ R(K) / K if it is kept from K = r on.
 

@@ -5,6 +5,7 @@ out of reach. In two dimensions it visits about √n points.
 """
 
 import numpy as np
+from numba.extending import register_jitable
 
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.jit import kernel
@@ -20,7 +21,7 @@ def sweep_order(configuration: Configuration) -> tuple[Floats, Floats, Ints]:
     return configuration.points[rows], configuration.columns[axis, rows], rows
 
 
-@kernel
+@register_jitable(error_model="numpy")
 def replace_largest(heaps: Floats, row: int, size: int, value: float) -> None:
     """Put `value` in the place of the root of the max-heap `heaps[row, :size]`."""
     parent, child = 0, 1
@@ -34,7 +35,7 @@ def replace_largest(heaps: Floats, row: int, size: int, value: float) -> None:
     heaps[row, parent] = value
 
 
-@kernel
+@register_jitable(error_model="numpy")
 def search(
     points: Floats, keys: Floats, center: int, count: int, penalty: Floats, work: Floats
 ) -> tuple[float, int, int]:
@@ -75,15 +76,15 @@ def search(
 def neighbor_distances(configuration: Configuration, count: int) -> Floats:
     """For each row, the distance to its `count`-th nearest point, itself included."""
     points, keys, rows = configuration.shared(sweep_order)
-    distances = np.empty(configuration.n)
-    distances[rows] = _radii(points, keys, count)
+    n = configuration.n
+    distances = np.empty(n)
+    _fill_radii(points, keys, rows, count, np.zeros(n), np.empty((2, n)), distances)
     return distances
 
 
 @kernel
-def _radii(points: Floats, keys: Floats, count: int) -> Floats:
-    n = len(points)
-    radii, penalty, work = np.empty(n), np.zeros(n), np.empty((2, n))
-    for center in range(n):
-        radii[center] = search(points, keys, center, count, penalty, work)[0]
-    return radii
+def _fill_radii(
+    points: Floats, keys: Floats, rows: Ints, count: int, zeros: Floats, work: Floats, radii: Floats
+) -> None:
+    for center in range(len(points)):
+        radii[rows[center]] = search(points, keys, center, count, zeros, work)[0]
