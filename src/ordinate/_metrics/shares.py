@@ -70,7 +70,10 @@ def dominance(metric: Metric, objects: Objects) -> str | None:
     width = objects.items.shape[1]
     if getattr(metric, "name", None) == "braycurtis":
         limits, what = {1: _OF_TOTAL} if width >= _MANY_COLUMNS else {}, "all abundance"
-        advice = "If it is no species, ignore it. --sqrt (prepare='sqrt') lets rarer ones count."
+        advice = (
+            "If it is no species, ignore it. To let rarer ones count, pass --sqrt --metric "
+            "braycurtis (prepare='sqrt', metric='braycurtis')."
+        )
     else:
         limits = {1: _OF_VARIANCE, 2: _OF_TWO} if width >= _MANY_COLUMNS else {1: _OF_FEW}
         what = "the variance"
