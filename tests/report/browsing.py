@@ -2,12 +2,14 @@
 
 import shutil
 import sys
+from contextlib import contextmanager
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from PIL import Image
 
+DESKTOP = {"viewport": {"width": 1280, "height": 900}}
 # The centres of a chart's markers, from its top left.
 CENTRES = """(chart) => [...document.querySelectorAll(`#${chart} .dots > *`)].map((dot) => {
   const corners = [...(dot.points ?? [{ x: dot.cx.baseVal.value, y: dot.cy.baseVal.value }])];
@@ -41,6 +43,55 @@ def installed(*names):
         # CI installs the browsers on Linux alone.
         pytest.skip(f"{'optional: ' * (sys.platform != 'linux')}{names[0]} is not installed")
     return path
+
+
+@contextmanager
+def opened(browser, path, device=DESKTOP):
+    """The page, which must log nothing and ask for nothing but itself."""
+    page, logged, requests = browser.new_page(**device), [], []
+    page.on("console", lambda message: logged.append(message.text))
+    page.on("pageerror", lambda error: logged.append(str(error)))
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(path.as_uri(), timeout=120_000)
+    yield page
+    page.close()
+    assert logged == []
+    assert {url for url in requests if not url.startswith(("data:", "blob:"))} == {path.as_uri()}
+
+
+def pixels(page, point):
+    page.locator("#map").scroll_into_view_if_needed()
+    page.evaluate("new Promise(requestAnimationFrame)")
+    return page.evaluate(PIXELS, list(map(float, point)))
+
+
+def fills(page, chart):
+    return page.locator(f"#{chart} .dots > *").evaluate_all(
+        "all => all.map(dot => dot.getAttribute('fill'))"
+    )
+
+
+def drag(page, start, *rest):
+    page.mouse.move(*start)
+    page.mouse.down()
+    for place in rest:
+        page.mouse.move(*place)
+    page.mouse.up()
+
+
+def saved(page, button):
+    with page.expect_download() as download:
+        page.click(button)
+    return download.value.path()
+
+
+def copied(page, button):
+    """What the button puts on the clipboard, as it comes back when pasted."""
+    page.click(button)
+    page.evaluate("document.body.append(window.pad = document.createElement('textarea'))")
+    page.focus("textarea")
+    page.keyboard.press("ControlOrMeta+v")
+    return page.evaluate("pad.remove(), pad.value")
 
 
 def assert_drawn(centres, points):

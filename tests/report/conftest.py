@@ -1,10 +1,18 @@
 import numpy as np
 import pandas as pd
 import pytest
+from report.browsing import installed
 
 from ordinate import MDS, STOPS, write_report
 
 AWKWARD = ["</script><b>x", "$a_b$", "<!--<script>", "&lt; & %{x} {{ y }}", "Ærø 東京"]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = installed("chromium", "chromium-browser", "google-chrome")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=path)
 
 
 @pytest.fixture(scope="session")

@@ -3,7 +3,6 @@
 import copy
 import io
 import re
-from contextlib import contextmanager
 
 import numpy as np
 import pandas as pd
@@ -12,11 +11,16 @@ from numpy.testing import assert_allclose
 from PIL import Image
 from report.browsing import (
     CENTRES,
+    DESKTOP,
     IS_LEGEND_CLEAR,
-    PIXELS,
     assert_drawn,
     colours,
-    installed,
+    copied,
+    drag,
+    fills,
+    opened,
+    pixels,
+    saved,
     svg_texts,
 )
 from report.pages import Page
@@ -33,30 +37,8 @@ playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
 expect.set_options(timeout=30_000)
 
-DESKTOP = {"viewport": {"width": 1280, "height": 900}}
 PHONE = {"viewport": {"width": 390, "height": 720}, "is_mobile": True, "has_touch": True}
 OVERFLOWING = "all => all.filter(each => each.scrollWidth > each.clientWidth).length"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = installed("chromium", "chromium-browser", "google-chrome")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=path)
-
-
-@contextmanager
-def opened(browser, path, device=DESKTOP):
-    """The page, which must log nothing and ask for nothing but itself."""
-    page, logged, requests = browser.new_page(**device), [], []
-    page.on("console", lambda message: logged.append(message.text))
-    page.on("pageerror", lambda error: logged.append(str(error)))
-    page.on("request", lambda request: requests.append(request.url))
-    page.goto(path.as_uri(), timeout=120_000)
-    yield page
-    page.close()
-    assert logged == []
-    assert {url for url in requests if not url.startswith(("data:", "blob:"))} == {path.as_uri()}
 
 
 @pytest.fixture(scope="module")
@@ -70,41 +52,6 @@ def page(tab):
     tab.evaluate("history.replaceState(null, ''); scrollTo(0, 0)")
     tab.reload()
     return tab
-
-
-def pixels(page, point):
-    page.locator("#map").scroll_into_view_if_needed()
-    page.evaluate("new Promise(requestAnimationFrame)")
-    return page.evaluate(PIXELS, list(map(float, point)))
-
-
-def fills(page, chart):
-    return page.locator(f"#{chart} .dots > *").evaluate_all(
-        "all => all.map(dot => dot.getAttribute('fill'))"
-    )
-
-
-def drag(page, start, *rest):
-    page.mouse.move(*start)
-    page.mouse.down()
-    for place in rest:
-        page.mouse.move(*place)
-    page.mouse.up()
-
-
-def saved(page, button):
-    with page.expect_download() as download:
-        page.click(button)
-    return download.value.path()
-
-
-def copied(page, button):
-    """What the button puts on the clipboard, as it comes back when pasted."""
-    page.click(button)
-    page.evaluate("document.body.append(window.pad = document.createElement('textarea'))")
-    page.focus("textarea")
-    page.keyboard.press("ControlOrMeta+v")
-    return page.evaluate("pad.remove(), pad.value")
 
 
 def test_ids_are_shown_as_typed(page, table):
@@ -229,7 +176,7 @@ def test_back_keeps_the_axes_and_their_titles_together(page, search):
 
 
 def test_finding_an_id_in_a_hidden_group(page, search, metadata):
-    for query, outcome in ("SITE 1", "1 found"), ("site", "16 found"), ("(", "None found"):
+    for query, outcome in ("SITE 1", "7 found"), ("site", "16 found"), ("(", "None found"):
         page.fill("#find", query)
         expect(page.locator("#found")).to_have_text(outcome)
     page.fill("#find", "site")

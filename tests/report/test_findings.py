@@ -159,3 +159,13 @@ def test_percentages_are_plain_and_never_round_to_none_or_all():
     shares = 0, 1e-6, 0.00021, 0.006, 0.056, 0.0999, 0.999, 1
     expected = "0%", "under 0.01%", "0.021%", "0.6%", "5.6%", "10%", "over 99%", "100%"
     assert tuple(map(percent, shares)) == expected
+
+
+def test_the_words_of_a_search_are_explained_where_they_first_stand(table, tmp_path):
+    search = STOPS(n_trials=4, random_state=0).fit(table)
+    write_report(tmp_path / "page.html", search)
+    words = Page.at(tmp_path / "page.html").words
+    for name in "misfit", "fidelity":
+        assert words.index(name) == words.index(f"{name} (how")
+    for name in search.best_params_.keys() - {"model"}:
+        assert words.index(f"{name}: ") < words.index("Colour")

@@ -9,6 +9,7 @@ import pandas as pd
 from ordinate._cli.console import Console
 from ordinate._cli.options import FileOptions
 from ordinate._core.errors import InputError, listing
+from ordinate._core.words import suggestion
 from ordinate._inputs.ids import Matcher
 from ordinate.io import Dataset, read_metadata
 from ordinate.io._tables.addresses import address_column, by_address
@@ -36,7 +37,8 @@ def asked_metadata(
         columns = pd.concat([columns, joined], axis=1)
     for name in (name for name in named if name not in columns):
         known = list(dict.fromkeys([*own, *columns]))
-        others = f" There is {listing(known, 10)}." if known else ""
+        others = suggestion(name, [*dataset.feature_names, *known])
+        others += f" There is {listing(known, 10)}." if known else ""
         raise InputError(f"{named[name]} names {name!r}, which is no column of metadata.{others}")
     return columns if columns.shape[1] else None
 

@@ -62,7 +62,8 @@ def _check(tests: TestOptions, has_variables: bool, outputs: OutputOptions) -> N
     if has_variables:
         tests = TestOptions(by=tests.by, pairs=tests.pairs)
     units = None if outputs.path else tests.units
-    categorical = [name for name in tests.categorical or () if name != outputs.color] or None
+    is_shown = outputs.plot or outputs.report or tests.categorical == [outputs.color]
+    categorical = None if is_shown else tests.categorical
     if idle := flags(replace(tests, units=units, categorical=categorical)):
         raise InputError(f"{idle[0]} would do nothing: such options need --test or --formula.")
 

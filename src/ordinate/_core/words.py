@@ -1,6 +1,7 @@
 """Numbers, lists and names as the user reads them."""
 
 from collections.abc import Iterable
+from difflib import get_close_matches
 
 
 def plural(count: int, noun: str) -> str:
@@ -19,6 +20,13 @@ def percent(share: float) -> str:
 def joined(words: Iterable[str], link: str = "and") -> str:
     *first, last = words
     return f"{', '.join(first)} {link} {last}" if first else last
+
+
+def suggestion(name: object, known: Iterable[object]) -> str:
+    """A question to add to a message, if a name is close to a known one in any letter case."""
+    spellings = {str(each).casefold(): str(each) for each in known}
+    close = get_close_matches(str(name).casefold(), spellings, 1)
+    return f" Did you mean {spellings[close[0]]!r}?" if close else ""
 
 
 def axis_names(count: int) -> list[str]:

@@ -11,6 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ordinate._core.errors import InputError, listing
 from ordinate._core.files import PathLike, replacing
+from ordinate._core.words import suggestion
 from ordinate._inputs.dataset import column_in
 from ordinate._inputs.objects import labels
 from ordinate._report import settings, summary
@@ -90,7 +91,8 @@ def write_report(
     known = f"Its columns are {listing(table.columns, 20)}." if table.shape[1] else "It has none."
     for role, name in {"color": color, "path_by": path_by, "units": units}.items():
         if name is not None and name not in table.columns:
-            raise InputError(f"{role} must name a column of metadata, unlike {name!r}. {known}")
+            hint = f"{suggestion(name, table.columns)} {known}"
+            raise InputError(f"{role} must name a column of metadata, unlike {name!r}.{hint}")
     paths = [] if path_by is None else paths_of(table[path_by], table.get(units))
 
     origin = (

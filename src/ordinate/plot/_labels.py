@@ -1,5 +1,6 @@
 """Labels that keep clear of each other, placed anew whenever the figure is drawn."""
 
+import textwrap
 from collections.abc import Iterable
 from typing import Any
 
@@ -20,6 +21,7 @@ _GAPS = np.repeat([4.5, 13, 22, 34], 8)
 _DOTS = 14
 _MARKER_RADIUS = 3.0
 _MOST_OBSTACLES = 2000
+_LEAST_RADIUS = 10  # In points. A smaller place would be hidden by its name.
 
 
 class Labels(Artist):
@@ -29,6 +31,7 @@ class Labels(Artist):
         super().__init__()
         self._labels: list[tuple[Annotation, Floats]] = []
         self._names: list[Any] = []
+        self._radii: dict[int, float] = {}  # Of the labels that name places.
         self._obstacles = np.empty((0, 2))
         self._first_minor = self._n_protected = 0
         self.set(zorder=0, in_layout=False)  # It is drawn before the texts that it moves.
@@ -62,6 +65,15 @@ class Labels(Artist):
         self._labels.append((label, np.asarray(toward, float)))
         self._names.append(name)
 
+    def add_place(self, name: str, point: Floats, radius: float, color: str | None) -> None:
+        """A name in a frame, which stands on its point if it would not hide the whole place."""
+        self._radii[len(self._labels)] = radius
+        self.add("", point, fontweight="bold")
+        lines = textwrap.wrap(literal(name, "text")["text"], 26, max_lines=4, placeholder="…")
+        label = self._labels[-1][0]
+        label.set(**literal(name, "text") | {"text": "\n".join(lines)})
+        label.set_bbox({"boxstyle": "round,pad=0.2", "fc": "#ffffffd9", "ec": color or GREY})
+
     def add_all(self, names: Iterable[Any], points: Floats, **style: Any) -> None:
         """Keep labels clear of the points, and name as many of them as there are `names`."""
         self.avoid(points)
@@ -77,11 +89,17 @@ class Labels(Artist):
             self._ax.bbox.get_points() / per_point,
             self._ax.transData.transform(self._obstacles) / per_point,
         )
+        scale = self._ax.bbox.width / abs(self._ax.viewLim.width) / per_point
         for at, (label, toward) in enumerate(self._labels):
             room.n_protected = self._n_protected * (at >= self._first_minor)
             label.set_visible(True)
             half = Text.get_window_extent(label, renderer).size / per_point / 2 + 0.75
-            place = room.take(self._ax.transData.transform(label.xy) / per_point, half, toward)
+            half += 1.5 * (at in self._radii)
+            anchor = self._ax.transData.transform(label.xy) / per_point
+            is_centred = self._radii.get(at, 0) * scale >= _LEAST_RADIUS
+            place = (is_centred and room.take_centre(anchor, half)) or room.take(
+                anchor, half, toward
+            )
             label.set_visible(place is not None)
             if place is not None and label.arrow_patch is not None:
                 label.xyann, has_leader = place
@@ -96,14 +114,27 @@ class _Room:
         self._obstacles, self.n_protected = obstacles, 0
         self._centres = self._halves = self._dots = np.empty((0, 2))
 
+    def _is_free(self, centres: Floats, half: Floats) -> Any:
+        is_free = ((centres - half >= self._low) & (centres + half <= self._high)).all(axis=-1)
+        is_free &= _count_within(centres, half + self._halves, self._centres) == 0
+        return is_free & (_count_within(centres, half, self._dots) == 0)
+
+    def _fill(self, centre: Floats, half: Floats) -> None:
+        self._centres = np.vstack([self._centres, centre])
+        self._halves = np.vstack([self._halves, half])
+
+    def take_centre(self, anchor: Floats, half: Floats) -> tuple[Any, bool] | None:
+        if not self._is_free(anchor, half):
+            return None
+        self._fill(anchor, half)
+        return (0, 0), False
+
     def take(self, anchor: Floats, half: Floats, toward: Floats) -> tuple[Any, bool] | None:
         """The best offset for a box of twice this size, and whether it needs a leader."""
         offsets = _UNITS * _GAPS[:, None] + _SIDES * half
         centres, has_leader = anchor + offsets, _GAPS.min() < _GAPS
         dots = anchor + offsets[:, None] * np.linspace(0, 1, _DOTS)[1:, None]
-        is_free = ((centres - half >= self._low) & (centres + half <= self._high)).all(axis=1)
-        is_free &= _count_within(centres, half + self._halves, self._centres) == 0
-        is_free &= _count_within(centres, half, self._dots) == 0
+        is_free = self._is_free(centres, half)
         is_free &= ~has_leader | ~_count_within(dots, self._halves, self._centres).any(axis=1)
         protected = self._obstacles[: self.n_protected]
         is_free &= _count_within(centres, half + _MARKER_RADIUS, protected) == 0
@@ -117,8 +148,7 @@ class _Room:
         crossed = has_leader * _count_within(dots, _MARKER_RADIUS, others).any(axis=1)
         costs = _GAPS / 10 + 6 * np.minimum(covered, 3) + 4 * crossed - _UNITS @ toward
         best = np.argmin(np.where(is_free, costs, np.inf))
-        self._centres = np.vstack([self._centres, centres[best]])
-        self._halves = np.vstack([self._halves, half])
+        self._fill(centres[best], half)
         if has_leader[best]:
             self._dots = np.vstack([self._dots, dots[best]])
         return tuple(offsets[best]), bool(has_leader[best])

@@ -20,12 +20,14 @@ from ordinate.plot._density import DensityGrid
 from ordinate.plot._labels import Labels
 from ordinate.plot._overlays import draw_outlines, draw_surface, draw_variables
 from ordinate.plot._paths import draw_paths, paths_of
+from ordinate.plot._places import draw_places, group_places
 from ordinate.plot._points import draw_points, marker_style
 from ordinate.plot._view import MOST_NAMED_UNASKED, View, named_rows
 
 _MOST_AS_MARKERS = 20_000
 _MOST_SPECIES_NAMED = 40
 _MOST_OUTLIERS_NAMED = 10
+_MOST_KEYS = 48
 
 
 def embedding(
@@ -54,8 +56,9 @@ def embedding(
     ----------
     map : fitted estimator, DataFrame or array
     color : Series or array, optional
-        A value for each object, matched by id if both sides have ids. Text, categories and whole
-        numbers with up to 12 repeated values are groups. Other numbers, and dates, are a scale.
+        A value for each object, matched by id if both sides have ids. Text, categories and
+        numbers that look like codes are groups. Other numbers, and dates, are a scale. More than 7
+        groups are named where they lie, unless `labels` is false.
     marker : Series or array, optional
         A second grouping, of up to 12 groups, which is shown by the markers' shapes.
     path, units : Series or array, optional
@@ -89,7 +92,7 @@ def embedding(
     view = View(map, dims)
     ids, points = view.frame.index, view.points
     colors = None if color is None else coloring(aligned_column(ids, color, "color"))
-    shapes = None if marker is None else shaping(aligned_column(ids, marker, "marker"), colors)
+    shapes = None if marker is None else shaping(aligned_column(ids, marker, "marker"))
     if shapes and density:
         raise InputError("marker cannot go with density, which draws no markers.")
     owners = None if units is None else aligned_column(ids, units, "units")
@@ -116,6 +119,9 @@ def embedding(
         entries.append(draw_surface(ax, view, surface))
     texts = Labels(ax)
     texts.avoid(points)
+    if isinstance(colors, Grouping) and labels is not False:
+        draw_places(texts, group_places(points, colors).values())
+        entries = _largest(entries, colors)
     if items is not None:
         people = [] if entries or colors else [(key(BLUE), "People")]
         entries += [*people, _draw_items(ax, view, coordinates(items), texts)]
@@ -138,6 +144,16 @@ def embedding(
         legend_beside(ax, entries, colors.title if isinstance(colors, Grouping) else None, gap)
     view.finish(ax, has_labels=bool(ax.texts))
     return ax
+
+
+def _largest(entries: list[Any], grouping: Grouping) -> list[Any]:
+    """A longer legend would leave no room for the map."""
+    more = len(grouping.groups) - _MOST_KEYS + 1
+    if more <= 1:
+        return entries
+    left_out = set(np.argsort(-np.bincount(grouping.codes), kind="stable")[-more:].tolist())
+    kept = [entry for code, entry in enumerate(entries) if code not in left_out]
+    return [*kept, (key("none"), f"and {more} more")]
 
 
 def _items_of(map: Any) -> pd.DataFrame | None:

@@ -35,7 +35,7 @@ def check_figure(given: Given, asked: Invocation) -> None:
     _inches(figure.size)
     columns = _columns(given, asked)
     if figure.marker is not None:
-        shaping(columns["marker"], None if color is None else coloring(columns["color"]))
+        shaping(columns["marker"])
     if asked.outputs.path is not None:
         paths_of(columns["path"], columns.get("units"))
     if figure.outline is not None:

@@ -90,8 +90,8 @@ def read_for(asked: Invocation, models: Sequence[Model], speaker: Console) -> tu
         given = read_input(*reading, asked.fitting.weights, more=asked.more, by_subject=by_subject)
     ids, encoding = given.dataset.ids, asked.file.encoding
     given = replace(given, constraints=read_constraints(asked.fitting, ids, speaker, encoding))
-    if outputs.color in (asked.tests.categorical or ()):
-        given = replace(given, metadata=given.metadata.astype({outputs.color: "category"}))
+    if groups := dict.fromkeys(asked.tests.categorical or (), "category"):
+        given = replace(given, metadata=given.metadata.astype(groups))
     given = with_shown(given, outputs.show or ())
     for said in speaker.notes, speaker.warnings:  # Only the report will repeat them.
         said[:] = redacted(said, given)
@@ -116,7 +116,7 @@ def _preferences(asked: Invocation, model: Unfolding, speaker: Console) -> Given
     data = replace(asked.data, kind=None, ratings=False)
     unused = [
         *flags(data),
-        *flags(replace(asked.tests, units=None)),
+        *flags(replace(asked.tests, units=None, categorical=None)),
         *asked.more,
         *["--weights"] * bool(asked.fitting.weights),
     ]

@@ -12,6 +12,7 @@ from ordinate._report.blocks import rounded
 from ordinate._report.evidence import MOST_FOR_VARIABLES
 from ordinate.diagnostics import FittedVariables, fit_variables
 from ordinate.diagnostics._shuffles import LEVEL
+from ordinate.diagnostics._tables import measurements
 from ordinate.diagnostics._variables import untested, worth_drawing
 from ordinate.plot._overlays import arrow_tips
 from ordinate.plot._text import shortened_apart
@@ -20,29 +21,26 @@ _MOST_AXES = 6
 _MOST_CELLS = 150_000  # Over all pairs of axes.
 
 
-def arrow_data(points: Floats, metadata: pd.DataFrame, variables: FittedVariables | None) -> Any:
-    """The numeric columns on each pair of as many axes as can be afforded. None if there are none.
-
-    `variables` are those on the first two axes.
-    """
+def arrow_data(points: Floats, metadata: pd.DataFrame, made_from: list[Any]) -> Any:
+    """The numeric columns on each pair of as many axes as can be afforded, or else None."""
     axes = min(points.shape[1], _MOST_AXES)
-    if variables is None or variables.arrows.empty or axes < 2:
-        return None
     rows = sample_rows(len(points), MOST_FOR_VARIABLES)
-    numeric = metadata[variables.arrows.index].iloc[rows].reset_index(drop=True)
+    columns = {name: measurements(column) for name, column in metadata.iloc[rows].items()}
+    numeric = pd.DataFrame({name: each for name, each in columns.items() if each is not None})
+    numeric = numeric.loc[:, numeric.nunique() > 1]
+    if numeric.empty or axes < 2:
+        return None
     while axes > 3 and numeric.size * axes * (axes - 1) // 2 > _MOST_CELLS:
         axes -= 1
 
     def arrows(plane: list[int]) -> list[dict[str, Any]]:
-        if plane == [0, 1]:
-            return _arrows(points[:, plane], variables)
         with collected_warnings():  # An axis may be all zeros.
             fitted = fit_variables(points[rows][:, plane], numeric, random_state=0)
-        return _arrows(points[:, plane], untested(fitted, variables.made_from))
+        return _arrows(points[:, plane], untested(fitted, made_from))
 
     return {
         "tested": numeric.shape[1],
-        "madeFrom": int(numeric.columns.isin(variables.made_from).sum()),
+        "madeFrom": int(numeric.columns.isin(made_from).sum()),
         "axes": axes,
         "centre": rounded(points[:, :axes].mean(axis=0), 6),
         "planes": {f"{a},{b}": arrows([a, b]) for a, b in combinations(range(axes), 2)},

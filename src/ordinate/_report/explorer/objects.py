@@ -16,12 +16,13 @@ from ordinate._map.strays import Strays
 from ordinate._report.blocks import as_json, picture, rounded, text
 from ordinate._report.evidence import Evidence
 from ordinate._report.explorer.arrows import arrow_data
-from ordinate._report.explorer.columns import LONGEST_VALUE, ColorColumn
+from ordinate._report.explorer.columns import LONGEST_VALUE, ColorColumn, place_data
 from ordinate.diagnostics._circular import made_from
 from ordinate.diagnostics._fit import Fit
 from ordinate.diagnostics._tables import coordinates
 from ordinate.plot._colors import BLUE, PALE, SCALE
 from ordinate.plot._paths import Path
+from ordinate.plot._places import Place
 from ordinate.plot._text import shortened_apart
 from ordinate.plot._view import axis_titles
 
@@ -43,8 +44,14 @@ class Explorer:
 
 
 def build(
-    fit: Fit, metadata: pd.DataFrame, color: Any, evidence: Evidence, paths: Sequence[Path] = ()
+    fit: Fit,
+    metadata: pd.DataFrame,
+    color: Any,
+    evidence: Evidence,
+    paths: Sequence[Path] = (),
+    places: Sequence[Place] = (),
 ) -> Explorer:
+    """`places` are named on the map whatever its colours. Their points are on all its axes."""
     frame = coordinates(fit.mapper)
     n, k = frame.shape
     points = frame.to_numpy()[:, :MOST_AXES]
@@ -54,7 +61,9 @@ def build(
         titles.append("Rank")
     features = made_from(fit.mapper, metadata.iloc[:, :_MOST_COMPARED])
     features += [name for name in metadata.columns[_MOST_COMPARED:] if _shapes(fit, name)]
-    columns = [ColorColumn.of(column, name in features) for name, column in metadata.items()]
+    columns = [
+        ColorColumn.of(column, name in features, points) for name, column in metadata.items()
+    ]
     if evidence.objects is not None:
         errors = np.full(n, np.nan)
         errors[slice(None) if fit.rows is None else fit.rows] = evidence.objects["relative"]
@@ -80,8 +89,9 @@ def build(
         "width": min(k, MOST_AXES),
         "isPlane": k > 1,
         "color": start,
-        "arrows": arrow_data(points[:, :k], metadata, evidence.variables),
+        "arrows": arrow_data(points[:, :k], metadata.iloc[:, :_MOST_COMPARED], features),
         "paths": _whole_paths(paths, rows),
+        "places": list(map(place_data, places)),
         "palette": {"plain": BLUE, "missing": PALE, "scale": _scale()},
     }
     remarks = []

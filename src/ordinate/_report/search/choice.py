@@ -40,13 +40,35 @@ MEANINGS = {
     "striatedness": "how much the points run in stripes",
     "stringiness": "how much the points form a string",
 }
+_SETTINGS = {
+    "blend": "how much distances count beside the order of neighbours",
+    "cutoff": "the share of the pairs that are near enough to count",
+    "distance_power": "the power to which the map's distances are raised",
+    "level": "what the map must keep of the dissimilarities",
+    "minkowski_p": "how the map's distances are measured, where 2 is straight",
+    "n_neighbors": "how many objects count as neighbours",
+    "penalty": "how strongly people and items are kept from falling apart",
+    "power": "how much large differences are stretched",
+    "radius": "how far neighbours may lie",
+    "repulsion": "how strongly objects that are not neighbours push each other away",
+    "repulsion_power": "how the push between objects grows with distance",
+    "ties": "whether equal dissimilarities must get equal distances",
+    "weight_power": "below 0, near pairs count for more than far ones",
+}
+
+
+def _term(name: str) -> str:
+    return f"{name} ({MEANINGS[name]})" if name in MEANINGS else name
 
 
 def choice(fit: Fit) -> list[Finding]:
     search = fit.search
     assert search is not None
-    winner = Finding("Which map won?", _winner(fit), " ".join(_changes(search)))
-    found = [winner, Finding("What was the search for?", "", " ".join(_aims(search)))]
+    # The aims come first, since they explain the words in which the winner is praised.
+    found = [
+        Finding("What was the search for?", "", " ".join(_aims(search))),
+        Finding("Which map won?", _winner(fit), " ".join([*_settings(search), *_changes(search)])),
+    ]
     if search.null_ is not None:
         verdict, *reasons = of_search(search)
         found.append(Finding("Could it be chance?", verdict, " ".join(reasons)))
@@ -61,14 +83,16 @@ def _winner(fit: Fit) -> str:
     return f"{name}, the best of {plural(len(search.trials_), 'trial')}."
 
 
-def _aims(search: Any) -> Iterator[str]:
-    def term(name: str) -> str:
-        return f"{name} ({MEANINGS[name]})" if name in MEANINGS else name
+def _settings(search: Any) -> Iterator[str]:
+    if told := [f"{name}: {_SETTINGS[name]}" for name in search.best_params_ if name in _SETTINGS]:
+        yield f"({'; '.join(told)}.)"
 
+
+def _aims(search: Any) -> Iterator[str]:
     weighted = [name for name, weight in search.weights_.items() if weight]
-    aims = [f"{'low' if direction(search, n) > 0 else 'high'} {term(n)}" for n in weighted]
+    aims = [f"{'low' if direction(search, n) > 0 else 'high'} {_term(n)}" for n in weighted]
     if weighted == ["misfit", "fidelity"] and search.structures is None:
-        yield f"The highest {term('fidelity')}, unless a map has nearly the true distances."
+        yield f"The highest {_term('fidelity')}, unless a map has almost no {_term('misfit')}."
     else:
         yield from _balance(search, aims, weighted)
     if count := int(passed_over(search).sum()):
@@ -85,6 +109,7 @@ def _balance(search: Any, aims: list[str], weighted: list[str]) -> Iterator[str]
     recorded = {badness(search): search.stress_} | search.indices_
     if idle := [name for name, v in recorded.items() if name not in weighted and not np.isnan(v)]:
         yield f"With a weight of 0, {joined(idle)} had no say."
+        yield from (f"{n.capitalize()} is {MEANINGS[n]}." for n in idle if n in MEANINGS)
 
 
 def _changes(search: Any) -> Iterator[str]:

@@ -31,16 +31,15 @@ export class Coloring {
     return !this.hidden.size || !this.hidden.has(this.group(object));
   }
 
-  // For a fact sheet: the first of some objects that coincide, with `most` of its columns.
-  describe([object, ...others], most = 8) {
+  // For a fact sheet: the first of some objects that coincide, with its columns.
+  describe([object, ...others]) {
     const { ids, columns } = this.map;
     const rest = columns.filter((column) => column.name !== this.column?.name);
     const facts = [...(this.column ? [this.column] : []), ...rest]
-      .slice(0, most)
       .map((column) => [column.name, cellOf(column, object)])
       .filter(([, value]) => value !== null);
     const names = others.map((other) => ids[other]);
-    return [ids[object], others.length ? [...facts, ["Also here", listed(names, 5)]] : facts];
+    return [ids[object], others.length ? [["Also here", listed(names, 5)], ...facts] : facts];
   }
 
   color(object) {

@@ -44,6 +44,18 @@ export function textWidth(text, bold = false) {
   return ruler.measureText(text).width;
 }
 
+// Lines of at most `width` pixels, broken after a space or a separator where there is one.
+export function wrapped(text, width, bold = false) {
+  const fits = (part) => textWidth(part.trimEnd(), bold) <= width;
+  const words = text.match(/[^\s;,/|_-]*[\s;,/|_-]*/gu);
+  const lines = [""];
+  for (const part of words.flatMap((word) => (fits(word) ? word : [...word]))) {
+    if (fits(lines.at(-1) + part)) lines.push(lines.pop() + part);
+    else lines.push(part);
+  }
+  return lines.map((each) => each.trimEnd());
+}
+
 export function fillMenu(menu, names, selected) {
   menu.replaceChildren(...names.map((name) => element("option", {}, name)));
   menu.selectedIndex = selected;

@@ -1,12 +1,14 @@
 // Finding objects by id, and stepping through them.
 
 import { counted } from "./common.js";
-import { byId } from "./page.js";
 import { factSheet } from "./tooltip.js";
+
+const MOST_AT_ONCE = 5000; // A larger map is drawn only when the typing pauses.
+const PAUSE = 300; // In milliseconds.
 
 const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").trim().toLowerCase();
 
-// A whole id finds only itself. Otherwise, ids that begin with the query come first.
+// The ids that are the query, then those that begin with it, and then those that hold it.
 function matchingObjects(keys, query) {
   const wanted = folded(query);
   if (!wanted) return [];
@@ -15,15 +17,16 @@ function matchingObjects(keys, query) {
     const at = key.indexOf(wanted);
     if (at >= 0) (at ? containing : key === wanted ? exact : starting).push(object);
   });
-  return exact.length ? exact : starting.concat(containing);
+  return exact.concat(starting, containing);
 }
 
 // `onFind` gets the matches, the current one, and those to bring into view.
-export function showFinder(map, { describe, onFind, select }) {
+export function showFinder(byId, map, { describe, onFind, select }) {
   const [box, card] = ["find", "match"].map(byId);
   let keys;
   let found = [];
   let place = 0;
+  let waiting;
   let isShown = false; // Whether the view has gone to the current match alone.
 
   function refresh() {
@@ -40,15 +43,19 @@ export function showFinder(map, { describe, onFind, select }) {
   function search() {
     keys ??= map.ids.map(folded);
     [found, place] = [matchingObjects(keys, box.value), 0];
-    isShown = found.length < 2;
+    isShown = found.length < 2 || keys[found[0]] === folded(box.value);
     refresh();
-    onFind(found, found[0], found);
+    clearTimeout(waiting);
+    const tell = () => onFind(found, found[0], isShown ? found.slice(0, 1) : found);
+    if (keys.length <= MOST_AT_ONCE) tell();
+    else waiting = setTimeout(tell, PAUSE);
   }
 
   function step(by) {
     if (!found.length) return;
     place = (place + (isShown || by < 0 ? by : 0) + found.length) % found.length;
     isShown = true;
+    clearTimeout(waiting);
     refresh();
     onFind(found, found[place], [found[place]]);
   }

@@ -68,7 +68,7 @@ export function rangesAround(axes, room) {
 }
 
 // Round values in a range, about `count` of them, each with its text.
-function ticks([low, high], count) {
+export function ticks([low, high], count) {
   const rough = (high - low) / Math.max(count, 2);
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * [1, 2, 5, 10].find((multiple) => 1.4 * multiple * power >= rough);

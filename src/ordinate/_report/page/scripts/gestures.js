@@ -9,7 +9,8 @@ export const ZOOM_STEP = 1.6;
 const ARROW_KEYS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 
 // `show` takes ranges, or null for all. `select` takes objects, and whether to add them.
-export function addGestures(chart, { tool, show, select }) {
+// `pick` takes the objects under a click, and whether the tool is one that selects.
+export function addGestures(chart, { tool, show, select, pick }) {
   const { holder } = chart;
   let drag = null;
   let pinch = null;
@@ -37,13 +38,13 @@ export function addGestures(chart, { tool, show, select }) {
     const { frame, hasMoved, outline } = drag;
     endDrag();
     const isSelecting = tool() === "box" || tool() === "lasso";
-    if (!hasMoved && isSelecting) select(chart.objectsAt(event), event.shiftKey);
+    if (!hasMoved) pick(chart.objectsAt(event), isSelecting);
     if (!outline) return;
     const polygon = outline.map((pixels) => frame.fromPixels(pixels));
     const { objects, x, y } = chart.dots;
-    const enclosed = (object) => encloses(polygon, x[object], y[object]);
-    if (isSelecting) select(objects.filter(enclosed), event.shiftKey);
-    else show([0, 1].map((axis) => extent(polygon.map((corner) => corner[axis]))));
+    const enclosed = isSelecting && objects.filter((o) => encloses(polygon, x[o], y[o]));
+    if (!isSelecting) show([0, 1].map((axis) => extent(polygon.map((corner) => corner[axis]))));
+    else if (enclosed.length) select(enclosed, event.shiftKey); // A slip of the hand loses nothing.
   };
 
   function endDrag() {

@@ -15,11 +15,15 @@ const SIDES = [
 const GAPS = [7, 20, 34]; // Beyond the first, a line leads to the name.
 const WIDER_GAPS = [...GAPS, 52, 75]; // For bold names, which should not go without a place.
 
+const LINE = FONT.size + 2;
+
+const linesOf = (label) => label.lines ?? [label.text];
 const isWithin = (a, b, reach) =>
   Math.abs(a[0] - b[0]) < reach[0] && Math.abs(a[1] - b[1]) < reach[1];
 
 // Shapes for the labels that find room, of which earlier ones get the better places.
-// A label has a `text` and an `anchor`, and may be `bold` or lean `toward` a direction.
+// A label has a `text` or `lines`, and an `anchor`. It may be `bold`, have a `border`, or lean
+// `toward` a direction. One that `isCentred` stands on its anchor if it can.
 export function placeLabels(labels, obstacles, frame) {
   const taken = [];
   for (const label of labels) {
@@ -34,8 +38,9 @@ export function placeLabels(labels, obstacles, frame) {
 }
 
 function placesFor(label) {
-  const half = [textWidth(label.text, label.bold) / 2 + 2, FONT.size / 2 + 2];
-  return (label.bold ? WIDER_GAPS : GAPS).flatMap((gap) =>
+  const widths = linesOf(label).map((text) => textWidth(text, label.bold));
+  const half = [Math.max(...widths) / 2 + (label.border ? 4 : 2), (widths.length * LINE) / 2 + 1];
+  const beside = (label.bold ? WIDER_GAPS : GAPS).flatMap((gap) =>
     SIDES.map((side) => {
       const unit = side.map((step) => step / Math.hypot(...side));
       const near = label.anchor.map((at, axis) => at + unit[axis] * gap);
@@ -44,6 +49,7 @@ function placesFor(label) {
       return { label, gap, unit, half, centre, leader };
     }),
   );
+  return label.isCentred ? [{ label, half, centre: label.anchor, leader: [] }, ...beside] : beside;
 }
 
 function isFree({ centre, half, leader }, taken, frame) {
@@ -57,6 +63,7 @@ function isFree({ centre, half, leader }, taken, frame) {
 }
 
 function costOf({ label: { bold, toward = [0, 0] }, gap, unit, half, centre, leader }, obstacles) {
+  if (!gap) return -Infinity;
   const reach = half.map((length) => length + 4);
   const covered = obstacles.filter((point) => isWithin(centre, point, reach)).length;
   const isPierced = leader.some((dot) => obstacles.some((point) => isWithin(dot, point, [3, 3])));
@@ -65,12 +72,16 @@ function costOf({ label: { bold, toward = [0, 0] }, gap, unit, half, centre, lea
   return gap / 14 + 6 * Math.min(covered, 3) + 4 * isPierced - lean;
 }
 
-function labelShapes({ label: { text, bold }, centre, half, leader }) {
-  const box = { x: centre[0] - half[0], y: centre[1] - half[1] };
-  const backing = { width: 2 * half[0], height: 2 * half[1], "fill-opacity": bold ? 0.85 : 0.6 };
+function labelShapes({ label, centre: [x, y], half, leader }) {
+  const { bold, border } = label;
+  const box = { x: x - half[0], y: y - half[1], width: 2 * half[0], height: 2 * half[1] };
+  const edge = border ? { class: "place", rx: 4, stroke: border, "stroke-width": 1.5 } : {};
+  const weight = bold ? { "font-weight": "bold" } : {};
   return [
     ...(leader.length ? [line(leader[0], leader.at(-1), "#8a9099", 0.7)] : []),
-    shape("rect", { ...box, ...backing, fill: "white" }),
-    lettering(text, centre, bold ? { "font-weight": "bold" } : {}),
+    shape("rect", { ...box, ...edge, fill: "white", "fill-opacity": bold ? 0.85 : 0.6 }),
+    ...linesOf(label).map((text, at, { length }) =>
+      lettering(text, [x, y + (at - (length - 1) / 2) * LINE], weight),
+    ),
   ];
 }

@@ -7,6 +7,7 @@ import { markerSize, shuffled, symbolShape } from "./dots.js";
 import { rangesAround } from "./frame.js";
 import { placeLabels } from "./labels.js";
 import { pathShapes } from "./paths.js";
+import { placeNames } from "./places.js";
 
 const MOST_NAMED = 100; // Objects are named once no more than this many are in view.
 const MOST_RINGED = 50;
@@ -33,6 +34,19 @@ export class MapView {
 
   get arrows() {
     return (this.hasArrows && arrowsOn(this.map, this.dims)) || [];
+  }
+
+  // Those of the groups that are shown, and the map's own.
+  get places() {
+    const { column, hidden } = this.coloring;
+    const groups = (column?.groups ?? []).filter((_, code) => !hidden.has(code));
+    return [...groups.flatMap(({ place }) => place ?? []), ...this.map.places];
+  }
+
+  magnification(frame) {
+    const span = ([low, high]) => high - low;
+    const shares = this.fullRanges().map((full, axis) => span(full) / span(frame.ranges[axis]));
+    return Math.max(...shares);
   }
 
   fullRanges() {
@@ -76,7 +90,7 @@ export class MapView {
   describe(object) {
     const [x, y] = this.axes;
     const isWith = (other) => other !== object && x[other] === x[object] && y[other] === y[object];
-    const [id, facts] = this.coloring.describe([object, ...this.order.filter(isWith)], Infinity);
+    const [id, facts] = this.coloring.describe([object, ...this.order.filter(isWith)]);
     const hidden = this.coloring.shows(object) ? [] : [["Note", "its group is hidden"]];
     return [id, [...facts, ...hidden]];
   }
@@ -112,6 +126,7 @@ export class MapView {
     });
     const labels = [
       ...ringed.map((object) => ({ ...label(object), bold: true })),
+      ...(this.hasNames ? placeNames(this.places, this.dims, frame, this.magnification(frame)) : []),
       ...arrows.map((arrow) => arrow.label),
       ...(this.hasNames ? plain.map(label) : []),
     ];

@@ -7,6 +7,8 @@ const SAVED_DENSITY = 3; // Pixels of a PNG to one of the page, which is about 3
 const SAVED_MARGIN = 12;
 // The same rule as in the files that ordinate writes, whose reader takes the apostrophe off again.
 const FORMULA = /^'*(?:\s*[=+\-@]|[\t\r])/;
+// A pasted id should be the id, so only what can call or compute something is marked there.
+const LIVE_FORMULA = /^\s*(?:=|[+\-@].*[(|!])/s;
 const SIGNED_NUMBER = /^[-+](?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?$/i;
 
 function download(name, blob) {
@@ -44,30 +46,48 @@ export async function savePng(name, [text, size]) {
   canvas.toBlob((blob) => download(`${name}.png`, blob));
 }
 
-// Rows of numbers, texts and nulls. No text becomes a formula in a spreadsheet.
-export function delimited(rows, separator) {
-  const field = (value) => {
-    if (typeof value !== "string") return value ?? "";
-    const text = FORMULA.test(value) && !SIGNED_NUMBER.test(value) ? `'${value}` : value;
-    const isPlain = !text.includes(separator) && !/["\r\n]/.test(text);
-    return isPlain ? text : `"${text.replaceAll('"', '""')}"`;
-  };
+// Rows of numbers, texts and nulls.
+function delimited(rows, separator, needsQuotes) {
+  const field = (value) =>
+    needsQuotes.test(value) ? `"${value.replaceAll('"', '""')}"` : (value ?? "");
   return rows.map((row) => `${row.map(field).join(separator)}\n`).join("");
 }
 
-// Excel takes a file for UTF-8 only if it starts with a byte order mark.
-export function saveCsv(name, rows) {
-  const text = delimited(rows, ",");
-  const mark = /[^\0-\x7f]/.test(text) ? "\ufeff" : "";
-  download(`${name}.csv`, new Blob([mark, text], { type: "text/csv" }));
+// An apostrophe keeps a spreadsheet from taking a text for a formula.
+function marked(rows, formula) {
+  const isFormula = (v) => typeof v === "string" && formula.test(v) && !SIGNED_NUMBER.test(v);
+  return rows.map((row) => row.map((value) => (isFormula(value) ? `'${value}` : value)));
 }
 
+// A file that lacks some of the `total` objects says so in its name, and so replaces no whole one.
+export function saveCsv(name, rows, total) {
+  const text = delimited(marked(rows, FORMULA), ",", /[,"\r\n]/);
+  const mark = /[^\0-\x7f]/.test(text) ? "\ufeff" : ""; // Excel takes only this for UTF-8.
+  const part = rows.length - 1 < total ? `-${rows.length - 1}-of-${total}` : "";
+  download(`${name}${part}.csv`, new Blob([mark, text], { type: "text/csv" }));
+}
+
+// Rows for the clipboard. A spreadsheet takes the HTML, in which texts have the format of text.
+export function pastable(given) {
+  const rows = marked(given, LIVE_FORMULA);
+  const cell = (value) => {
+    const made = element("td", {}, value ?? "");
+    if (typeof value === "string") made.setAttribute("style", 'mso-number-format:"\\@"');
+    return made.outerHTML;
+  };
+  const html = rows.map((row) => `<tr>${row.map(cell).join("")}</tr>`).join("");
+  return { plain: delimited(rows, "\t", /^"|[\t\r\n]/), html: `<table>${html}</table>` };
+}
+
+// `content` gives a text for each type, such as `plain`.
 // The clipboard's own interface is closed to a page that is served without HTTPS.
-export function copyOnClick(button, text) {
+export function copyOnClick(button, content) {
   const { textContent } = button;
   button.onclick = () => {
     const fill = (event) => {
-      event.clipboardData.setData("text/plain", text());
+      for (const [type, text] of Object.entries(content())) {
+        event.clipboardData.setData(`text/${type}`, text);
+      }
       event.preventDefault();
     };
     document.addEventListener("copy", fill);

@@ -1,7 +1,7 @@
 // The trials of a search. Choosing one shows its map beside the untuned one, and how to refit it.
 
 import { Chart } from "./chart.js";
-import { ACCENT, INK, RULE, clamp, extent, fillMenu, shape, showCode } from "./common.js";
+import { ACCENT, INK, RULE, clamp, counted, extent, fillMenu, shape, showCode } from "./common.js";
 import { symbolShape } from "./dots.js";
 import { rangesAround } from "./frame.js";
 import { showLegend } from "./legend.js";
@@ -19,12 +19,15 @@ export function showSearch(search, map, onToggle) {
   const front = new Chart(byId("pareto"), frontScene, PRINTED_TRIAL);
   let selected = chosen;
   let view;
+  const held = `${counted(search.objects.length)} of the ${counted(map.total)} objects`;
+  if (search.objects.length < map.total) byId("save-trial").append(` for ${held}`);
 
   function frontScene() {
     const criteria = search.views[menu.selectedIndex];
     const [x, y] = [criteria.x, criteria.y].map((name) => trials.map(({ scores }) => scores[name]));
     const objects = [...trials.keys()].filter((at) => x[at] !== null && y[at] !== null);
-    const color = (at) => (search.front.includes(at) ? map.palette.plain : RULE);
+    const best = criteria.edge.length ? criteria.edge : search.front;
+    const color = (at) => (best.includes(at) ? map.palette.plain : RULE);
 
     function paint(frame) {
       const pixels = (at) => frame.toPixels([x[at], y[at]]);

@@ -2,8 +2,7 @@
 
 import { cellOf } from "./coloring.js";
 import { element, plural } from "./common.js";
-import { byId } from "./page.js";
-import { copyOnClick, delimited, saveCsv } from "./saving.js";
+import { copyOnClick, pastable, saveCsv } from "./saving.js";
 import { makeSortable } from "./sorting.js";
 
 const MOST_LISTED = 200;
@@ -19,8 +18,8 @@ export function rowsOf(fields, objects) {
   return [fields.map(({ name }) => name), ...objects.map(row)];
 }
 
-// Returns a function that takes the selected objects.
-export function showSelection(map, onClear) {
+// Returns a function that takes the selected objects. `shows` tells whether an object is shown.
+export function showSelection(byId, map, { shows, onClear }) {
   const table = byId("selected");
   const coordinates = coordinateFields(map.ids, map.points.slice(0, map.width));
   const fields = [
@@ -46,9 +45,11 @@ export function showSelection(map, onClear) {
       element("tr", {}, ...fields.map((field) => tableCell("td", field, field.cell(object))));
     table.tBodies[0].replaceChildren(...objects.slice(0, MOST_LISTED).map(row));
     const among = map.ids.length < map.total ? " in this sample" : "";
-    const first = objects.length > MOST_LISTED ? `. The first ${MOST_LISTED} are listed` : "";
-    byId("selected-count").value = `${plural(objects.length, "object")} selected${among}${first}`;
-    byId("selection").hidden = !objects.length;
+    byId("selected-count").value = `${plural(objects.length, "object")} selected${among}`;
+    byId("selected-part").textContent =
+      objects.length > MOST_LISTED ? `The first ${MOST_LISTED} are listed.` : "";
+    byId("selection").hidden = byId("selection-list").hidden = !objects.length;
+    byId("save-csv").textContent = objects.length ? "CSV of selection" : "CSV";
   }
 
   table.tHead.rows[0].append(...fields.map((field) => tableCell("th", field, field.name)));
@@ -59,11 +60,14 @@ export function showSelection(map, onClear) {
     list();
   });
   const ids = () => objects.map((object) => [map.ids[object]]);
-  copyOnClick(byId("copy-ids"), () => delimited(ids(), "\t"));
-  copyOnClick(byId("copy-table"), () => delimited(rowsOf(fields, objects), "\t"));
+  copyOnClick(byId("copy-ids"), () => pastable(ids()));
+  copyOnClick(byId("copy-table"), () => pastable(rowsOf(fields, objects)));
   byId("save-selected").onclick = () => saveCsv("selected", rowsOf(fields, objects));
-  byId("save-csv").onclick = () =>
-    saveCsv(map.ids.length < map.total ? "sample" : "map", rowsOf(coordinates, [...map.ids.keys()]));
+  byId("save-csv").onclick = () => {
+    const saved = objects.length ? objects : [...map.ids.keys()].filter(shows);
+    saveCsv("map", rowsOf(coordinates, saved), map.total);
+  };
+  byId("to-list").onclick = () => byId("selection-list").scrollIntoView({ block: "nearest" });
   byId("unselect").onclick = onClear;
   return (selected) => {
     objects = [...selected];

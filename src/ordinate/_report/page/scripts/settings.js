@@ -3,9 +3,8 @@
 // Browsers would restore the controls themselves, but after the map is drawn and without an event,
 // so the page turns that off. A menu is kept by its text, since the file may be written anew.
 
+import { SETTINGS } from "./explorer.js";
 import { byId } from "./page.js";
-
-export const SETTINGS = ["color", "x-axis", "y-axis", "names", "arrows"];
 
 export function rememberSettings() {
   const values = SETTINGS.map(byId).map((control) => control.checked ?? control.value);

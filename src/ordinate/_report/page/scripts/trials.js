@@ -58,8 +58,9 @@ export class TrialMap {
 
   save() {
     const points = this.trial.points.map((values) => this.byObject(values));
-    const rows = rowsOf(coordinateFields(this.map.ids, points), this.search.objects);
-    saveCsv(this.trial.file, rows);
+    const objects = this.search.objects.filter((object) => this.coloring.shows(object));
+    const rows = rowsOf(coordinateFields(this.map.ids, points), objects);
+    saveCsv(this.trial.file, rows, this.map.total);
   }
 }
 
