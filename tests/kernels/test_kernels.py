@@ -16,6 +16,7 @@ def box_cox(u, a):
 LOSSES = {
     "stress": (losses.Stress(), lambda d, t: (d - t) ** 2, 0.1),
     "powered": (losses.PoweredStress(2.7), lambda d, t: (d**2.7 - t) ** 2, 0.1),
+    "ratio": (losses.RatioStress(0.3), lambda d, t: (1 - t / d**0.3) ** 2, 0.1),
     "cut": (losses.CutStress(1.0, 0.9), lambda d, t: (np.minimum(d, 0.9) - t) ** 2, 0.1),
     "cut powered": (
         losses.CutStress(0.6, 0.9),

@@ -31,11 +31,12 @@ def test_the_fit_minimises_the_documented_stress(decimals):
     ranks = plain_ranks(values)
     forward, backward = (each[np.triu_indices(40, 1)] for each in (ranks, ranks.T))
     overall = np.maximum(40 * (rankdata(values) - 0.5) / len(values), 0.5)
-    targets = (np.sqrt((forward - 0.5) * (backward - 0.5)) ** 0.7 * overall**0.3 / 40) ** 0.12
-    weights = given * (1 / forward + 1 / backward)
+    targets = (np.sqrt((forward - 0.5) * (backward - 0.5)) ** 0.7 * overall**0.3 / 40) ** 0.6
+    targets = np.hypot(targets, 0.006)
+    weights = given * (1 / (forward + 2) + 1 / (backward + 2))
 
     def stress(points):
-        return np.sqrt(weights @ (pdist(points) ** 0.2 - targets) ** 2 / (weights @ targets**2))
+        return np.sqrt(weights @ (1 - (targets / pdist(points)) ** 0.2) ** 2 / weights.sum())
 
     assert stress(points) == pytest.approx(model.stress_, rel=1e-4)
     for nudge in np.random.default_rng(1).normal(size=(20, *points.shape)):

@@ -10,6 +10,7 @@ import pytest
 import ordinate
 from ordinate import STOPS, Sammon
 from ordinate._cli import app
+from ordinate._core.archive import read_archive
 from ordinate._map.mapper import parts_of
 
 RELEASED = Path(__file__).with_name("released")
@@ -59,6 +60,21 @@ def test_a_checkpoint_is_refused_if_a_newer_parameter_changes_the_model(tmp_path
     search = STOPS(Sammon(metric="precomputed", restriction="sphere"), checkpoint=path)
     with pytest.raises(ordinate.InputError, match="differs in 'estimator'"):
         search.fit(np.arange(15.0) % 4 + 4)
+
+
+def test_a_released_default_search_resumes_without_the_rank_trials_of_its_time(tmp_path):
+    path = shutil.copy(RELEASED.with_name("earlier") / "default-search.checkpoint", tmp_path)
+    before = read_archive(RELEASED.with_name("earlier") / "default-search.checkpoint")[0]
+    values = np.arange(15.0) % 4 + 4
+    search = STOPS(metric="precomputed", optimizer="random", n_trials=4, checkpoint=path)
+    trials = search.fit(values).trials_
+    assert [trial.seconds for trial in before.trials] == [trials.seconds[0]]
+    assert trials.stress[1] == pytest.approx(
+        ordinate.RankMDS(metric="precomputed").fit(values).stress_
+    )
+    assert search.fit(values).trials_.seconds.equals(trials.seconds)
+    with pytest.raises(ordinate.InputError, match="differs in 'space'"):
+        search.set_params(space={"power": (0.6, 0.7)}).fit(values)
 
 
 def test_a_released_search_across_models_keeps_its_criterion():

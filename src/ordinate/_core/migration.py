@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 Node = Any  # Any JSON value.
+ANY = "<any>"  # In the identity of a checkpoint, what none of its trials depends on.
 
 _RECORD_OF_CLASS = {
     "BoxCoxEnergy": "box_cox_energy",
@@ -56,6 +57,10 @@ def _from_version_2(node: Node) -> Node:
     fields = {name: _from_version_2(field) for name, field in content.items()}
     if kind == "axes":
         fields = {"spectrum": None, **fields, "negative": fields.get("negative") or 0.0}
+    if kind == "rank_formula":
+        fields |= {"knee": 300, "offset": 0, "floor": 0}
+    if kind == "checkpoint" and isinstance(fields["identity"]["value"], dict):  # Not of version 1.
+        _drop_rank_trials(fields)
     if kind == "STOPS":
         _unset_search_defaults(fields["params"]["value"])
         if attributes := fields["attributes"]["value"]:
@@ -65,6 +70,30 @@ def _from_version_2(node: Node) -> Node:
     if is_estimator and kind != "RankMDS" and fields["params"]["value"].get("solver") == "exact":
         fields["params"]["value"]["solver"] = None
     return _node(kind, fields)
+
+
+def _drop_rank_trials(checkpoint: dict[str, Node]) -> None:
+    """Version 2's `RankMDS` had another loss, so its trials are fitted again.
+
+    No trial that is left depends on its parameters or their ranges, whose defaults were others too.
+    """
+    identity = checkpoint["identity"]["value"]
+    models = [
+        each
+        for each in _contents(identity["estimator"], "dict")
+        if each.get("estimator") == "RankMDS"
+    ]
+    if not models:
+        return
+    for model in models:
+        for name in "power", "weight_power", "blend":
+            model[name] = ANY
+    identity["space"] = ANY
+    checkpoint["trials"] = [
+        trial
+        for trial in checkpoint["trials"]
+        if not str(trial["value"]["params"]["value"].get("model", "RankMDS")).startswith("RankMDS")
+    ]
 
 
 def _unset_search_defaults(params: dict[str, Node]) -> None:
@@ -168,7 +197,7 @@ def _as_parameter(name: str, settings: dict[str, Node]) -> Node:
 def _contents(node: Node, kind: str) -> Iterator[dict[str, Node]]:
     if isinstance(node, dict) and node.get("type") == kind:
         yield node["value"]
-    elif isinstance(node, dict | list):
+    if isinstance(node, dict | list):
         for child in node.values() if isinstance(node, dict) else node:
             yield from _contents(child, kind)
 

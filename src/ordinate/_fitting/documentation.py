@@ -63,7 +63,7 @@ ids_ : array of shape (n,) or None
 _ITERATIVE_ATTRIBUTES = """
 n_iter_ : int
 converged_ : bool
-stop_reason_ : {"tolerance", "precision", "max_iter"}
+stop_reason_ : {"tolerance", "precision", "schedule", "max_iter"}
     Why the descent ended: it had slowed to `tol`, no step lowered the loss, or it ran out.
 n_same_map_ : int
     How many of the `n_init` starts ended at this map, after Procrustes alignment."""

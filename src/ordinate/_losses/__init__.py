@@ -11,9 +11,9 @@ from typing import Any
 from numba.extending import overload
 
 from ordinate._losses.energies import BoxCoxEnergy, LocalEnergy
-from ordinate._losses.stresses import CutStress, LogStress, PoweredStress, Stress
+from ordinate._losses.stresses import CutStress, LogStress, PoweredStress, RatioStress, Stress
 
-Loss = Stress | PoweredStress | CutStress | LogStress | BoxCoxEnergy | LocalEnergy
+Loss = Stress | PoweredStress | RatioStress | CutStress | LogStress | BoxCoxEnergy | LocalEnergy
 
 
 def pair(loss: Loss, d2: Any, t: Any) -> tuple[Any, Any]:

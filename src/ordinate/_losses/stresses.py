@@ -48,6 +48,29 @@ class PoweredStress(NamedTuple):
         return power**2 * np.maximum(np.maximum(d2**power, t * t), 1e-60) ** (1 - 1 / power)
 
 
+@saved("ratio_stress")
+class RatioStress(NamedTuple):
+    """(1 − t / d^κ)².
+
+    A pair that is far too long costs at most 1, so a map can give it up. One that is far too short
+    costs without bound, so false neighbours are parted.
+    """
+
+    distance_power: float
+
+    @property
+    def traits(self) -> Traits:
+        return Traits(has_powered_targets=True, has_hollows=True)
+
+    def pair(self, d2: Any, t: Any) -> tuple[Any, Any]:
+        ratio = t * exp(log(d2) * (-self.distance_power / 2))
+        residual = 1.0 - ratio
+        return residual * residual, residual * ratio * self.distance_power / d2
+
+    def stiffness(self, d2: Any, t: Any) -> Any:
+        return self.distance_power**2 / np.maximum(d2, t ** (2 / self.distance_power))
+
+
 @saved("cut_stress")
 class CutStress(NamedTuple):
     """(min(d^κ, cutoff) − t)².

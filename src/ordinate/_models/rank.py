@@ -1,7 +1,8 @@
-"""Rank-based scaling: Σ w (d^κ − t^κ)², with the ideal distances t and weights w made of ranks.
+"""Rank-based scaling: Σ w (1 − (t / d)^κ)², with ideal distances t and weights w made of ranks.
 
 It is the power stress of Rusch, Mair and Hornik (2023), Structure-based hyperparameter selection
-with Bayesian optimization in multidimensional scaling, with ranks as the transformation.
+with Bayesian optimization in multidimensional scaling, with ranks as the transformation and each
+error as a share of the map's d^κ. A large plane map also pays for its crowding.
 """
 
 from collections.abc import Callable
@@ -23,7 +24,7 @@ from ordinate._fitting.iterative import IterativeModel
 from ordinate._fitting.model import copy_test, unfitted
 from ordinate._fitting.repeats import Distinct, clump_leaders, distinct_objects, with_repeats
 from ordinate._fitting.stress import without_twin_pairs
-from ordinate._losses import PoweredStress, Stress
+from ordinate._losses import RatioStress, Stress
 from ordinate._map.layout import Layout
 from ordinate._map.sample import PairSample
 from ordinate._pairs.graphs import filled_values
@@ -34,16 +35,17 @@ from ordinate._placement.placer import Placer
 from ordinate._solver.annealing import anneal
 from ordinate._solver.pair_set import pair_set
 from ordinate._solver.parametrisation import tying
-from ordinate._solver.problem import Problem
+from ordinate._solver.problem import Evaluation, Problem
 from ordinate._solver.solve import Solution, Start
 from ordinate._transformations.disparities import Curve
 from ordinate._transformations.listed_ranking import listed_ladders
 from ordinate._transformations.ranking import Ladders, PairRanks, rank_pairs
-from ordinate._transformations.ranks import RankFormula, RankRecipe
+from ordinate._transformations.ranks import RankFormula, RankRecipe, crowdedness
 from ordinate._transformations.recipe import AnyRecipe, Recipe
-from ordinate._transformations.shepard import Shepard, squared_residuals
+from ordinate._transformations.shepard import Shepard, squared_residuals, stress_one
 
 _CRAMPED = 0.03
+_PLENTY = 200_000
 
 
 @public_model
@@ -56,28 +58,28 @@ class RankMDS(IterativeModel):
 
     Parameters
     ----------
-    power : float, default=0.75
+    power : float, default=0.9
         The ideal distance rises as this power of the rank. An even plane has 0.5, and more draws
         clusters together.
-    weight_power : float, default=-0.75
+    weight_power : float, default=-1
         A pair weighs this power of each of its two ranks. At -1, every doubling of the
         neighbourhood has an equal say.
     blend : float, default=0.2
         From 0 to 1: how far the pair's rank among all pairs takes the place of its ranks among
         neighbours. More keeps more of the overall distances and densities.
     distance_power : float, default=0.125
-        κ, the power of both the map's and the ideal distances. Near 0, errors count as ratios.
+        κ. The higher it is, the more a pair that is too short costs beside one that is too long.
     """
 
-    power: float = 0.75
-    weight_power: float = -0.75
+    power: float = 0.9
+    weight_power: float = -1.0
     blend: float = 0.2
     distance_power: float = 0.125
     solver: str = "auto"
     _sets_aside: ClassVar[bool] = True
 
     def default_space(self) -> dict[str, Any]:
-        return {"power": (0.5, 1.0), "weight_power": (-1.2, -0.4), "blend": (0.0, 0.8)}
+        return {"power": (0.5, 1.1), "weight_power": (-1.4, -0.6), "blend": (0.0, 0.6)}
 
     def _check_params(self) -> None:
         super()._check_params()
@@ -93,7 +95,9 @@ class RankMDS(IterativeModel):
         return plan.MOST_EXACT_BY_RANKS
 
     def _partners(self, n: int) -> Sampling:
-        return Sampling(near=16, far=24, most_far=24)
+        """More where sampling starts, so that the map is as good as one of all pairs."""
+        near = int(np.clip(_PLENTY // n, 16, 64))
+        return Sampling(near=near, far=near * 3 // 2, most_far=near * 3 // 2)
 
     def _tolerance(self, n: int) -> float:
         """In a large map, what is left by then is finer than a picture shows."""
@@ -135,9 +139,11 @@ class RankMDS(IterativeModel):
         return super()._stress_at(mapped, points, placer)
 
     def _recipe(self, pairs: Pairs) -> RankRecipe:
-        formula = RankFormula(float(self.power), float(self.weight_power), float(self.blend))
-        loss = PoweredStress(float(self.distance_power))
-        return RankRecipe(loss, formula.at_size(pairs.n), pairs.n, *_ladders(pairs), is_smooth=True)
+        formula = RankFormula.of(
+            self.power, self.weight_power, self.blend, pairs.n, self.n_components
+        )
+        loss = RatioStress(float(self.distance_power))
+        return RankRecipe(loss, formula, pairs.n, *_ladders(pairs), is_smooth=True)
 
     def _problem(self, pairs: Pairs, recipe: AnyRecipe) -> Problem:
         assert isinstance(recipe, RankRecipe)
@@ -160,8 +166,13 @@ class RankMDS(IterativeModel):
         return super()._starts(*_as_plain(pairs, problem, 1 / recipe.loss.distance_power), problem)
 
     def _solve(self, problem: Problem, start: Start, n_jobs: int | None) -> Solution:
-        tol = self._tolerance(problem.n)
-        return anneal(problem, start, max_iter=self.max_iter, tol=tol, n_jobs=n_jobs)
+        tol, crowded = self._tolerance(problem.n), crowdedness(problem.n, self.n_components)
+        return anneal(problem, start, crowded, max_iter=self.max_iter, tol=tol, n_jobs=n_jobs)
+
+    def _stress(self, pairs: Pairs, recipe: AnyRecipe, problem: Problem, at: Evaluation) -> float:
+        """Stress-1 of the ratios (t / d)^κ against 1. They fall as the map grows."""
+        virial = -at.virial / (2 * problem.loss.distance_power)
+        return stress_one(at.loss, virial, problem.total_weight)
 
     def _shepard(self, placer: Placer, sample: PairSample, refit: bool) -> Shepard:
         recipe, n = placer.rule, len(placer.anchors)
@@ -178,7 +189,11 @@ class RankMDS(IterativeModel):
         distances, power = sample.distances(placer), recipe.loss.distance_power
         targets, fitted = ideal.astype(np.float64) ** power, distances**power
         weights = weights * factors
-        errors = squared_residuals(targets, fitted, weights)
+        if isinstance(recipe.loss, RatioStress):
+            ratios = np.divide(targets, fitted, out=np.ones(len(fitted)), where=fitted > 0)
+            errors = squared_residuals(np.ones(len(ratios)), ratios, weights)
+        else:  # A map that was saved in format 2.
+            errors = squared_residuals(targets, fitted, weights)
         raw = (sample.values * placer.unit, distances * placer.scale)
         return Shepard(*raw, targets, targets, fitted, weights, errors)
 

@@ -187,14 +187,17 @@ class Placer:
             if isinstance(self.rule, Gower):
                 squares = self.rule.squares(values)
                 return self._laterate(squares, self.rule.diagonal, masses) * self.scale
-            guess = self._guess(np.square(self._ideal(values, masses)), masses)[:, None]
+            ideal = self._ideal(values, masses)
+            guess = self._guess(np.square(ideal), masses)[:, None]
+            if isinstance(self.rule, RankRecipe) and self.rule.is_smooth:
+                ranked = np.where(missing, np.inf, ideal)  # Round-off does not order their ties.
             if self.originals is not None:  # Repeats would all offer the same start.
                 ranked = np.where(self.originals == np.arange(len(self.anchors)), ranked, np.inf)
             # The loss has no gradient on an anchor itself, so these starts lie a little off.
             beside = 0.99 * self._points[_nearest(ranked, self.rule)] + 0.01 * guess
             starts = np.concatenate([guess, beside], axis=1)
             targets, weights = self.terms(values, masses)
-            loss, floors = self.rule.loss, np.zeros(1)
+            loss, floors = self.rule.loss, np.full(1, self.smoothing)
             if self.spreads is not None:
                 floors, power = np.square(self.spreads / self.scale), loss.distance_power
                 targets = (np.maximum(targets, 0) ** (2 / power) + floors) ** (power / 2)
@@ -214,6 +217,11 @@ class Placer:
             # A new object may lie nearer to an anchor than any two training objects did.
             targets = replace(self.rule, least=self.same / self.unit).targets(values)
         return targets, weights
+
+    @property
+    def smoothing(self) -> float:
+        """Added to each d², or every anchor of a rank map would be a spike that traps a descent."""
+        return self.rule.formula.floor**2 if isinstance(self.rule, RankRecipe) else 0
 
     def spread_out(self, spreads: Floats) -> Self:
         """With these `spreads`, if the loss aims at Euclidean distances. Otherwise unchanged."""

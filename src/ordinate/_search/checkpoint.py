@@ -14,6 +14,7 @@ from ordinate._core.archive import read_archive, write_archive
 from ordinate._core.encoding import saved
 from ordinate._core.errors import InputError, listing
 from ordinate._core.files import PathLike
+from ordinate._core.migration import ANY
 from ordinate._fitting.model import Model
 from ordinate._search.trial import Trial
 
@@ -53,10 +54,12 @@ def open_checkpoint(path: PathLike, identity: dict[str, Any], seed: int) -> Chec
             f"The checkpoint {str(path)!r} belongs to another search: it differs in "
             f"{listing(changed)}. Choose another file, or delete this one to start afresh."
         )
-    return found
+    return replace(found, identity=identity)
 
 
 def _differs(old: Any, new: Any) -> bool:
+    if old == ANY:
+        return False
     if (
         isinstance(new, str)
         and new == "auto"

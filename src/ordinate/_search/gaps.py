@@ -16,6 +16,7 @@ _WIDE = 0.33  # Of the map's radius. Plain MDS leaves up to about 0.25 in a clou
 _FEW = 100  # With fewer objects, chance leaves wider gaps.
 _NEIGHBORS = 10
 _FEW_LINKS = 0.05  # Of the smaller group's. The chance gaps of clouds were crossed by 0.09 or more.
+_FEW_MUTUAL = 0.025  # The same for mutual neighbours, of which 0.04 or more crossed them.
 
 _WINDOW = 0.15  # Half its width, where the two groups' middles are 1 apart.
 _VALLEY = (0.3, 0.4, 0.5, 0.6, 0.7)
@@ -38,16 +39,29 @@ def _are_apart(first: Ints, second: Ints, data: Dissimilarities) -> bool:
     sides[first], sides[second] = -1, 1
     size = min(len(first), len(second))
     count = min(_NEIGHBORS, size - 1 if size < _NEIGHBORS else size // 2)
-    links, places = 0, []
+    neighbors, places = np.full((data.n, count), -1), []
     for run in row_chunks(len(objects), data.n):
         rows = full_rows(data.values, objects[run], np.nan)
         nearest = np.argpartition(rows, count)[:, :count]  # NaN sorts last.
         is_known = ~np.isnan(np.take_along_axis(rows, nearest, axis=1))
-        links += int((is_known & (sides[nearest] == -sides[objects[run], None])).sum())
+        neighbors[objects[run]] = np.where(is_known, nearest, -1)
         # For vectors, this is the position along the line through the two centroids.
         places.append(_mean_square(rows[:, first]) - _mean_square(rows[:, second]))
-    few = _FEW_LINKS * size * count * (size >= _NEIGHBORS)
-    return links <= few or _has_valley(np.concatenate(places), sides[objects] < 0)
+    if _are_few_links(neighbors, sides, size):
+        return True
+    return _has_valley(np.concatenate(places), sides[objects] < 0)
+
+
+def _are_few_links(neighbors: Ints, sides: Ints, size: int) -> bool:
+    """A loose group finds neighbours in a tight one beside it, but they are not mutual."""
+    is_known = neighbors >= 0
+    crosses = is_known & (sides[neighbors] * sides[:, None] < 0)
+    if size < _NEIGHBORS:
+        return not crosses.any()
+    is_mutual = is_known & (neighbors[neighbors] == np.arange(len(sides))[:, None, None]).any(2)
+    fewer = min(is_mutual[sides == side].sum() for side in (-1, 1))
+    are_few = crosses.sum() <= _FEW_LINKS * size * neighbors.shape[1]
+    return bool(are_few or (crosses & is_mutual).sum() < _FEW_MUTUAL * fewer)
 
 
 def _mean_square(rows: Floats) -> Floats:

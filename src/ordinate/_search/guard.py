@@ -8,6 +8,7 @@ from itertools import islice
 import numpy as np
 
 from ordinate._search.families import MODEL, PLAIN
+from ordinate._search.standard import INDISTINCT, MARGINAL
 from ordinate._search.stoploss import Stoploss, check_usable
 from ordinate._search.trial import Trial
 
@@ -64,6 +65,8 @@ class Guard:
     def _shortfall(self, trial: Trial) -> float:
         """The share of the untuned map's fidelity, or of its faithfulness, that a trial lacks."""
         if any(repr(trial.params[key]) != repr(self.untuned.params[key]) for key in self.measuring):
+            return 0
+        if self.untuned.flaw in (INDISTINCT, MARGINAL):  # The default rank map has taken its place.
             return 0
         pairs: Iterable[tuple[float, float]]
         pairs = zip(_faithfulness(self.untuned), _faithfulness(trial), strict=True)

@@ -79,7 +79,8 @@ class STOPS(Mapper):
     n_trials : int, optional
         The number of fits, the initial design included. The untuned model is the first of them,
         or one more if it lies outside the space. By default 40 for one model. Across models, 15
-        for each one that is tuned, or 11 above 1,000 objects, and one for each other.
+        for each one that is tuned, or 8 above 1,000 objects and 4 on a subset, and one for each
+        other.
     batch_size : int, default=1
         How many trials are proposed at once, to run side by side, after the initial design.
     n_null : int, default=0
@@ -221,9 +222,7 @@ class STOPS(Mapper):
             if not (constraints or _has_start(self.estimator)):  # These need all the objects.
                 subset = tuning_subset(model, X, weights, across=across)
             seed = draw_seed(self.random_state)
-            study = plan_study(
-                estimators_of(self), subset.X, subset.weights, constraints, settings, seed
-            )
+            study = plan_study(estimators_of(self), subset, constraints, settings, seed)
             history = study.run()
             if subset.rows is not None:
                 model = for_all_objects(study.chosen.model) if across else clone(study.chosen.model)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from ordinate._core.errors import collected_warnings, warn
 from ordinate._dask.connection import ClusterError
 from ordinate._map.fitted import FittedMap
 from ordinate._map.strays import Strays
+from ordinate._models import RankMDS
 from ordinate._optimize import Branches, Optimizer, Params, Portfolio, Space, make_optimizer
 from ordinate._pairs.pairs import Pairs
 from ordinate._pairs.reference import Reference
@@ -33,8 +35,10 @@ from ordinate._search.inspection import Inspector
 from ordinate._search.null import ONE_CLOUD, SHUFFLED, null_kinds, null_table
 from ordinate._search.running import on_cluster, on_threads
 from ordinate._search.search import Search
+from ordinate._search.standard import Standard, StrictJudge
 from ordinate._search.stoploss import check_usable, read_structures
 from ordinate._search.subject import Subject
+from ordinate._search.subset import Subset
 from ordinate._search.trial import Fitter, Judge, Trial
 from ordinate.indices._scoring import USE_DATA, Scorer
 
@@ -43,7 +47,8 @@ _MOST_SIDE_BY_SIDE = 2500
 _TRIALS_OF_ONE_MODEL = 40
 # Trials for each model in a search across models, up to so many objects and above. Few will do,
 # because the rank model's fidelity has one broad peak, and is less noisy on large data.
-_TRIALS_A_FAMILY, _MOST_FOR_ALL_TRIALS = (15, 11), 1000
+_TRIALS_A_FAMILY, _MOST_FOR_ALL_TRIALS = (15, 8), 1000
+_TRIALS_ON_A_SUBSET = 4  # Only a large gain counts there, and a few trials find it.
 
 
 class SearchSettings(NamedTuple):
@@ -88,28 +93,31 @@ class History(NamedTuple):
 
 def plan_study(
     estimator: Any,
-    X: Any,
-    weights: Any,
+    subset: Subset,
     constraints: dict[str, Any],
     settings: SearchSettings,
     seed: int,
 ) -> "Study":
     """The study of one estimator, or across a list of them, with its default ranges filled in."""
+    X, weights, rows = subset
     if not is_across(estimator):
         subject = Subject(estimator, X, weights, None, constraints)
         return Study(subject, settings._replace(space=subject.space(settings.space)), seed)
     families = read_families(estimator)
     subject = Subject(families[PLAIN], X, weights, families, constraints)
     spaces = read_spaces(estimator, settings.space, subject.training.pairs)
-    return Study(subject, settings._replace(space=spaces), seed)
+    return Study(subject, settings._replace(space=spaces), seed, is_subset=rows is not None)
 
 
 class Study:
     """`settings.space` holds the ranges, or in a search across models those of each family."""
 
-    def __init__(self, subject: Subject, settings: SearchSettings, seed: int) -> None:
+    def __init__(
+        self, subject: Subject, settings: SearchSettings, seed: int, *, is_subset: bool = False
+    ) -> None:
         """Check every setting before anything is fitted or written."""
         self.subject, self.settings, self.seed = subject, settings, seed
+        self.is_subset = is_subset
         if settings.n_trials is not None:
             check_number("n_trials", settings.n_trials, at_least=1, whole=True)
         self.space: Space | Branches
@@ -141,6 +149,8 @@ class Study:
         if isinstance(self.space, Space):
             return _TRIALS_OF_ONE_MODEL
         each = _TRIALS_A_FAMILY[self.subject.training.pairs.n > _MOST_FOR_ALL_TRIALS]
+        if self.is_subset and self.settings.structures is None:
+            each = _TRIALS_ON_A_SUBSET
         return len(self.space.starts) + len(self.space.spaces) * (each - 1)
 
     def run(self) -> History:
@@ -150,6 +160,7 @@ class Study:
         # A failure may have been that of an index which has since changed, so it is tried again.
         stored = [self._restored(trial, fitter) for trial in checkpoint.trials if not trial.failure]
         untuned, known = self._first_trials(fitter, stored)
+        untuned, known = self._held_to_standard(fitter, untuned, known)
         if self.space.contains(self.start) and not any(trial is untuned for trial in known):
             known.append(untuned)
 
@@ -207,7 +218,12 @@ class Study:
 
     def _repeat(self, subjects: Iterator[Subject], stage: str) -> Trial:
         with collected_warnings():
-            study = Study(next(subjects), self.settings._replace(checkpoint=None), self.seed)
+            study = Study(
+                next(subjects),
+                self.settings._replace(checkpoint=None),
+                self.seed,
+                is_subset=self.is_subset,
+            )
             study.stage = f"{stage}, trial"
             study.run()
         if study.cause is not None:
@@ -244,6 +260,27 @@ class Study:
             return known[[trial is untuned for trial in stored].index(True)], known
         extra = [] if stored else [t for t in tried[1:] if t.params != self.start]
         return self.judge(untuned), known + [self.judge(trial) for trial in extra]
+
+    def _held_to_standard(
+        self, fitter: Fitter, untuned: Trial, known: list[Trial]
+    ) -> tuple[Trial, list[Trial]]:
+        """By the default criterion, `RankMDS` as it was given is fitted next, and sets the bar."""
+        families, stoploss = self.subject.families or {}, self.stoploss
+        fitted = islice(families.items(), self.n_trials)
+        name = next((name for name, model in fitted if isinstance(model, RankMDS)), None)
+        if name is None or self.settings.structures is not None or not stoploss.multiplicative:
+            return untuned, known
+        assert isinstance(self.space, Branches)
+        params, point = {MODEL: name, **self.space.starts[name]}, self.space.point
+        default = next((trial for trial in known if point(trial.params) == point(params)), None)
+        if default is None:
+            default = self.judge(fitter(params, self.settings.n_jobs))
+            known = [*known, default]
+        if (standard := Standard.of(default, stoploss, self.is_subset)) is None:
+            return untuned, known
+        self.judge = StrictJudge(**vars(self.judge), standard=standard)
+        first = standard(untuned)
+        return first, [first if trial is untuned else standard(trial) for trial in known]
 
     def _judge(self) -> Judge:
         subject, inspector = self.subject, None

@@ -9,28 +9,59 @@ import numpy as np
 
 from ordinate._core.arrays import Floats
 from ordinate._solver import preconditioner
-from ordinate._solver.descent import Preconditioner, Stop, descend, evaluate
+from ordinate._solver.descent import Descent, Preconditioner, Stop, descend, evaluate
 from ordinate._solver.momentum import settle
 from ordinate._solver.problem import Problem, evaluation
+from ordinate._solver.restrictions import Restriction
 from ordinate._solver.solve import Solution, Start
 
 _SMOOTHINGS = (0.1, 0.03, 0.01, 0.003)  # Of the largest ideal distance, which is about 1.
 _STAGE_TOL, _STAGE_STEPS = 1e-4, 60
-_MOST_IN_STAGES, _SETTLING_STEPS = 2000, 180
+_MOST_IN_STAGES = 1000
 _MOST_TO_FACTORISE = 400  # The Laplacian halves the steps, which repays its cost up to here.
 
 
 def anneal(
-    problem: Problem, start: Start, *, max_iter: int, tol: float, n_jobs: int | None
+    problem: Problem, start: Start, crowded: float, *, max_iter: int, tol: float, n_jobs: int | None
 ) -> Solution:
-    """Descend from `start`, through the smoothed losses if it is rough."""
-    axes, shape = len(start.points), problem.parametrisation
-    parameters, done = shape.start(start.points), 0
-    reach = _reach(problem)
-    stages = tuple(reach * share for share in _SMOOTHINGS) if start.rough else ()
-    if start.rough and not problem.pairs.is_complete and problem.n > _MOST_IN_STAGES:
-        done, stages = min(_SETTLING_STEPS, max_iter * 4 // 5), ()
-        parameters = shape.start(shape.points(settle(problem, parameters, done, reach, n_jobs)))
+    """Descend from `start`, through the smoothed losses if it is rough.
+
+    `crowded`, from 0 to 1, is how far the map's crowding counts beside the stress.
+    """
+    axes, shape, reach = len(start.points), problem.parametrisation, _reach(problem)
+    parameters = shape.start(start.points)
+    if problem.n > _MOST_IN_STAGES and not isinstance(shape, Restriction):
+        parameters, done = settle(
+            problem,
+            parameters,
+            is_rough=start.rough,
+            reach=reach,
+            crowded=crowded,
+            max_iter=max_iter,
+            n_jobs=n_jobs,
+        )
+        parameters = shape.start(shape.points(parameters))
+        stop = Stop.MAX_ITER if done == max_iter else Stop.SCHEDULE
+    else:
+        stages = [reach * share for share in _SMOOTHINGS if start.rough]
+        state, done, stop = _in_stages(problem, parameters, axes, stages, max_iter, tol, n_jobs)
+        parameters = state.points
+    parameters = shape.oriented(parameters, may_turn=True)
+    final = evaluation(problem.objective(axes, n_jobs=n_jobs), shape.points(parameters))
+    return Solution(final.points, final.loss, final.virial, None, parameters, done, stop)
+
+
+def _in_stages(
+    problem: Problem,
+    parameters: Floats,
+    axes: int,
+    stages: list[float],
+    max_iter: int,
+    tol: float,
+    n_jobs: int | None,
+) -> Descent:
+    """L-BFGS at each smoothing in turn, and then at none."""
+    shape, done = problem.parametrisation, 0
     for smoothing in (*stages, 0.0):
         summed = problem.objective(
             axes, single=problem.may_use_single, smoothing=smoothing**2, n_jobs=n_jobs
@@ -47,15 +78,12 @@ def anneal(
         parameters, done = result.state.points, result.n_iter
         if smoothing:  # It may have drawn objects onto one spot.
             parameters = shape.start(shape.points(parameters))
-    exact = problem.objective(axes, n_jobs=n_jobs)
     if result.stop == Stop.PRECISION and problem.may_use_single:
-        objective = problem.by_parameters(exact)
+        objective = problem.by_parameters(problem.objective(axes, n_jobs=n_jobs))
         precondition = shape.preconditioner(parameters, _at_targets(problem, 0))
         state = evaluate(objective, parameters)
         result = descend(objective, state, precondition, max_iter=max_iter, tol=tol, done=done)
-    parameters = shape.oriented(result.state.points, may_turn=True)
-    final = evaluation(exact, shape.points(parameters))
-    return Solution(final.points, final.loss, final.virial, None, parameters, *result[1:])
+    return result
 
 
 def _reach(problem: Problem) -> float:
@@ -72,9 +100,9 @@ def _at_targets(problem: Problem, smoothing: float) -> Preconditioner:
     power, groups = problem.loss.distance_power, problem.parametrisation.groups
 
     def springs(run: slice) -> Floats:
-        # NumPy has vector code for these two on every processor, but not for powers.
+        # NumPy has vector code for exp and log on every processor, but not for powers.
         squares = np.exp(np.log(problem.targets[run]) * (2 / power)) + (smoothing**2 + 1e-12)
-        stiffness = (power**2 * np.exp(np.log(squares) * (power - 1))).astype(np.float64)
+        stiffness = (power**2 / squares).astype(np.float64)
         return stiffness if problem.weights is None else stiffness * problem.weights[run]
 
     if problem.n <= _MOST_TO_FACTORISE:

@@ -35,6 +35,7 @@ class Stop(StrEnum):
     TOLERANCE = "tolerance"  # The loss fell by less than `tol` of itself a step.
     PRECISION = "precision"  # No step lowers the loss at this floating-point precision.
     MAX_ITER = "max_iter"
+    SCHEDULE = "schedule"  # It has taken all of a fixed series of ever shorter steps.
 
 
 # Compiled code cannot return a `Stop`, so the loop returns its index.

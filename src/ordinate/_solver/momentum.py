@@ -10,30 +10,52 @@ import numpy as np
 from ordinate._core.arrays import Floats
 from ordinate._core.jit import fast_kernel
 from ordinate._core.progress import report
+from ordinate._solver.crowding import with_crowding
 from ordinate._solver.problem import Problem
 
 # From the first step to the last, as fractions of the largest ideal distance, which is about 1.
-_SMOOTHING, _LENGTH = (0.03, 0.0005), (0.04, 0.0005)
+_SMOOTHING, _LENGTH = (0.03, 0.001), (0.1, 0.001)
 _MOMENTUM, _MEMORY = 0.9, 0.99
 _STEPS_PER_SMOOTHING = 5
+_STEPS = 120
+_CROWDING, _CROWDING_FROM = 1.0, 0.2  # Its weight, and the share of steps that first go without it.
+_WIDTH = 2.0  # Of crowding, times 1 / √n.
 
 
 def settle(
-    problem: Problem, parameters: Floats, steps: int, reach: float, n_jobs: int | None
-) -> Floats:
-    """`parameters` have a column for each free position. `reach` scales the steps."""
+    problem: Problem,
+    parameters: Floats,
+    *,
+    is_rough: bool,
+    reach: float,
+    crowded: float,
+    max_iter: int,
+    n_jobs: int | None,
+) -> tuple[Floats, int]:
+    """The parameters, which have a column for each free position, and the number of steps.
+
+    `reach` scales the steps. Unless the start `is_rough`, it takes only the shorter half of them.
+    `crowded` is the share of the full weight of crowding.
+    """
     parameters = np.array(parameters, order="C")
     axes, means, squares = len(parameters), np.zeros_like(parameters), np.zeros(parameters.shape[1])
-    smoothings, lengths = (reach * np.geomspace(*ends, steps) for ends in (_SMOOTHING, _LENGTH))
-    for step in range(steps):
+    phases = np.linspace(0 if is_rough else 0.5, 1, min(_STEPS // (1 if is_rough else 2), max_iter))
+    smoothings, lengths = (reach * a * (b / a) ** phases for a, b in (_SMOOTHING, _LENGTH))
+    # Near its ideal length, a pair costs κ² times the square of the logarithm of its error.
+    weight = _CROWDING * crowded * problem.loss.distance_power**2 * problem.total_weight
+    rng = np.random.default_rng(0)
+    for step, phase in enumerate(phases):
         if step % _STEPS_PER_SMOOTHING == 0:
             options = {"single": problem.may_use_single, "smoothing": smoothings[step] ** 2}
-            objective = problem.by_parameters(problem.objective(axes, **options, n_jobs=n_jobs))
+            objective = problem.objective(axes, **options, n_jobs=n_jobs)
+            if weight and phase >= _CROWDING_FROM:
+                objective = with_crowding(objective, weight, reach * _WIDTH / problem.n**0.5, rng)
+            objective = problem.by_parameters(objective)
         loss, gradient = objective(parameters)
         unbiased = np.sqrt(1 - _MEMORY ** (step + 1)) / (1 - _MOMENTUM ** (step + 1))
         _step(parameters, gradient, means, squares, lengths[step] * unbiased)
         report("Iteration", step + 1, None, f"loss {loss:.7g}")
-    return parameters
+    return parameters, len(phases)
 
 
 @fast_kernel

@@ -2,9 +2,10 @@
 
 With rᵢⱼ the rank of j among i's neighbours, and uᵢⱼ the share of all pairs that are nearer:
 
-    s = √((rᵢⱼ − ½) (rⱼᵢ − ½))^(1 − blend) (n uᵢⱼ)^blend,    t = g(s) / g(n),    w = rᵢⱼ^ρ + rⱼᵢ^ρ
+    s = √((rᵢⱼ − ½) (rⱼᵢ − ½))^(1 − blend) (n uᵢⱼ)^blend
+    t² = (g(s) / g(n))² + floor²,    w = (rᵢⱼ + offset)^ρ + (rⱼᵢ + offset)^ρ
 
-log g rises with the slope `power` up to s = 300, and with at most 0.45 beyond.
+log g rises with the slope `power` up to s = `knee`, and with at most 0.45 beyond.
 """
 
 import math
@@ -19,19 +20,40 @@ from ordinate._losses import Loss
 from ordinate._transformations.ranking import Ladders, ranks_by_mass
 
 # With one steep slope throughout, the neighbourhoods of a large map would be too small to see.
-_KNEE, _FAR_POWER = 300, 0.45
-_SMALL, _LARGE = 2000, 30_000
+_KNEE, _KNEE_SHARE, _FAR_POWER = 300, 0.025, 0.45
+_OFFSET = 2  # The order of the very nearest is mostly noise, so they weigh nearly alike.
+_FLOOR, _FLOOR_BY_SPACING = 0.006, 0.45  # An even map's objects are about 1 / √n apart.
+_SMALL, _LARGE = 2000, 20_000
+_STEEPER, _LESS_BLEND = 0.45, 0.78
+_MORE_POWER = 0.18  # Of its excess over that of an even plane.
 _BLUR = 0.005
 _HOLD, _HOLDING_RANK = 0.25, 3
 
 
+def crowdedness(n: int, axes: int) -> float:
+    """From 0 for up to 2,000 objects to 1 for 20,000 in a plane. More axes give room enough."""
+    return min(max(math.log(n / _SMALL) / math.log(_LARGE / _SMALL), 0.0), 1.0) * (axes == 2)
+
+
 @saved("rank_formula")
 class RankFormula(NamedTuple):
-    """The exponents that turn ranks into ideal distances and weights."""
+    """What turns ranks into ideal distances and weights."""
 
-    power: float = 0.75
-    weight_power: float = -0.75
-    blend: float = 0.2
+    power: float
+    weight_power: float
+    blend: float
+    knee: float
+    offset: float
+    floor: float
+
+    @classmethod
+    def of(cls, power: float, weight_power: float, blend: float, n: int, axes: int) -> Self:
+        """In a crowded map the near ranks get more weight, or neighbourhoods would dissolve."""
+        share = crowdedness(n, axes)
+        weight_power, blend = weight_power - _STEEPER * share, blend * (1 - _LESS_BLEND * share)
+        power += _MORE_POWER * share * max(power - 0.5, 0)
+        floor = min(_FLOOR, _FLOOR_BY_SPACING / math.sqrt(n))
+        return cls(power, weight_power, blend, max(_KNEE, _KNEE_SHARE * n), _OFFSET, floor)
 
     def __call__(
         self, forward: Floats, backward: Floats, quantile: Floats, n: int
@@ -45,24 +67,16 @@ class RankFormula(NamedTuple):
         logs = np.log((forward - 0.5) * (backward - 0.5)) * ((1 - self.blend) / 2)
         logs += np.log(np.maximum(quantile * n, 0.5)) * self.blend
         distances = np.exp(self._log_radius(logs) - float(self._log_radius(np.log(n))))
-        return distances, forward**self.weight_power + backward**self.weight_power
+        distances = np.sqrt(distances * distances + self.floor**2)
+        return distances, self.weights(forward) + self.weights(backward)
 
-    def at_size(self, n: int) -> "RankFormula":
-        """The exponents that do for n objects what these do for up to 2,000.
-
-        With more objects the far pairs would outweigh the near ones, and clusters would merge. So
-        the near ranks get more weight and a steeper slope. That of an even plane stays as it is.
-        """
-        growth = float(np.clip(math.log(n / _SMALL) / math.log(_LARGE / _SMALL), 0, 1))
-        return RankFormula(
-            self.power + 1.3 * growth * min(max(self.power - 0.5, 0), 0.5),
-            self.weight_power - 0.15 * growth,
-            self.blend * (1 - 0.85 * growth),
-        )
+    def weights(self, ranks: Floats) -> Floats:
+        """The part of each pair's weight that comes from one of its two ranks."""
+        return (ranks + self.offset) ** self.weight_power
 
     def _log_radius(self, logs: Floats) -> Floats:
         bend = max(0, self.power - _FAR_POWER)
-        return self.power * logs - bend * np.maximum(logs - math.log(_KNEE), 0)
+        return self.power * logs - bend * np.maximum(logs - math.log(self.knee), 0)
 
 
 @saved("rank_recipe")
@@ -101,7 +115,7 @@ class RankRecipe:
         """`between`, with only that part of each weight which comes from the rank of j for i."""
         forward, backward = self.ladders.ranks(values, i), self.ladders.ranks(values, j)
         ideal = self.of_ranks(forward, backward, self._quantiles(values))[0]
-        return ideal, np.maximum(forward, 1) ** self.formula.weight_power
+        return ideal, self.formula.weights(np.maximum(forward, 1))
 
     def terms(
         self, values: Floats, masses: Floats, anchors: Ints | None = None
