@@ -15,9 +15,9 @@ from ordinate._cli.outputs.overwriting import check_overwriting
 from ordinate._core.errors import InputError, listing
 from ordinate._core.files import together
 from ordinate._core.streams import until_closed
+from ordinate._core.words import plural
 from ordinate._matching.linking import Linker
 from ordinate.io._record_lists import read_records
-from ordinate.io._request import count
 from ordinate.io._writing import check_output, frame_writer, write_table
 
 _DOUBTFUL = 0.1  # A probability further than this from both 0 and 1 deserves a look.
@@ -127,7 +127,7 @@ def _for_review(found: pd.DataFrame) -> pd.DataFrame:
 
 
 def _summary(found: pd.DataFrame) -> str:
-    records = count(len(found), "record")
+    records = plural(len(found), "record")
     if "entity" in found:
         n = found["entity"].nunique()
         return f"Found {n:,} {'entity' if n == 1 else 'entities'} among {records}."

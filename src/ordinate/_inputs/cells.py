@@ -13,8 +13,10 @@ import pyarrow.compute as pc
 from ordinate._core.arrays import Bools, Floats
 
 # "None" is not among them, since it is often an answer.
-_GAPS = ["", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "-nan", "nat", "null", "missing"]
-_GAPS += ["?", ".", "-", "--", "–", "—", "#div/0!", "#value!", "#ref!", "#num!", "#null!"]
+GAP_WORDS = ("na", "n/a", "n.a.", "#n/a", "<na>", "nan", "-nan", "null")
+GAP_MARKS = ("?", ".", "-", "--", "–", "—")
+_ERRORS = ("#div/0!", "#value!", "#ref!", "#num!", "#null!")
+_GAPS = ["", "nat", "missing", *GAP_WORDS, *GAP_MARKS, *_ERRORS]
 TRUE, FALSE = ("true", "wahr", "vrai"), ("false", "falsch", "faux")  # As spreadsheets write them.
 
 _SPACE = " \u00a0\u202f'’"

@@ -32,16 +32,16 @@ def dissimilarities_of(data: Any, name: Any, params: Any, prepare: Any) -> Dissi
         return held
     if metric.kind != "dissimilarity":
         metric.check(objects)
-        return _Measured(Population(metric, objects))
+        return _ByMetric(Population(metric, objects))
     if sparse.issparse(objects.items):
         return _Listed(listed_pairs(objects, None))
     everyone = Population.of(metric, objects)
     # A part of the matrix shows whether it is symmetric and has a diagonal of zeros.
     Dissimilarities(everyone.as_input(everyone.sample(_MOST_TO_HOLD, np.random.default_rng(0))).X)
-    return _Measured(everyone)
+    return _ByMetric(everyone)
 
 
-class _Measured(RowByRow):
+class _ByMetric(RowByRow):
     def __init__(self, everyone: Population) -> None:
         items = everyone.objects.items
         self._metric, self._objects = everyone.metric, everyone.objects

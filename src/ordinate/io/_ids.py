@@ -4,7 +4,8 @@ import re
 
 from ordinate._core.errors import InputError, listing
 from ordinate._core.files import PathLike
-from ordinate.io._request import Request, count
+from ordinate._core.words import plural
+from ordinate.io._request import Request
 from ordinate.io._source import name_of, opened
 from ordinate.io._tables.labels import is_id_name, repeated
 from ordinate.io._tables.separator import records
@@ -33,5 +34,5 @@ def read_ids(path: PathLike, request: Request) -> list[str]:
         )
         if len(rows) > 1 and max(map(len, rows)) > 2:
             raise InputError(f"{name_of(path)} is a table. --ids takes one id on each line.")
-    request.note(f"Read {count(len(ids), 'id')} from {name_of(path)}: {listing(ids, 3)}.")
+    request.note(f"Read {plural(len(ids), 'id')} from {name_of(path)}: {listing(ids, 3)}.")
     return ids

@@ -8,9 +8,10 @@ import pandas as pd
 
 from ordinate._core.errors import InputError, listing
 from ordinate._core.files import PathLike
+from ordinate._core.words import plural
 from ordinate._inputs.ids import Matcher
 from ordinate.io._formats import read_parts
-from ordinate.io._request import Request, count, refuse
+from ordinate.io._request import Request, refuse
 from ordinate.io._source import name_of, opened
 from ordinate.io._tables.annotations import annotations
 from ordinate.io._tables.labels import find_column, is_id_name
@@ -66,13 +67,13 @@ def read_metadata(
             )
 
     name = name_of(source)
-    notes = [f"Read {count(frame.shape[1], 'column')} of metadata from {name}.", *request.notes]
+    notes = [f"Read {plural(frame.shape[1], 'column')} of metadata from {name}.", *request.notes]
     if respelled := [a for a, at in zip(ids, positions, strict=True) if at >= 0 and keys[at] != a]:
         notes.append(f"Matched despite another spelling in {name}: {listing(respelled)}.")
     if lacking := [ids[row] for row in np.flatnonzero(positions < 0)]:
-        notes.append(f"{name} has no row for {count(len(lacking), 'id')}: {listing(lacking)}.")
+        notes.append(f"{name} has no row for {plural(len(lacking), 'id')}: {listing(lacking)}.")
     if unused := [keys[row] for row in np.setdiff1d(np.arange(len(keys)), positions)]:
-        notes.append(f"The data lack {count(len(unused), 'id')} of {name}: {listing(unused)}.")
+        notes.append(f"The data lack {plural(len(unused), 'id')} of {name}: {listing(unused)}.")
     return frame.reset_index(drop=True).reindex(positions).set_axis(ids), notes
 
 

@@ -8,9 +8,10 @@ from scipy import sparse
 
 from ordinate._core.arrays import Ints
 from ordinate._core.errors import InputError, listing
+from ordinate._core.words import plural
 from ordinate._inputs.dataset import Dataset
 from ordinate._inputs.ids import Matcher
-from ordinate.io._request import Request, Run, count
+from ordinate.io._request import Request, Run
 from ordinate.io._tables.labels import are_placeholders, numbered
 
 
@@ -49,16 +50,16 @@ def _positions(
     if wanted and not (are_placeholders(names) or are_placeholders(wanted)):
         lacking = listing([wanted[j] for j in np.flatnonzero(at < 0).tolist()], 10)
         raise InputError(
-            f"It has no column for {count(n_lacking, 'feature')} of the map: {lacking}."
+            f"It has no column for {plural(n_lacking, 'feature')} of the map: {lacking}."
         )
     if n_given != width:
-        raise InputError(f"The map takes {count(width, 'column')}, and this has {n_given:,}.")
+        raise InputError(f"The map takes {plural(width, 'column')}, and this has {n_given:,}.")
     return None
 
 
 def note_zeros(n_absent: int, n_novel: int, request: Request) -> None:
     if n_absent or n_novel:
         request.note(
-            f"It lacks {count(n_absent, 'feature')} of the map, taken to be 0. "
-            f"Left out, for not being on the map: {count(n_novel, 'feature')}."
+            f"It lacks {plural(n_absent, 'feature')} of the map, taken to be 0. "
+            f"Left out, for not being on the map: {plural(n_novel, 'feature')}."
         )

@@ -13,6 +13,7 @@ from ordinate._core.arrays import Bools, Ints
 from ordinate._core.checks import check_number
 from ordinate._core.errors import InputError, listing
 from ordinate._core.files import PathLike
+from ordinate._core.words import plural
 from ordinate._inputs.columns import Cells, Column
 from ordinate._inputs.dataset import PAIRWISE, Dataset
 from ordinate._inputs.ids import Matcher
@@ -23,7 +24,7 @@ from ordinate.io._layouts.triangles import completed
 from ordinate.io._new_arrays import array_runs, note_zeros
 from ordinate.io._new_pairs import is_pair_list, rows_from_pairs
 from ordinate.io._reading import recognised
-from ordinate.io._request import Request, Run, count
+from ordinate.io._request import Request, Run
 from ordinate.io._source import Source, name_of, opened
 from ordinate.io._tables.annotations import words
 from ordinate.io._tables.columns import find_id_column, sort_columns
@@ -231,7 +232,7 @@ def _pick_columns(
             twice = set(repeated(table.names)).intersection(lacking)
             problem = "more than one column" if twice else "no column"
             raise InputError(
-                f"It has {problem} for {count(len(twice or lacking), noun)} of the map: "
+                f"It has {problem} for {plural(len(twice or lacking), noun)} of the map: "
                 f"{listing(sorted(twice) or lacking, 10)}."
             )
 
@@ -252,7 +253,7 @@ def _pick_columns(
         request.note(f"The columns {listing(wanted)} were taken, as they were for the map.")
         return columns.id, list(map(table.names.index, wanted))
     raise InputError(
-        f"The map has {count(n_columns or 0, noun)}, and this has "
-        f"{count(len(columns.numeric), 'column')} of numbers with no names to match them by. "
+        f"The map has {plural(n_columns or 0, noun)}, and this has "
+        f"{plural(len(columns.numeric), 'column')} of numbers with no names to match them by. "
         "--id and --ignore take columns out."
     )

@@ -9,6 +9,7 @@ import pandas as pd
 
 from ordinate._core.errors import InputError, listing
 from ordinate._core.files import PathLike
+from ordinate._core.words import plural
 from ordinate._inputs.dataset import Dataset
 from ordinate.io._formats import Part, read_parts
 from ordinate.io._formats.communities import is_shared, read_shared
@@ -18,7 +19,7 @@ from ordinate.io._layouts.long import is_long_for, read_long
 from ordinate.io._layouts.matrix import read_matrix
 from ordinate.io._layouts.pairs import as_matrix, pair_list
 from ordinate.io._layouts.strings import gathered, read_column
-from ordinate.io._request import Request, Run, count
+from ordinate.io._request import Request, Run
 from ordinate.io._source import Source, name_of, opened
 from ordinate.io._tables.labels import are_placeholders, repeated
 from ordinate.io._tables.margins import without_totals
@@ -160,7 +161,7 @@ def _with_ids(dataset: Dataset, ids: list[str]) -> Dataset:
         return dataset
     if len(ids) != len(dataset.ids):
         raise InputError(
-            f"It has {count(len(dataset.ids), 'object')}, for {count(len(ids), 'id')}."
+            f"It has {plural(len(dataset.ids), 'object')}, for {plural(len(ids), 'id')}."
         )
     if dataset.kind != "strings" and dataset.ids != ids and not are_placeholders(dataset.ids):
         raise InputError(f"--ids is for data without ids, and it has {listing(dataset.ids, 3)}.")
@@ -193,7 +194,7 @@ def _by_layout(table: Table, request: Request) -> Dataset:
     if request.wants_pairwise:
         n_numeric = int(table.number_columns().sum())
         raise InputError(
-            f"With {count(len(table), 'row')} and {count(n_numeric, 'column')} of numbers, it is "
+            f"With {plural(len(table), 'row')} and {plural(n_numeric, 'column')} of numbers, it is "
             "no square matrix, triangle or list of pairs. For features, pass --kind features."
         )
     is_one_list = table.width == 1 and table.text_columns()[0]
@@ -207,9 +208,9 @@ def _by_layout(table: Table, request: Request) -> Dataset:
 def _summary(dataset: Dataset) -> str:
     n = len(dataset.ids)
     if dataset.kind == "strings":
-        return count(n, "string")
+        return plural(n, "string")
     if dataset.table is not None and set(dataset.table) - {*dataset.data, *dataset.roles}:
-        return f"{count(n, 'object')} with {count(dataset.table.shape[1], 'column')}"
+        return f"{plural(n, 'object')} with {plural(dataset.table.shape[1], 'column')}"
     if dataset.kind == "features":
-        return f"{count(n, 'object')} with {count(dataset.data.shape[1], 'feature')}"
-    return f"the {dataset.kind[:-1]}ies of {count(n, 'object')}"
+        return f"{plural(n, 'object')} with {plural(dataset.data.shape[1], 'feature')}"
+    return f"the {dataset.kind[:-1]}ies of {plural(n, 'object')}"

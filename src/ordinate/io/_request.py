@@ -141,11 +141,6 @@ class Request:
                 self.on_note(message)
 
 
-def count(number: int, noun: str) -> str:
-    """`1 row`, `1,200 rows`."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def refuse(faults: dict[int, str]) -> None:
     if faults:
         raise InputError(faults[min(faults)])

@@ -12,6 +12,7 @@ import pandas as pd
 from ordinate._core.errors import InputError, listing, warn
 from ordinate._core.files import PathLike
 from ordinate._core.memory import check_memory
+from ordinate._core.words import plural
 from ordinate._inputs.dataset import Dataset
 from ordinate._inputs.ids import union_of
 from ordinate.io._formats.excel import sheet_names
@@ -19,7 +20,7 @@ from ordinate.io._formats.npy import three_way
 from ordinate.io._ids import read_ids
 from ordinate.io._layouts.matrix import count_stacked, read_matrix
 from ordinate.io._reading import from_table, read, recognised
-from ordinate.io._request import Request, count
+from ordinate.io._request import Request
 from ordinate.io._source import name_of, opened
 from ordinate.io._tables.labels import are_placeholders, find_column, numbered, repeated
 from ordinate.io._tables.numbers import EMPTY, NUMBER
@@ -59,7 +60,7 @@ def read_subjects(
         raise InputError("Give one file with --subject, or a file for each subject.")
     else:
         parts, notes = _named(paths, [_one(path, options) for path in paths]), []
-    where = name_of(paths[0]) if len(paths) == 1 else count(len(paths), "file")
+    where = name_of(paths[0]) if len(paths) == 1 else plural(len(paths), "file")
     return _united(parts, where, notes)
 
 
@@ -186,9 +187,7 @@ def _united(parts: list[_Part], where: str, notes: list[str]) -> Dataset:
             "as missing there. Check that an object has the same label for all subjects."
         )
     kind, names = kinds.pop(), [name for name, _ in parts]
-    read = (
-        f"Read the {kind[:-1]}ies of {count(len(ids), 'object')} by {count(len(parts), 'subject')}"
-    )
+    read = f"Read the {kind[:-1]}ies of {plural(len(ids), 'object')} by {plural(len(parts), 'subject')}"
     metadata = pd.DataFrame(index=ids)
     return Dataset(ids, data, kind, metadata, [f"{read} from {where}.", *notes], subjects=names)
 

@@ -19,8 +19,9 @@ from ordinate._core.arrays import Floats
 from ordinate._core.errors import InputError, listing
 from ordinate._core.files import PathLike, check_writable, replacing
 from ordinate._core.triangle import row_chunks
+from ordinate._core.words import axis_names
 from ordinate.io._formats.arrow import as_arrow
-from ordinate.io._formats.ordination import axis_names, ordination_lines
+from ordinate.io._formats.ordination import ordination_lines
 from ordinate.io._tables.labels import guard
 
 _FORMATS = {

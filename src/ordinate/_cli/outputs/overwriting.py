@@ -21,7 +21,7 @@ from ordinate._core.files import real_path
 _HEAD = 4096
 
 
-class _Kind(NamedTuple):
+class _FileKind(NamedTuple):
     """A file is of this kind if its start has the `mark`, or its name one of the `suffixes`."""
 
     name: str
@@ -29,15 +29,15 @@ class _Kind(NamedTuple):
     suffixes: tuple[str, ...] = ()
 
 
-_FIGURE = _Kind("figure", rb"\A\x89PNG|\A%PDF|<svg", (".png", ".svg", ".pdf"))
+_FIGURE = _FileKind("figure", rb"\A\x89PNG|\A%PDF|<svg", (".png", ".svg", ".pdf"))
 _KINDS = {
-    "--output": _Kind("table of coordinates", rb"\AEigvals\t|\A.*\bid\W+dim1\b"),
-    "--subjects-output": _Kind("table of subjects", rb"\A.*\bsubject\W+dim1\b"),
-    "--trials-output": _Kind("table of trials", rb"\A.*\bstoploss\W+stress\b"),
-    "matches": _Kind("table of matches", rb"\A\W*id\W+(match\W+probability|entity)\W*(\n|\Z)"),
-    "--review": _Kind("table to review", rb"\A.*\bprobability\W+candidate\b"),
-    "--save": _Kind("saved map", rb'\A\{"format": "ordinate"', (".ordinate",)),
-    "--report": _Kind("web page", rb"(?i)\A\W*<(!doctype )?html", (".html", ".htm")),
+    "--output": _FileKind("table of coordinates", rb"\AEigvals\t|\A.*\bid\W+dim1\b"),
+    "--subjects-output": _FileKind("table of subjects", rb"\A.*\bsubject\W+dim1\b"),
+    "--trials-output": _FileKind("table of trials", rb"\A.*\bstoploss\W+stress\b"),
+    "matches": _FileKind("table of matches", rb"\A\W*id\W+(match\W+probability|entity)\W*(\n|\Z)"),
+    "--review": _FileKind("table to review", rb"\A.*\bprobability\W+candidate\b"),
+    "--save": _FileKind("saved map", rb'\A\{"format": "ordinate"', (".ordinate",)),
+    "--report": _FileKind("web page", rb"(?i)\A\W*<(!doctype )?html", (".html", ".htm")),
     "--plot": _FIGURE,
     "--scree": _FIGURE,
     "--subjects-plot": _FIGURE,
@@ -81,7 +81,7 @@ def _identity(path: str, standard: object) -> Hashable:
     return (found.st_dev, found.st_ino) if found.st_ino else os.path.realpath(path)
 
 
-def _may_replace(path: Path, kind: _Kind) -> bool:
+def _may_replace(path: Path, kind: _FileKind) -> bool:
     if not path.is_file() or not (head := _head(path)):
         return True
     if _CHECKPOINT in head:

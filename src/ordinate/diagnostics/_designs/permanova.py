@@ -116,8 +116,8 @@ class Plan:
     design: Design
     by: str
     tested: list[Term]
-    steps: list["_Step"]
-    others: list[list["_Step"]]
+    steps: list["_Submodel"]
+    others: list[list["_Submodel"]]
     by_units: list[TestByUnits]
 
 
@@ -209,7 +209,7 @@ def f_p_value(observed: float, null: Floats) -> float:
 
 
 @dataclass(frozen=True)
-class _Step:
+class _Submodel:
     """The model of the terms so far: that of the step before, and the orthonormal `columns`.
 
     If `groups` is given, the model is instead those groups plus the columns, which then cover all
@@ -221,21 +221,21 @@ class _Step:
     rank: int
 
 
-def _steps(terms: Sequence[Term]) -> list[_Step]:
+def _steps(terms: Sequence[Term]) -> list[_Submodel]:
     n = len(terms[0].values)
     groups = np.zeros(n, np.int64)
     basis: Floats = np.empty((n, 0))
-    steps: list[_Step] = []
+    steps: list[_Submodel] = []
     for at, term in enumerate(terms):
         if len(term.levels or ()) > max(_MOST_GROUPS_AS_COLUMNS, groups.max() + 1):
             earlier = np.hstack([indicators(groups), basis])
             groups = term.values
             basis = new_directions(earlier, groups)
-            step = _Step(groups, basis, groups.max() + basis.shape[1])
+            step = _Submodel(groups, basis, groups.max() + basis.shape[1])
         else:
             columns = new_directions(columns_of(term, n=n), groups, basis)
             basis = np.hstack([basis, columns])
-            step = _Step(None, columns, groups.max() + basis.shape[1])
+            step = _Submodel(None, columns, groups.max() + basis.shape[1])
         if step.rank == (steps[-1].rank if steps else 0):
             instead = "" if term.crosses else ", or put it first"
             raise InputError(
@@ -253,7 +253,7 @@ def _steps(terms: Sequence[Term]) -> list[_Step]:
 
 
 def _explained(
-    values: Floats, total: float, steps: Sequence[_Step], orders: Ints, n_jobs: int | None
+    values: Floats, total: float, steps: Sequence[_Submodel], orders: Ints, n_jobs: int | None
 ) -> Floats:
     """The sum of squares of the model up to each term, by order."""
     basis = np.hstack([step.columns for step in steps])

@@ -5,7 +5,8 @@ import re
 import numpy as np
 
 from ordinate._core.errors import InputError, listing
-from ordinate.io._request import Request, count
+from ordinate._core.words import plural
+from ordinate.io._request import Request
 from ordinate.io._tables.table import Table
 
 _CORNERS = {
@@ -41,7 +42,7 @@ def finest_rank(table: Table, request: Request) -> Table:
     known = set(labels)
     is_part = np.array([a != b and b in known for a, b in zip(labels, parents, strict=True)])
     if is_part.any() and table.names[0].startswith("# "):
-        request.note(f"Left out {count(is_part.sum(), 'row')} that split another by taxon.")
+        request.note(f"Left out {plural(is_part.sum(), 'row')} that split another by taxon.")
         return table.rows(~is_part)
     ranks = np.array([_RANKS.find(at[1]) if (at := _LINEAGE.match(x)) else -1 for x in labels])
     if not is_part.any() or (finest := ranks.max()) < 0:
@@ -51,7 +52,7 @@ def finest_rank(table: Table, request: Request) -> Table:
         finest -= 1  # Before version 4, only some species have strains.
     request.set_aside = (*request.set_aside, *(labels[row] for row in np.flatnonzero(ranks < 0)))
     request.note(
-        f"Kept the {count((ranks == finest).sum(), 'clade')} of the finest rank "
+        f"Kept the {plural((ranks == finest).sum(), 'clade')} of the finest rank "
         f"({_RANKS[finest]}__), of {(ranks >= 0).sum():,}."
     )
     return table.rows((ranks == finest) | (ranks < 0))

@@ -9,15 +9,12 @@ import pandas as pd
 
 from ordinate._core.arrays import Floats
 from ordinate._core.errors import InputError, listing
+from ordinate._core.words import axis_names
 from ordinate._inputs.dataset import Dataset
 from ordinate.io._limits import check_objects
 from ordinate.io._request import Request
 from ordinate.io._tables.labels import guard, unguard
 from ordinate.io._text import Lines
-
-
-def axis_names(n_axes: int) -> list[str]:
-    return [f"dim{axis + 1}" for axis in range(n_axes)]
 
 
 def read_ordination(lines: Lines, request: Request) -> Dataset:

@@ -14,10 +14,11 @@ import numpy as np
 from ordinate._core.arrays import Floats
 from ordinate._core.errors import InputError
 from ordinate._core.memory import check_memory
+from ordinate._core.words import plural
 from ordinate._inputs.dataset import Dataset
 from ordinate.io._layouts.triangles import completed, has_null_diagonal, has_top_diagonal
 from ordinate.io._limits import check_matrix
-from ordinate.io._request import Request, count
+from ordinate.io._request import Request
 from ordinate.io._tables.labels import numbered, repeated
 from ordinate.io._tables.numbers import is_number, numbers_in
 from ordinate.io._text import Lines
@@ -166,7 +167,7 @@ def _attempt(
         if len(numbers) != wanted:
             message = (
                 f"Row {name.strip() or row + 1!r} on line {rows[first][0]} has "
-                f"{count(len(numbers), 'value')} and should have {wanted:,}."
+                f"{plural(len(numbers), 'value')} and should have {wanted:,}."
             )
             is_spare = n - 1 - wanted >= _ENOUGH_PAIRS and len(short_rows) < n // _ROWS_PER_SHORT
             if len(numbers) > wanted or not is_spare:

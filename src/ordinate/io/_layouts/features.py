@@ -10,9 +10,10 @@ import pandas as pd
 import pyarrow as pa
 
 from ordinate._core.errors import InputError, listing, warn
+from ordinate._core.words import plural
 from ordinate._inputs.dataset import Dataset
 from ordinate.io._layouts.long import refuse_long
-from ordinate.io._request import Request, count, refuse
+from ordinate.io._request import Request, refuse
 from ordinate.io._tables.addresses import address_column
 from ordinate.io._tables.annotations import annotations, unique_names, words
 from ordinate.io._tables.columns import Columns, holds_amounts, holds_dates, sort_columns
@@ -149,7 +150,7 @@ def _describe(table: Table, body: Table, columns: Columns, request: Request) -> 
     if gaps := int((is_gap := body.contents < NUMBER).sum()):
         row, column = divmod(int(is_gap.argmax()), body.width)
         request.note(
-            f"Missing: {count(gaps, 'value')}, starting at {body.where(row)}, "
+            f"Missing: {plural(gaps, 'value')}, starting at {body.where(row)}, "
             f"column {body.names[column]!r}."
         )
     if not body.width:

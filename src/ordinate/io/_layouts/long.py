@@ -8,10 +8,11 @@ import pandas as pd
 from scipy import sparse
 
 from ordinate._core.errors import InputError, listing
+from ordinate._core.words import plural
 from ordinate._inputs.dataset import Dataset
 from ordinate._inputs.objects import Objects
 from ordinate.io._layouts.arrays import as_features
-from ordinate.io._request import Request, count, refuse
+from ordinate.io._request import Request, refuse
 from ordinate.io._tables.annotations import annotations
 from ordinate.io._tables.labels import find_column, is_index_name, may_name_ids
 from ordinate.io._tables.margins import without_footer, without_totals
@@ -110,7 +111,7 @@ def read_long(table: Table, request: Request) -> Dataset:
     roles = "The objects are in column {!r}, the features in {!r} and the values in {!r}."
     request.note(roles.format(*map(table.name, chosen)) + " An absent cell is 0.")
     if n_repeats := len(table) - values.nnz:
-        request.note(f"Summed {count(n_repeats, 'row')} into an earlier one for the same cell.")
+        request.note(f"Summed {plural(n_repeats, 'row')} into an earlier one for the same cell.")
     firsts = np.unique(rows, return_index=True)[1]
     others = [j for j in _used(table, request) if j not in chosen]
     own = [j for j in others if table.text(j).equals(table.text(j).take(firsts[rows]))]

@@ -14,12 +14,13 @@ from scipy import sparse
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.errors import InputError, listing
 from ordinate._core.memory import check_memory
+from ordinate._core.words import plural
 from ordinate._inputs.dataset import Dataset
 from ordinate._inputs.near_lists import are_nearest
 from ordinate.io._layouts.triangles import fill_diagonal
 from ordinate.io._limits import check_matrix
-from ordinate.io._request import Request, count, refuse
-from ordinate.io._tables.labels import find_column, near_twins, unguard
+from ordinate.io._request import Request, refuse
+from ordinate.io._tables.labels import find_column, near_twins
 from ordinate.io._tables.margins import without_footer
 from ordinate.io._tables.numbers import EMPTY, NUMBER, TEXT
 from ordinate.io._tables.table import Table, joined
@@ -105,10 +106,10 @@ def pair_list(table: Table, request: Request) -> PairList | None:
         sizes = [len(np.unique(side)) for side in (first, second)]
         if is_mash(table) or min(sizes) > 1 or request.absent is None:
             raise InputError(
-                f"It compares {count(sizes[0], 'object')} with {sizes[1]:,} more, and no two of "
+                f"It compares {plural(sizes[0], 'object')} with {sizes[1]:,} more, and no two of "
                 "either set. A map needs all against all. This list can only place objects on one."
             )
-    request.note(f"Read a list of {count(len(table), 'pair')}.")
+    request.note(f"Read a list of {plural(len(table), 'pair')}.")
     return PairList(ids, first, second, table.values[:, columns.value], table)
 
 
@@ -122,7 +123,7 @@ def pair_faults(table: Table, columns: PairColumns) -> dict[int, str]:
 
 def absent_value(request: Request, n_absent: int, n_pairs: int, farthest: float) -> float:
     """What stands for the pairs that are not listed."""
-    share = f"{n_absent:,} of {count(n_pairs, 'pair')}"
+    share = f"{n_absent:,} of {plural(n_pairs, 'pair')}"
     if request.absent is None:
         raise InputError(
             f"The list leaves out {share}. If it was cut at a threshold, pass --absent far, or "
@@ -137,11 +138,10 @@ def absent_value(request: Request, n_absent: int, n_pairs: int, farthest: float)
 
 
 def _ends(table: Table, columns: PairColumns) -> tuple[list[str], Ints, Ints]:
-    sides = [pc.utf8_trim_whitespace(table.text(column)) for column in columns[:2]]
+    sides = [table.label_cells(column).cast(pa.large_string()) for column in columns[:2]]
     encoded = pa.concat_arrays(sides).dictionary_encode()
     codes, order = pd.factorize(encoded.indices.to_numpy().reshape(2, -1).T.ravel())
-    ids = encoded.dictionary.take(order).to_pylist()
-    return list(map(unguard, ids)) if table.heading.unit == "line" else ids, codes[::2], codes[1::2]
+    return encoded.dictionary.take(order).to_pylist(), codes[::2], codes[1::2]
 
 
 def _may_be_pairs(table: Table, columns: PairColumns) -> bool:
@@ -261,7 +261,7 @@ def as_matrix(pairs: PairList, request: Request) -> Dataset:
     absent = ~(listed | listed.T)
     np.fill_diagonal(absent, False)
     if unknown := int((np.isnan(matrix) & ~absent).sum() - np.isnan(matrix.diagonal()).sum()) // 2:
-        request.note(f"Listed without a value, and so missing: {count(unknown, 'pair')}.")
+        request.note(f"Listed without a value, and so missing: {plural(unknown, 'pair')}.")
     if n_absent := int(absent.sum()) // 2:
         if twins := near_twins(ids):
             doubt = f"These ids may be one object, spelled in two ways: {listing(twins)}."

@@ -4,7 +4,8 @@ import numpy as np
 
 from ordinate._core.arrays import Bools, Floats
 from ordinate._core.errors import InputError, warn
-from ordinate.io._request import Request, count
+from ordinate._core.words import plural
+from ordinate.io._request import Request
 
 _CORNER = 500  # So many objects show what a large matrix is like.
 
@@ -158,8 +159,8 @@ def completed(values: Floats, request: Request) -> Floats:
     if unknown.any():
         if one_way := int((unknown & ~unknown.T).sum()):
             np.copyto(values, values.T, where=unknown)
-            request.note(f"{count(one_way, 'pair')} given in one direction only stood for both.")
+            request.note(f"{plural(one_way, 'pair')} given in one direction only stood for both.")
         fill_diagonal(values, request)
         if missing := int(np.triu(unknown & unknown.T, 1).sum()):
-            request.note(f"Missing: {missing:,} of {count(n * (n - 1) // 2, 'pair')}.")
+            request.note(f"Missing: {missing:,} of {plural(n * (n - 1) // 2, 'pair')}.")
     return values

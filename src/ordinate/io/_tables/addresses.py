@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from ordinate._inputs.cells import matches
 from ordinate._inputs.dataset import Dataset
 
 _ADDRESS = r"[^\s@]@[^\s@]+\.\pL{2,}"
@@ -16,9 +16,7 @@ _SAMPLE = 2000
 def are_addresses(cells: pa.Array) -> bool:
     """Whether many cells hold one, also as in `Ann <ann@example.org>`."""
     cells = cells[:: 1 + len(cells) // _SAMPLE]
-    found, images = (
-        pc.match_substring_regex(cells, each).true_count for each in (_ADDRESS, _IMAGE)
-    )
+    found, images = matches(cells, _ADDRESS).sum(), matches(cells, _IMAGE).sum()
     return bool(10 * (found - images) > len(cells))
 
 

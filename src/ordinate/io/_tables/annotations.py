@@ -8,14 +8,14 @@ import pandas as pd
 
 from ordinate._core.arrays import Bools
 from ordinate._core.errors import listing
-from ordinate._inputs.cells import date_formats, days_in, look_like_dates, matches
+from ordinate._inputs.cells import GAP_WORDS, date_formats, days_in, look_like_dates, matches
 from ordinate._inputs.columns import Cells
 from ordinate.io._request import Request
 from ordinate.io._tables.labels import distinct
-from ordinate.io._tables.numbers import MISSING_WORDS, NUMBER, TEXT
+from ordinate.io._tables.numbers import NUMBER, TEXT
 from ordinate.io._tables.table import Table
 
-_BLANKS = {"", *MISSING_WORDS} - {"none"}  # "None" and "-" can be the levels of a factor.
+_BLANKS = {"", *GAP_WORDS}  # "None" and "-" can be the levels of a factor.
 _INSDC = {"not applicable", "missing", "not collected", "not provided", "restricted access"}
 
 

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ordinate._core.errors import InputError
+from ordinate._inputs.cells import FALSE, TRUE
 from ordinate._inputs.ids import Matcher
 from ordinate.io._request import Request
 from ordinate.io._tables import qualtrics
 from ordinate.io._tables.labels import is_id_name, is_string_name, may_name_ids, unguard
-from ordinate.io._tables.numbers import EMPTY, NUMBER, TEXT, TRUTHS, contents_of
+from ordinate.io._tables.numbers import EMPTY, NUMBER, TEXT, contents_of
 from ordinate.io._tables.table import Heading
 
 HEAD_ROWS, FEWEST_ROWS = 50, 8  # To look at, and to judge by.
@@ -47,7 +48,7 @@ def find_start(
         names = _with_corner(head.cells[top][margin:], [row[margin:] for row in head.cells[first:]])
         directives = {row[0]: row for row in head.cells if row[0].startswith("#q2:")}
         below = zip(names, [*head.cells, []][first][margin:], strict=False)
-        flags = [name for name, cell in below if cell.lower() in TRUTHS]
+        flags = [name for name, cell in below if cell.lower() in TRUE + FALSE]
         heading = Heading(list(map(unguard, names)), None, unit, skipped, directives, flags, lone)
         return TableStart(heading, first, margin)
     return TableStart(Heading(None, lone, unit, skipped), first, margin)

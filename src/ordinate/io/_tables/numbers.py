@@ -8,17 +8,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ordinate._core.arrays import Bools, Floats
+from ordinate._core.arrays import Floats
 from ordinate._core.errors import InputError
+from ordinate._inputs.cells import FALSE, GAP_MARKS, GAP_WORDS, TRUE, matches
 
 # What a cell holds.
 EMPTY, MISSING, NUMBER, TEXT = range(4)
 Contents = NDArray[np.uint8]
 
-MISSING_WORDS = ("na", "n/a", "n.a.", "#n/a", "<na>", "nan", "-nan", "null", "none")
-TRUTHS = ("true", "wahr", "vrai", "false", "falsch", "faux")  # As spreadsheets write them.
-_TRUE, _FALSE = pa.array(TRUTHS[:3]), pa.array(TRUTHS[3:])
-_MISSING = pa.array([*MISSING_WORDS, "?", ".", "-", "--", "–", "—"])
+_TRUE, _FALSE = pa.array(TRUE), pa.array(FALSE)
+_MISSING = pa.array([*GAP_WORDS, *GAP_MARKS, "none"])
 _PIECE = 2**15  # Cells converted together. One word among them sends all the slower way.
 _NARROW = {code + 0xFEE0: code for code in range(33, 127)}
 _SPACES = " \u00a0\u202f'’"
@@ -32,12 +31,10 @@ def _pattern(decimal: str) -> str:
     return f"(?i)^[-+−]?(?:{digits}|inf|infinity)$"
 
 
-_PATTERNS = {decimal: _pattern(decimal) for decimal in ".,"}
-_EITHER = "|".join(pattern.removeprefix("(?i)") for pattern in _PATTERNS.values())
-_PATTERNS["either"] = f"(?i){_EITHER}"
-_PATTERNS |= {"wide": "[０-９]", "start": "(?i)^([-+−－＋.,0-9０-９]|inf|true|fa[lu]|wahr|vrai)"}
-_PATTERNS |= {"tens or hundreds": "^[1-9][0-9]{1,2}$", "one group": "^[1-9][0-9]{0,2}[.,][0-9]{3}$"}
-_MATCH = re.compile(_PATTERNS["either"], re.ASCII).match
+_NUMBER = {decimal: _pattern(decimal) for decimal in ".,"}
+_EITHER = "(?i)" + "|".join(pattern.removeprefix("(?i)") for pattern in _NUMBER.values())
+_START = "(?i)^([-+−－＋.,0-9０-９]|inf|true|fa[lu]|wahr|vrai)"
+_MATCH = re.compile(_EITHER, re.ASCII).match
 
 
 def is_number(cell: str) -> bool:
@@ -48,7 +45,7 @@ def is_number(cell: str) -> bool:
 def contents_of(cells: list[str]) -> Contents:
     """What each stripped cell holds, with either decimal mark."""
     array = _as_digits(pa.array(cells, pa.string()))
-    return np.where(_matches(array, "either"), NUMBER, _non_numbers(array)).astype(np.uint8)
+    return np.where(matches(array, _EITHER), NUMBER, _non_numbers(array)).astype(np.uint8)
 
 
 def numbers_in(words: list[str]) -> list[float]:
@@ -60,7 +57,7 @@ def numbers_in(words: list[str]) -> list[float]:
 
 
 def _number(word: str) -> float:
-    is_missing = word.lower() in (*MISSING_WORDS, "?", "n/c")
+    is_missing = word.lower() in (*GAP_WORDS, "none", "?", "n/c")
     try:
         return np.nan if is_missing else float(word.replace(",", "."))
     except ValueError:
@@ -89,7 +86,7 @@ class NumberParser:
         marked = pc.utf8_trim_whitespace(cells.filter(pc.match_substring_regex(cells, "[.,]")))
         if len(marked) > _PIECE:
             marked = marked.take(np.linspace(0, len(marked) - 1, _PIECE).astype(int))
-        point, comma = (_matches(marked, decimal) for decimal in ".,")
+        point, comma = (matches(marked, _NUMBER[decimal]) for decimal in ".,")
         if (point != comma).any():
             return "," if (comma & ~point).sum() > (point & ~comma).sum() else "."
         # All that is left reads both ways, like 1,234 and 1.234.
@@ -109,9 +106,9 @@ def _like_thousands(cells: pa.Array, n_rows: int) -> str | None:
     """A cell like 3.313 in a column that also has larger whole numbers, like 817."""
     for first in range(0, len(cells), n_rows):
         column = pc.utf8_trim_whitespace(cells[first : first + n_rows])
-        if not (whole := column.filter(_matches(column, "tens or hundreds")).to_pylist()):
+        if not (whole := column.filter(matches(column, "^[1-9][0-9]{1,2}$")).to_pylist()):
             continue
-        marked = column.filter(_matches(column, "one group")).to_pylist()
+        marked = column.filter(matches(column, "^[1-9][0-9]{0,2}[.,][0-9]{3}$")).to_pylist()
         if marked and max(map(int, whole)) > 2 * np.median(numbers_in(marked)):
             return marked[0]
     return None
@@ -127,13 +124,13 @@ def _convert(cells: pa.Array, decimal: str) -> tuple[Floats, Contents]:
         values[filled], contents[filled] = _convert(cells.filter(filled), decimal)
         return values, contents
     cells = pc.utf8_trim_whitespace(cells)
-    if not _matches(cells, "start").any():  # Names, as most text is.
+    if not matches(cells, _START).any():  # Names, as most text is.
         return values, _non_numbers(cells)
     cells = _as_digits(cells)
     contents = _non_numbers(cells)
     numeric = contents == TEXT
     if (found := _cast(cells.filter(numeric), decimal)) is None:
-        numeric = _matches(cells, decimal)
+        numeric = matches(cells, _NUMBER[decimal])
         plain = pc.replace_substring_regex(cells.filter(numeric), f"[{_GROUP_MARKS[decimal]}]", "")
         found = _cast(pc.utf8_ltrim(pc.replace_substring(plain, "−", "-"), "+"), decimal)
     values[numeric], contents[numeric] = found, NUMBER
@@ -142,7 +139,7 @@ def _convert(cells: pa.Array, decimal: str) -> tuple[Floats, Contents]:
 
 def _as_digits(cells: pa.Array) -> pa.Array:
     """Plain digits for full-width ones, and for TRUE and FALSE."""
-    if (is_wide := _matches(cells, "wide")).any():
+    if (is_wide := matches(cells, "[０-９]")).any():
         cells = pc.if_else(is_wide, pc.utf8_normalize(cells, "NFKC"), cells)
     lower = pc.ascii_lower(cells)
     return pc.if_else(pc.is_in(lower, _TRUE), "1", pc.if_else(pc.is_in(lower, _FALSE), "0", cells))
@@ -166,7 +163,3 @@ def _non_numbers(cells: pa.Array) -> Contents:
     missing = pc.is_in(pc.ascii_lower(cells), _MISSING).to_numpy(zero_copy_only=False)
     filled = pc.binary_length(cells).to_numpy() > 0
     return np.where(missing, MISSING, np.where(filled, TEXT, EMPTY)).astype(np.uint8)
-
-
-def _matches(cells: pa.Array, decimal: str) -> Bools:
-    return pc.match_substring_regex(cells, _PATTERNS[decimal]).to_numpy(zero_copy_only=False)

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordinate._inputs.cells import Amounts
+from ordinate._inputs.cells import Amounts, matches
 from ordinate.io._tables.numbers import NUMBER, TEXT
 from ordinate.io._tables.table import Table
 
@@ -31,8 +31,7 @@ def _text(table: Table, column: int) -> pa.Array:
     cells = table.text(column)
     if table.text_columns()[column] or not table.tally(NUMBER)[column]:
         return cells
-    is_marked = pc.match_substring_regex(cells, "[.,]").to_numpy(zero_copy_only=False)
-    rows = np.flatnonzero(is_marked & (table.contents[:, column] == NUMBER))[:_SAMPLE]
+    rows = np.flatnonzero(matches(cells, "[.,]") & (table.contents[:, column] == NUMBER))[:_SAMPLE]
     by_comma = Amounts(pc.utf8_trim_whitespace(cells.take(rows))).values(",", "")
     if not len(rows) or not np.allclose(by_comma, table.values[rows, column]):
         return cells
