@@ -74,3 +74,11 @@ def test_new_objects_have_other_features(saved):
     path = saved("plot,species,count\np,c,1\np,new,9\nq,a,3\nq,c,2\n")
     (chunk,) = read_new(path, Expected("features", ["a", "b", "c"], 3))
     assert (chunk.ids, chunk.data.to_numpy().tolist()) == (["p", "q"], [[0, 0, 1], [3, 0, 2]])
+
+
+@pytest.mark.parametrize("n", [50, 21_000])
+def test_one_feature_after_the_other(saved, n):
+    wide = pd.DataFrame(np.random.default_rng(0).random((n, 2)), columns=["x", "y"])
+    wide = wide.assign(sample=[f"s{i}" for i in range(n)], soil="clay", year=wide.index % 3)
+    with pytest.raises(InputError, match="looks like a long table"):
+        read(saved(wide.melt(["sample", "soil", "year"]).to_csv(index=False)))

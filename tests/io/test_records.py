@@ -141,6 +141,12 @@ def feather_claiming(size):
         ("9000000000 2\na 1 2\nb 3 4\n", "The limit is 200,000,000"),
         ("3 2\na 1 2\nb 3 x\nc 5 6\n", "Line 3 is not a word"),
         (feather_claiming(2**33), "500 times its size"),
+        ("- name: a\n  colour: red\n- name: b\n  colour: blue\n", "YAML"),
+        ("{'a': 1, 'b': 'x y'}\n{'a': 2, 'b': 'z'}\n", "Python's dictionaries"),
+        ('{"fields": [{"k": 1}, {"k": 2}], "data": [[1, 2], [3, 4]]}', "no list of records"),
+        ("4 2\na 1 2\nNew York 3 4\nc 5 6\nd 7 9\n", "Line 3 is not a word"),
+        ("3 3\n.1 .2 .3\n.4 .5 .7\n.9 .1 .2\n", "promises a word and 3 values"),
+        ('a 1 2 3\n" 4 5 6\nb 7 8 1\n5" 2 2 3\nc 1 1 1\n', "Line 2 opens a quotation mark"),
         ("digraph G {\na -> b\n}", "DOT"),
     ],
     ids=lambda value: str(value)[:20],
@@ -167,3 +173,53 @@ def test_a_survey_that_was_edited(formats, table, saved):
     spaced = f"{header}\n{rest}".replace(",", ", ").replace('", "', '","')
     for text in f"{header.upper()}\n{rest}", spaced:
         assert_array_equal(read(saved(text, "s.csv")).data, table)
+
+
+@pytest.mark.parametrize("as_lines", [False, True])
+def test_json_rows_below_a_header(saved, table, as_lines):
+    rows = [["id", *table], *table.reset_index().to_numpy().tolist()]
+    rows[3][2], table = None, table.astype(float)
+    table.iloc[2, 1] = np.nan
+    for cells, ids in (rows, SITES), ([row[1:] for row in rows[1:]], ROWS):
+        dataset = read(saved("\n".join(map(json.dumps, cells if as_lines else [cells]))))
+        assert dataset.ids == ids
+        assert_array_equal(dataset.data, table)
+
+
+def test_records_whose_fields_all_differ_are_measured_first(saved, monkeypatch):
+    monkeypatch.setattr("ordinate._core.memory.available_memory", lambda: 2**27)
+    path = saved("".join(f'{{"n": {{"w{i}": 1}}}}\n' for i in range(5000)))
+    with pytest.raises(InputError, match="5,000 fields"):
+        read(path)
+
+
+def test_vectors_under_any_name_and_with_tabs(saved):
+    words = ["the", '"', "of", '5"', "to"]
+    values = np.random.default_rng(0).normal(size=(5, 30))
+    rows = [" ".join(map(str, row)) for row in values]
+    for counts, gap in ("", " "), ("5 30\n", "\t"):
+        dataset = read(saved(counts + "\n".join(map(gap.join, zip(words, rows, strict=True)))))
+        assert dataset.ids == words
+        assert_array_equal(dataset.data, values)
+
+
+def test_markdown(saved, table):
+    rows = table.to_csv().replace(",", " | ").splitlines()
+    text = "".join(f"| {row} |\n" for row in [rows[0], ":-- | --- | ---: | --- | ---", *rows[1:]])
+    dataset = read(saved(text))
+    assert dataset.ids == SITES
+    assert_array_equal(dataset.data, table)
+    assert read(saved("[[Paris]]\n[[Rome]]\n")).kind == "strings"
+
+
+def test_longer_vectors_are_not_cut_to_fit(saved):
+    unnamed, listed = (Expected("features", x, 2) for x in (["V1", "V2"], ["e[0]", "e[1]"]))
+    for text, expected, message in [
+        ("2 3\na 1 2 3\nb 4 5 7\n", unnamed, "takes 2 columns"),
+        ("[[1, 2, 3, 4], [5, 2, 7, 1]]", unnamed, "has 2 features"),
+        ('{"e": [1, 2, 3]}\n{"e": [1, 2, 4]}\n', listed, "longer than the map's"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            list(read_new(saved(text), expected))
+    (labelled,) = read_new(saved("1.5,2,0\n5,2.5,1\n"), unnamed)
+    assert labelled.data.to_numpy().tolist() == [[1.5, 2], [5, 2.5]]

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from scipy.spatial.distance import pdist, squareform
 
-from ordinate import InputError
+from ordinate import ClassicalMDS, InputError
 from ordinate.io import read, read_metadata, write
 
 ROWS = [48, 49, 50, 51, 1500]  # The first 50 lines are split apart from the rest.
@@ -65,7 +65,7 @@ def test_a_column_of_numbers_serves_as_ids_or_metadata(saved, n):
 def test_a_bad_last_cell_is_named(saved, n):
     content = about(n)[["depth", "ph"]].to_csv()
     with pytest.raises(InputError, match=f"Line {n + 2}, column 'ph' holds 'acid'"):
-        read(saved(content + "last,1,acid\n"))
+        ClassicalMDS(metric="euclidean").fit(read(saved(content + "last,1,acid\n")))
     with pytest.raises(InputError, match=f"Line {n + 2} has more cells"):
         read(saved(content + "last,1,2,3\n"))
 

@@ -111,3 +111,18 @@ def test_an_npz_is_not_believed(tmp_path):
     np.savez(path, format=b"coo", shape=[10**8, 2], data=[1.0], row=[0], col=[0])
     with pytest.raises(InputError, match="500 times its size"):
         read(path)
+
+
+def test_sparse_arff_keeps_attributes_of_two_levels(saved):
+    kinds = {"a": "real", "b": "{f,t}", "c": "{x,y,z}", "class": "{0,1}"}
+    header = "".join(f"@attribute {name} {kind}\n" for name, kind in kinds.items())
+    dataset = read(saved(f"@relation r\n{header}@data\n{{0 2,1 t}}\n{{1 f,2 z,3 1}}\n{{1 ?}}\n"))
+    assert_array_equal(dataset.frame, [[2, 1], [0, 0], [0, np.nan]])
+    assert dataset.metadata.to_dict("list") == {"c": [*"xzx"], "class": [*"010"]}
+    assert "'c'" in dataset.notes[-1]
+
+
+def test_a_claimed_width_counts_where_the_map_was_turned(saved):
+    path = saved(MTX.format("coordinate", "2 3000000 1\n1 1 1"))
+    with pytest.raises(InputError, match="500 times its size"):
+        next(read_new(path, Expected("features", n_columns=2, transposed=True)))

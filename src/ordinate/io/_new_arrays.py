@@ -40,7 +40,9 @@ def _positions(
         wanted = numbered(width)
     at = Matcher(names).positions(wanted or ())
     n_lacking = int((at < 0).sum())
-    if n_lacking < len(at) and (request.fills_zeros or not n_lacking):
+    # Vectors of another length are in another space, and not the map's with some more columns.
+    is_unnamed = names[:1] == ["V1"] and are_placeholders(names) and n_given != width
+    if n_lacking < len(at) and (request.fills_zeros or not (n_lacking or is_unnamed)):
         n_novel = n_given - len(at) + n_lacking
         if not are_placeholders(names):
             note_zeros(n_lacking, n_novel, request)

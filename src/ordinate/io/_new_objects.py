@@ -1,5 +1,6 @@
 """Reading new objects for a saved map, a run of rows at a time."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -211,6 +212,13 @@ def _with_absent_taxa(table: Table, request: Request) -> Table:
     return side_by_side([table, zeros]).renamed(table.heading)
 
 
+def _refuse_longer_lists(table: Table, known: set[str]) -> None:
+    """An embedding of another length is in another space, even in the places that both have."""
+    for name in set(table.names) - known:
+        if (place := re.fullmatch(r"(.+)\[\d+\]", name)) and f"{place[1]}[0]" in known:
+            raise InputError(f"The lists in column {place[1]!r} are longer than the map's.")
+
+
 def _pick_columns(
     table: Table, expected: Expected, request: Request
 ) -> tuple[int | None, list[int]]:
@@ -222,6 +230,7 @@ def _pick_columns(
         positions = Matcher(table.names, any_case=not is_pairwise).positions(wanted)
         if (positions >= 0).all():
             chosen = positions.tolist()
+            _refuse_longer_lists(table, {*wanted, *expected.header, *request.ignore})
             excluded = {*chosen, *request.ignored_among(table.names)}
             return find_id_column(table, request, excluded, set()), chosen
         if list(table.names[-len(wanted) :]) == list(wanted):  # The same order settles namesakes.
@@ -249,7 +258,9 @@ def _pick_columns(
         if chosen and n_columns in (None, len(chosen)):
             request.note(f"The columns were taken to be the map's {noun}s, in the same order.")
             return columns.id, chosen
-    if wanted is not None and not is_pairwise and set(wanted) <= set(table.names):
+    # The map may have left out a last column, such as a label. With more, these are other vectors.
+    is_longer = sum(table.names[j] not in (wanted or ()) for j in columns.numeric[-2:]) == 2
+    if wanted is not None and not (is_pairwise or is_longer) and set(wanted) <= set(table.names):
         request.note(f"The columns {listing(wanted)} were taken, as they were for the map.")
         return columns.id, list(map(table.names.index, wanted))
     raise InputError(

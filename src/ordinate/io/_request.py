@@ -113,6 +113,10 @@ class Request:
         return self.kind == "features" or not (self.kind or self.column or self.wants_pairwise)
 
     @property
+    def turns_arrays(self) -> bool:
+        return self.was_turned if self.transpose is None else self.transpose
+
+    @property
     def pairwise_kind(self) -> str:
         return "similarity" if self.kind == "similarity" else "dissimilarity"
 

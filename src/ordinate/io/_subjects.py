@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.spatial.distance import squareform
 
 from ordinate._core.errors import InputError, listing, warn
 from ordinate._core.files import PathLike
@@ -187,14 +188,12 @@ def _united(parts: list[_Part], where: str, notes: list[str]) -> Dataset:
             "as missing there. Check that an object has the same label for all subjects."
         )
     kind, names = kinds.pop(), [name for name, _ in parts]
-    read = f"Read the {kind[:-1]}ies of {plural(len(ids), 'object')} by {plural(len(parts), 'subject')}"
-    metadata = pd.DataFrame(index=ids)
-    return Dataset(ids, data, kind, metadata, [f"{read} from {where}.", *notes], subjects=names)
+    size = f"{plural(len(ids), 'object')} by {plural(len(parts), 'subject')}"
+    notes = [f"Read the {kind[:-1]}ies of {size} from {where}.", *notes]
+    return Dataset(ids, data, kind, pd.DataFrame(index=ids), notes, subjects=names)
 
 
 def _square(matrix: Any) -> Any:
-    from scipy.spatial.distance import squareform
-
     if hasattr(matrix, "toarray"):
         raise InputError("A subject's list is too long and sparse to be held as a matrix.")
     return matrix if matrix.ndim == 2 else squareform(matrix)

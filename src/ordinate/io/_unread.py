@@ -25,6 +25,7 @@ _TEXT_SIGNATURES = [  # These may still be asked for as strings.
     (rb"\d+ +\d+\s+\S+\s+[A-Za-z?-]{10}", "a PHYLIP alignment", _FASTA),
     (rb"@.*\n[A-Za-z]+\r?\n\+|LOCUS {5}", "a FASTQ or GenBank file", _FASTA),
     (rb"\(\s*\(|\([^\s()]+:[\d.]+,", "a Newick tree", "Export its tips' distances as CSV."),
+    (rb"(---\s+)?- \w+: .*\n +\w+:|\[?\{'[^']+': ", "YAML, or Python's dictionaries", _CSV),
     (rb"<\?xml|<!DOCTYPE|<html", "XML or HTML", _CSV),
 ]
 

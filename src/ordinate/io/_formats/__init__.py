@@ -51,7 +51,10 @@ _TEXT: dict[str, tuple[str, Callable[[Lines, Request], Dataset]]] = {
 # These hold rows, so they can come in runs, and can have a column of strings.
 _ROWS: dict[str, tuple[str, Callable[[Lines, Request], Iterator[Part]]]] = {
     "ARFF": (r"(%.*\s*+)*+@relation\s", records.read_arff),
-    "JSON": (r'\{\s*"|\[\s*([\[{"]|[-\d.]+,)', records.read_json),
+    "JSON": (
+        records.JSON,
+        records.read_json,
+    ),
     "LIBSVM": (sparse.LIBSVM, sparse.read_libsvm),
 }
 

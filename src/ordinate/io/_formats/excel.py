@@ -1,6 +1,5 @@
 """Workbooks: .xlsx, .xlsb, .xls and .ods."""
 
-import datetime
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
@@ -12,27 +11,14 @@ from ordinate._core.errors import InputError, listing
 from ordinate.io._formats._extent import check_extent
 from ordinate.io._request import Request
 from ordinate.io._source import Source, by_library
-from ordinate.io._tables.cells import from_rows, holds_something, without_remarks
-from ordinate.io._tables.heading import HEAD_ROWS, find_start
-from ordinate.io._tables.numbers import NumberParser
+from ordinate.io._tables.cells import from_grid
 from ordinate.io._tables.table import Table
 
 
 def read_workbook(source: Source, request: Request) -> Iterator[Table]:
     with _opened(source) as workbook:
         cells = _cells(workbook, request)
-    decimal = request.decimal or "."
-    written = ([_as_text(cell, decimal) for cell in row] for row in cells)
-    found = {number: row for number, row in enumerate(written, 1) if holds_something(row)}
-    if not found:
-        raise InputError("The sheet is empty.")
-    rows, numbers = list(found.values()), list(found)
-    start = find_start(rows[:HEAD_ROWS], numbers[:HEAD_ROWS], "row", request)
-    # Where fractions are all stored as text, that text shows its own decimal mark.
-    is_settled = any(isinstance(cell, float) and cell % 1 for row in cells for cell in row)
-    parser = NumberParser(decimal if is_settled else request.decimal)
-    table = from_rows(rows[start.first_row :], numbers[start.first_row :], start, parser)
-    yield without_remarks(table)
+    yield from_grid(cells, request)
 
 
 def sheet_names(source: Source) -> list[str]:
@@ -93,12 +79,3 @@ def _sheet_name(workbook: CalamineWorkbook, wanted: str) -> str:
     if wanted.isdecimal() and 1 <= int(wanted) <= len(tabs):
         return tabs[int(wanted) - 1]
     raise InputError(f"--sheet {wanted!r} names no sheet. The sheets are {listing(names, 30)}.")
-
-
-def _as_text(cell: Any, decimal: str) -> str:
-    if isinstance(cell, float):
-        is_whole = cell.is_integer() and abs(cell) < 1e16
-        return str(int(cell)) if is_whole else repr(cell).replace(".", decimal)
-    if isinstance(cell, datetime.datetime):
-        return cell.isoformat(" ").removesuffix(" 00:00:00")
-    return str(cell)

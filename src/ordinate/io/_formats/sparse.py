@@ -53,7 +53,7 @@ def read_npz(source: Source, request: Request) -> Iterator[Dataset]:
 def _from_sparse(matrix: Any, file_size: int, request: Request) -> Dataset:
     n, width = matrix.shape
     check_objects(max(n, width))
-    check_claim(_BYTES_PER_LABEL * (width if request.transpose else n), file_size)
+    check_claim(_BYTES_PER_LABEL * (width if request.turns_arrays else n), file_size)
     if request.allows_pairwise and n == width and not request.streaming:
         if request.wants_pairwise or is_graph_of_neighbors(matrix):
             request.note("The stored entries are the known pairs.")

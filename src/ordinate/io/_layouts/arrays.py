@@ -16,7 +16,7 @@ from ordinate.io._tables.labels import distinct, find_column, numbered
 def as_features(found: Objects, request: Request, about: Any = None) -> Dataset:
     """`about` is a table of metadata. The options name its columns and those of the array."""
     values, ids, names = found.items, found.ids, found.columns
-    if request.transpose or (request.transpose is None and request.was_turned):
+    if request.turns_arrays:
         values, ids, names, about, request.is_turned = values.T, names, ids, None, True
     if not all(values.shape) or values.dtype.kind not in "biuf":
         raise InputError("It holds no objects with real numbers as their features.")

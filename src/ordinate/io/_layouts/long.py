@@ -34,14 +34,13 @@ def likely_columns(table: Table, request: Request) -> tuple[int, int, int] | Non
     Both keys repeat, and their pairs hardly do. As two factors of a wide table may be like that,
     names must show it too, unless there is just one column of values for the keys to describe.
     """
-    head, names = table.rows(slice(_SAMPLE)), table.names
-    used, is_number = _used(table, request), head.number_columns()
+    names, used, is_number = table.names, _used(table, request), table.number_columns()
     is_feature = {j: bool(_FEATURE.fullmatch(names[j])) for j in used[:30]}
     keys = [j for j in used[:30] if not is_number[j] or is_feature[j] or may_name_ids(names[j])]
     if len(keys) < 2 or len(used) > 30:
         return None
-    cells = pd.DataFrame({j: head.text(j).dictionary_encode().indices for j in used})
-    n, levels = len(cells), cells.max() + 1
+    cells = _sample(table, used, keys)
+    n, levels = len(cells), cells.nunique()
     keys = [j for j in keys if 2 + (not any(is_feature.values())) <= levels[j] <= 0.8 * n][:8]
     named = [j for j in used if is_number[j] and _VALUE.fullmatch(names[j])]
     for a, b in sorted(permutations(keys, 2), key=lambda pair: not is_feature[pair[1]]):
@@ -55,6 +54,15 @@ def likely_columns(table: Table, request: Request) -> tuple[int, int, int] | Non
         if is_crossed or (is_feature[b] and (named or len(values) == 1)):
             return a, b, (named or values)[0]
     return None
+
+
+def _sample(table: Table, used: list[int], keys: list[int]) -> pd.DataFrame:
+    """Codes of the cells in all rows of some objects. The first rows may be of a single feature."""
+    codes = [np.asarray(table.text(j).dictionary_encode().indices) for j in keys]
+    repeating = [each for each in codes if each.max() < 0.8 * len(table)]
+    finest = max(repeating or codes, key=np.max)
+    rows = np.argsort(finest, kind="stable")[:_SAMPLE]
+    return pd.DataFrame({j: table.text(j).take(rows).dictionary_encode().indices for j in used})
 
 
 def _used(table: Table, request: Request) -> list[int]:

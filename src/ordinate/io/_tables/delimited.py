@@ -112,7 +112,8 @@ def _split(lines: Lines, separator: str, n_lines: int) -> tuple[list[list[str]],
 def _swallows_rows(row: list[str], separator: str) -> bool:
     """Whether a cell of several lines is really rows between two stray quotation marks."""
     parts = [cell.split("\n")[0].split(separator)[1:] for cell in row if "\n" in cell]
-    return separator != " " and any(part and all(map(is_number, part)) for part in parts)
+    fewest = 3 if separator == " " else 1  # A line of an address may end in a number or two.
+    return any(len(part) >= fewest and all(map(is_number, part)) for part in parts)
 
 
 def _by_arrow(
