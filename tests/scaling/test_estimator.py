@@ -224,4 +224,4 @@ def test_nothing_is_placed_before_a_fit_or_from_no_strings(small, words):
     with pytest.raises(NotFittedError):
         mapper.place(words)
     assert mapper.fit(words).transform([]).shape == (0, 2)
-    assert mapper.place([]).shape == (0, 5)
+    assert mapper.place([]).shape == (0, 6)

@@ -33,7 +33,7 @@ def test_misfit_is_each_objects_stress_against_the_landmarks(small, features):
     mapper = small(selection="random").fit(features[:700])
     placed, rows = mapper.place(features[700:]), mapper.landmark_indices_
     points, values = mapper.transform(features[700:]), cdist(features[700:], features[rows])
-    assert list(placed) == ["dim1", "dim2", "misfit", "nearest", "flagged"]
+    assert list(placed) == ["dim1", "dim2", "misfit", "nearest", "novelty", "flagged"]
     assert_array_equal(placed[["dim1", "dim2"]], points)
     assert_allclose(placed.misfit, stress_one(values, cdist(points, mapper.embedding_[rows])))
     assert_allclose(placed.nearest, values.min(axis=1))
@@ -44,7 +44,7 @@ def test_strangers_are_flagged_and_few_others(fitted, features):
     remote, off_the_plane = [80, 0, 0, 0, 0], [0, 0, 0, 0, 4]
     placed = fitted.place([remote, off_the_plane])
     assert placed.flagged.all()
-    assert placed.misfit[0] < 0.01  # Each is caught by one limit alone.
+    assert placed.misfit[0] < 0.01  # Misfit alone would miss it.
     assert placed.nearest[1] < fitted._fitted_.landmarks.limits.nearest
 
 

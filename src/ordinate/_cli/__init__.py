@@ -16,6 +16,7 @@ from ordinate._cli.commands.match import match
 from ordinate._cli.commands.place import place
 from ordinate._cli.commands.score import score
 from ordinate._cli.commands.tune import tune
+from ordinate._cli.commands.update import update
 from ordinate._cli.groups import flattened, typed
 from ordinate._core.errors import InputError
 from ordinate._core.streams import until_closed
@@ -27,7 +28,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in fit, tune, place, score, match:
+for command in fit, tune, place, update, score, match:
     app.command()(flattened(command))
 
 

@@ -24,13 +24,14 @@ from ordinate._core.files import real_path
 from ordinate._core.progress import report
 from ordinate._dask.connection import connected, explaining
 from ordinate._dask.placing import for_workers
+from ordinate._map.novelty import FLAGGED_ABOVE
 from ordinate.io._new_objects import Chunk, Expected
 from ordinate.io._writing import check_output, coordinate_writer
 
 
 class _Part(NamedTuple):
     ids: list[str]
-    points: Floats
+    points: Floats  # With novelty as a last column, if that was asked for.
     warnings: list[Warning]
 
 
@@ -41,6 +42,7 @@ class _Job:
     mapper: Any
     expected: Expected
     options: dict[str, Any]
+    novelty: bool
 
     def __call__(self) -> "_Job":
         return self
@@ -49,11 +51,14 @@ class _Job:
         return new_chunks(source, self.mapper, self.expected, **self.options)
 
     def place(self, source: str, chunks: Iterable[Chunk]) -> _Part:
-        ids, points = [], [np.empty((0, self.mapper.embedding_.shape[1]))]
+        ids, points = [], [np.empty((0, self.mapper.embedding_.shape[1] + self.novelty))]
         with collected_warnings() as warnings:
             for chunk in chunks:
                 try:
-                    points.append(np.asarray(placed_by(self.mapper, chunk.data)))
+                    placed, judged = placed_by(self.mapper, chunk.data, self.novelty)
+                    points.append(
+                        np.c_[placed, judged["novelty"]] if judged else np.asarray(placed)
+                    )
                 except InputError as error:
                     lines = f"lines {chunk.lines[0]:,} to {chunk.lines[-1]:,}"
                     raise InputError(f"{source}, {lines}: {error}") from None
@@ -70,16 +75,19 @@ def place_on_cluster(
     expected: Expected,
     options: dict[str, Any] | None = None,
     raw_ids: bool = False,
+    on_flagged: Callable[[int], None] | None = None,
 ) -> int:
     """Place the objects of a file, a folder or a pattern, and return how many there were.
 
     Workers read the files of a folder or pattern themselves. One file is read here and dealt out.
+    With `on_flagged`, novelty is written too, and that function is told how many were flagged.
     """
     check_output(output)
     files = _partitions(source)
     if real_path(output) in files:
         raise InputError(f"{output} is one of the input's files. Write it somewhere else.")
-    job = _Job(for_workers(estimator), expected, options or {})
+    novelty = on_flagged is not None
+    job = _Job(for_workers(estimator, judged=novelty), expected, options or {}, novelty)
     tasks: Iterable[Callable[[_Job], _Part]]
     if len(files) > 1:
         tasks = (partial(_place_file, str(path)) for path in files)
@@ -97,7 +105,15 @@ def place_on_cluster(
         for ids, points, warnings in _in_order(client, job, tasks):
             # Rows without ids are numbered from 1 in each file, and go on counting here.
             all_numbered = all_numbered and ids == list(map(str, range(1, len(ids) + 1)))
-            add(range(done + 1, done + len(ids) + 1) if all_numbered else ids, points)
+            extra = {}
+            if on_flagged is not None:
+                extra = {"novelty": points[:, axes], "flagged": points[:, axes] > FLAGGED_ABOVE}
+                on_flagged(int(extra["flagged"].sum()))
+            add(
+                range(done + 1, done + len(ids) + 1) if all_numbered else ids,
+                points[:, :axes],
+                extra,
+            )
             done += len(ids)
             for warning in warnings:
                 warn(warning)

@@ -2,8 +2,8 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext
-from dataclasses import dataclass
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -12,14 +12,16 @@ from scipy import sparse
 
 from ordinate._cli.console import Console
 from ordinate._cli.options import FileOptions
+from ordinate._cli.outputs.arrivals import Pictures, flag_sentence
 from ordinate._core.checks import check_number
 from ordinate._core.errors import InputError
+from ordinate._core.files import together
 from ordinate._core.progress import report, reporting
 from ordinate._core.streams import tell, until_closed
 from ordinate._core.threads import thread_count
 from ordinate._loading import Loaded, load_with_notes
 from ordinate._map.fitted import FittedMap
-from ordinate._map.mapper import Mapper, everyone_in, parts_of
+from ordinate._map.mapper import Mapper, everyone_in, familiar_to, parts_of
 from ordinate._map.restricted import constraints_of
 from ordinate._metrics.encoder import Encoder
 from ordinate._metrics.gower import GowerMetric
@@ -33,27 +35,31 @@ _MOST_ROWS = 20_000
 
 def open_map(path: str, n_jobs: int | None) -> tuple[Loaded, Expected]:
     """The map, set to use `n_jobs` threads, and the input that it takes."""
-    thread_count(n_jobs)
     fitted, notes = load_with_notes(path)
+    return fitted, made_ready(fitted, notes, path, n_jobs)
+
+
+def made_ready(fitted: Loaded, notes: Any, path: str, n_jobs: int | None) -> Expected:
+    thread_count(n_jobs)
     parts = parts_of(fitted)
     fitted.n_jobs = parts.estimator.n_jobs = n_jobs
     if (reference := parts.reference) is None:
         raise InputError(f"{path} is a search of another library's model. Open it in Python.")
     if hasattr(parts.estimator, "coefficients_"):
-        return fitted, _variables_expected(parts.map)
+        return _variables_expected(parts.map)
     columns, ids = (
         None if labels is None else list(map(str, labels))
         for labels in (reference.objects.columns, reference.objects.ids)
     )
     described: dict[str, Any] = {"kind": reference.metric.kind} | (notes or {})
     if reference.metric.kind == "dissimilarity":
-        return fitted, Expected(n_columns=reference.n_features, ids=ids, **described)
+        return Expected(n_columns=reference.n_features, ids=ids, **described)
     if reference.encoder is not None:
-        return fitted, _raw_expected(reference.encoder, described)
+        return _raw_expected(reference.encoder, described)
     if isinstance(reference.metric, GowerMetric):
         described["nominal"] = reference.metric.nominal
     described["is_sparse"] = sparse.issparse(reference.objects.items)
-    return fitted, Expected(columns=columns, n_columns=reference.n_features, **described)
+    return Expected(columns=columns, n_columns=reference.n_features, **described)
 
 
 def _raw_expected(encoder: Encoder, described: dict[str, Any]) -> Expected:
@@ -75,10 +81,17 @@ def _variables_expected(fitted: FittedMap | None) -> Expected:
     return Expected("features", variables.columns, len(variables.columns), nominal=nominal)
 
 
-def placed_by(fitted: Any, data: Any) -> Any:
-    if hasattr(getattr(fitted, "best_estimator_", fitted), "coefficients_"):
-        return fitted.transform(None, variables=data)
-    return fitted.transform(data)
+def placed_by(fitted: Any, data: Any, judged: bool = False) -> tuple[Any, dict[str, Any]]:
+    """The coordinates, and if they are `judged` the further columns of `place`."""
+    method = fitted.place if judged else fitted.transform
+    is_linear = hasattr(getattr(fitted, "best_estimator_", fitted), "coefficients_")
+    placed = method(None, variables=data) if is_linear else method(data)
+    if not judged:
+        return placed, {}
+    names = list(fitted.get_feature_names_out())
+    return placed[names].to_numpy(), {
+        k: v.to_numpy() for k, v in placed.drop(columns=names).items()
+    }
 
 
 def new_chunks(source: str, fitted: Loaded, expected: Expected, **options: Any) -> Iterator[Chunk]:
@@ -94,9 +107,11 @@ def written_ids(fitted: Any) -> Any:
     """As `fit` wrote them: strings stand for themselves, and other rows count from 1."""
     if fitted.ids_ is not None:
         return fitted.ids_
-    everyone = everyone_in(fitted)
-    is_text = everyone.metric.kind == "strings"
-    return everyone.objects.items if is_text else range(1, len(everyone.objects) + 1)
+    n = len(fitted.embedding_)
+    with suppress(InputError):  # It may not have kept its objects.
+        if (everyone := everyone_in(fitted)).metric.kind == "strings":
+            return everyone.objects.items
+    return range(1, n + 1)
 
 
 def _metric_name(fitted: Mapper) -> str | None:
@@ -113,14 +128,20 @@ class Placement:
     n_neighbors: int | None
     skip_bad: bool
     speaker: Console
+    novelty: bool = False
+    pictures: Pictures = Pictures(None, None)  # noqa: RUF009
+    drawn: list[pd.DataFrame] = field(default_factory=list)
+    n_flagged: int = 0
     n_placed: int = 0
     n_skipped: int = 0
 
     def run(
         self, source: str, expected: Expected, file: FileOptions, output: str, raw_ids: bool
     ) -> None:
-        if self.misfit and not hasattr(self.fitted, "place"):
+        if self.misfit and not hasattr(self.fitted, "landmark_indices_"):
             raise InputError("--misfit needs a map that was fitted with --landmarks.")
+        if self._is_judged and not hasattr(self.fitted, "landmark_indices_"):
+            familiar_to(self.fitted)  # If it cannot be had, no row is to blame.
         if self.n_neighbors is not None:
             if hasattr(parts_of(self.fitted).estimator, "coefficients_"):
                 raise InputError("--neighbors needs dissimilarities, and this map takes variables.")
@@ -134,6 +155,7 @@ class Placement:
         axes = self.fitted.embedding_.shape[1]
         shares_screen = output == "-" and sys.stdout.isatty()
         with (
+            together() if self.pictures else nullcontext(),
             nullcontext() if shares_screen else self.speaker.progress(),
             until_closed(sys.stdout),
             coordinate_writer(output, n_components=axes, raw_ids=raw_ids) as add,
@@ -143,24 +165,31 @@ class Placement:
                 report("Placed", self.n_placed)
             if not self.n_placed and (self.n_skipped or source != "-"):
                 raise InputError(f"There is no object to place in {source}.")
+            said = []
+            if self._is_judged and self.n_placed:
+                said = [flag_sentence(self.fitted, self.n_flagged, self.n_placed)]
+            if self.drawn:
+                self.pictures.of_placing(self.fitted, self._ids, pd.concat(self.drawn), said)
         how = "their dissimilarities" if metric is None else f"{expected.kind}, metric {metric}"
         if hasattr(parts_of(self.fitted).estimator, "coefficients_"):
             how = "their variables"
         elif isinstance(parts_of(self.fitted).estimator, Unfolding):
             how = "their preferences"
         self.speaker.say(f"Placed {self.n_placed:,} object{'s' * (self.n_placed != 1)} ({how}).")
+        for sentence in said:
+            self.speaker.say(sentence)
         if self.n_skipped:
             self.speaker.warn(f"Skipped {self.n_skipped:,} bad row{'s' * (self.n_skipped > 1)}.")
+
+    @property
+    def _is_judged(self) -> bool:
+        return self.misfit or self.novelty or bool(self.pictures)
 
     def _place(self, chunk: Chunk, add: Callable[..., None]) -> None:
         """A chunk that the map refuses is halved, until the line at fault is found."""
         try:
             with reporting(None):
-                placed = (
-                    self.fitted.place(chunk.data)
-                    if self.misfit
-                    else placed_by(self.fitted, chunk.data)
-                )
+                placed, judged = placed_by(self.fitted, chunk.data, self._is_judged)
                 extra = self._neighbors(chunk)
         except InputError as error:
             if len(chunk.ids) > 1:
@@ -172,10 +201,15 @@ class Placement:
             else:
                 raise InputError(f"Line {chunk.lines[0]:,}: {error}") from None
             return
-        if self.misfit:
-            names = list(self.fitted.get_feature_names_out())
-            placed, extra = placed[names], dict(placed.drop(columns=names)) | extra
-        add(chunk.ids, placed, extra)
+        asked = ["misfit", "nearest", "flagged"] * self.misfit + [
+            "novelty",
+            "flagged",
+        ] * self.novelty
+        add(chunk.ids, placed, {name: judged[name] for name in judged if name in asked} | extra)
+        self.n_flagged += int(sum(judged.get("flagged", ())))
+        if self.pictures:
+            table = pd.DataFrame(placed, chunk.ids, self.fitted.get_feature_names_out())
+            self.drawn.append(table.assign(novelty=judged["novelty"], flagged=judged["flagged"]))
         self.n_placed += len(chunk.ids)
 
     def _neighbors(self, chunk: Chunk) -> dict[str, Any]:

@@ -17,11 +17,11 @@ def is_collection(X: Any) -> bool:
     return hasattr(X, "__dask_graph__")
 
 
-def for_workers(mapper: Any) -> Any:
+def for_workers(mapper: Any, *, judged: bool = False) -> Any:
     """A copy that can only place new objects, on one thread: Dask has threads of its own."""
     light = copy.copy(getattr(mapper, "best_estimator_", mapper))
     light.n_jobs, light.verbose = 1, 0
-    if hasattr(light, "landmark_indices_"):
+    if hasattr(light, "landmark_indices_") and not judged:
         light = with_fitted(light, partial(replace, everyone=None))
         light.embedding_ = np.empty((0, light.embedding_.shape[1]))
         light.ids_ = light.estimator = light.estimator_ = None
@@ -34,11 +34,13 @@ def map_lazily(mapper: Any, X: Any, *, judged: bool) -> Any:
     from dask import array, bag
 
     axes = mapper.embedding_.shape[1]
-    shared = dask.delayed(for_workers(mapper), name=f"map-{uuid4().hex}", traverse=False)
+    light = for_workers(mapper, judged=judged)
+    shared = dask.delayed(light, name=f"map-{uuid4().hex}", traverse=False)
     if hasattr(X, "index") and hasattr(X, "map_partitions"):
         columns = dict.fromkeys(mapper.get_feature_names_out(), float)
         if judged:
-            columns |= {"misfit": float, "nearest": float, "flagged": bool}
+            own = ["misfit", "nearest"] * hasattr(mapper, "landmark_indices_")
+            columns |= dict.fromkeys([*own, "novelty"], float) | {"flagged": bool}
         index = dask.dataframe.utils.make_meta(X).index
         meta = pd.DataFrame(index=index, columns=list(columns)).astype(columns)
         return X.map_partitions(_place_table, shared, meta, meta=meta)

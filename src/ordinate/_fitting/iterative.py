@@ -143,5 +143,5 @@ class IterativeModel(DescendingModel):
         if not isinstance(self.init, str) or self.init != "classical":
             return others
         is_restricted = isinstance(problem.parametrisation, Restriction)
-        first = restricted_start if is_restricted else starts.classical
+        first = restricted_start if is_restricted and not pairs.is_listed else starts.classical
         return [first(pairs, recipe, problem, axes, self.n_jobs), *others]

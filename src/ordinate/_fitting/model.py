@@ -15,8 +15,11 @@ from ordinate._core.errors import InputError, warn
 from ordinate._core.progress import printing
 from ordinate._core.threads import thread_count
 from ordinate._core.triangle import full_rows, row_chunks
+from ordinate._dask.placing import is_collection, map_lazily
+from ordinate._fitting import starts
 from ordinate._map.defects import find_defects
 from ordinate._map.fitted import FittedMap
+from ordinate._map.frame import best_turn, steady_turn, turned
 from ordinate._map.layout import Layout
 from ordinate._map.mapper import Mapper, Parts
 from ordinate._map.restricted import check_constraints
@@ -27,9 +30,11 @@ from ordinate._metrics.input import input_of
 from ordinate._metrics.strings import STRING_METRICS
 from ordinate._pairs.constraints import read_constraints
 from ordinate._pairs.pairs import ZERO, Pairs, Sampling
+from ordinate._pairs.reference import Reference
 from ordinate._pairs.training import Training, read_training
 from ordinate._pairs.wild import find_wild, without_wild_pairs
 from ordinate._placement.placer import Placer
+from ordinate._transformations.ranks import RankRecipe
 from ordinate._transformations.shepard import Shepard
 from ordinate.prepare._preparation import Preparation, Steps
 
@@ -92,17 +97,7 @@ class Model(Mapper, ABC):
                 if wild := find_wild(X := input_of(self, X), weights):
                     X, weights = wild.rest, wild.weights
                 X = without_wild_pairs(X, weights)
-            reference, pairs = read_input(self, X, weights, variables, fixed)
-            # Classical scaling saves work where it knows that the distances are Euclidean.
-            is_plain = (
-                type(reference.metric) is FeatureMetric and reference.metric.name == "euclidean"
-            )
-            layout = lay_out(
-                unfitted(self, metric="euclidean") if is_plain else self,
-                pairs,
-                reference.objects.ids,
-            )
-            _check_spread(layout.coordinates, pairs)
+            reference, layout = fit_input(self, X, weights, variables, fixed)
             fitted = FittedMap(unfitted(self), reference, layout).beside(wild)
         if fitted.strays:
             warn(fitted.strays.note)
@@ -117,6 +112,16 @@ class Model(Mapper, ABC):
         """
         check_is_fitted(self, "embedding_")
         return self._fitted_.place(X, self.n_jobs, variables)
+
+    def _judge(self, X: Any, variables: Any) -> Any:
+        if is_collection(X) and variables is None:
+            return map_lazily(self, X, judged=True)
+        return self._fitted_.judge(X, self.n_jobs, variables)
+
+    def _grow_within(self, mapper: Mapper, X: Any, weights: Any, variables: Any) -> None:
+        from ordinate._fitting.growth import grow
+
+        grow(mapper, X, weights, variables)
 
     def default_space(self) -> dict[str, Any]:
         """The ranges that `STOPS` searches unless it is given others."""
@@ -166,7 +171,8 @@ class Model(Mapper, ABC):
 
     def _suited(self, pairs: Pairs) -> Pairs:
         """Pairs in a form that the model takes."""
-        who = "A restricted map" if pairs.constraints else self._needs_all_pairs()
+        is_held = pairs.constraints.variables or (pairs.constraints and pairs.sampling is None)
+        who = "A restricted map" if is_held else self._needs_all_pairs()
         if not pairs.is_listed or who is None:
             return pairs
         if pairs.sampling is not None:
@@ -219,6 +225,14 @@ class Model(Mapper, ABC):
         return tags
 
 
+class _CannotGrow(InputError, AttributeError):
+    """scikit-learn asks by `hasattr` whether an estimator has `partial_fit`."""
+
+
+def cannot_grow(model: Model) -> Any:
+    raise _CannotGrow(f"A map by {type(model).__name__} cannot grow. Fit all data, with init=.")
+
+
 def check_params(model: Model) -> None:
     model._check_params()
 
@@ -239,13 +253,23 @@ def can_omit(model: object) -> bool:
     return isinstance(model, Model) and model._is_of_one_set and is_free
 
 
+def fit_input(
+    model: Model, X: Any, weights: Any = None, variables: Any = None, fixed: Any = None
+) -> tuple[Reference, Layout]:
+    reference, pairs = read_input(model, X, weights, variables, fixed)
+    # Classical scaling saves work where it knows that the distances are Euclidean.
+    if type(reference.metric) is FeatureMetric and reference.metric.name == "euclidean":
+        model = unfitted(model, metric="euclidean")
+    layout = lay_out(model, pairs, reference.objects.ids)
+    _check_spread(layout.coordinates, pairs)
+    return reference, layout
+
+
 def read_input(
     model: Model, X: Any, weights: Any = None, variables: Any = None, fixed: Any = None
 ) -> Training:
     """The objects and their checked dissimilarities, which any number of models can lay out."""
     model._check_params()
-    if fixed is not None and getattr(model, "solver", None) == "auto":
-        model = unfitted(model, solver="exact")  # Fixed coordinates need all pairs.
     reference, pairs = model._training(X, weights)
     if variables is not None or fixed is not None:
         constraints = read_constraints(variables, fixed, reference.objects.ids, pairs.n)
@@ -266,6 +290,21 @@ def lay_out(model: Model, pairs: Pairs, ids: Any = None) -> Layout:
         raise InputError(message) from None
     for defect in find_defects(layout, ids):
         warn(defect.warning())
+    return _facing(model, layout, pairs)
+
+
+def _facing(model: Model, layout: Layout, pairs: Pairs) -> Layout:
+    """Turned like a given start. Where chance had a say, like classical scaling, which has none.
+
+    Principal axes will not do for that: those of a round map, as ranks give, may point anywhere.
+    """
+    init, points = getattr(model, "init", "classical"), layout.coordinates
+    if not isinstance(init, str):
+        return turned(layout, best_turn(points, starts.checked(init, pairs, points.shape[1])))
+    is_seeded = init == "random" or getattr(model, "n_init", 1) > 1 or pairs.sampling is not None
+    if maps_one_set(model) and (is_seeded or isinstance(layout.placer.rule, RankRecipe)):
+        guide = starts.guide(pairs, points.shape[1], model.n_jobs)
+        return turned(layout, steady_turn(points, guide))
     return layout
 
 

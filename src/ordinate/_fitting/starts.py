@@ -17,7 +17,7 @@ from ordinate._pairs.pairs import Pairs
 from ordinate._pairs.paths import pivot_paths
 from ordinate._solver.classical import classical_start, pivot_scaling
 from ordinate._solver.lowering import SPARE_AXES, lowered
-from ordinate._solver.orientation import centred
+from ordinate._solver.orientation import centred, with_fixed_signs
 from ordinate._solver.problem import Problem
 from ordinate._solver.solve import Start
 from ordinate._transformations.recipe import AnyRecipe
@@ -83,6 +83,18 @@ def _outline(pairs: ListedPairs, axes: int) -> Floats:
     known = centred(guide[:axes].astype(np.float64))
     points[: len(known)] += known / (known[0].std() or 1)
     return points
+
+
+def guide(pairs: Pairs, axes: int, n_jobs: int | None) -> Floats:
+    """A rough map that no seed changes, with a row for each object."""
+
+    def compute() -> Floats:
+        whole = getattr(pairs, "source", None) or pairs
+        if isinstance(whole, ListedPairs):
+            return _outline(whole, axes)
+        return classical_start(filled_values(whole, exact=False), axes, n_jobs)
+
+    return pairs.shared(("guide", axes), lambda: with_fixed_signs(centred(compute())).T)
 
 
 def random(pairs: Pairs, recipe: AnyRecipe, axes: int, rng: np.random.Generator) -> Start:

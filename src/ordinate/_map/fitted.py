@@ -5,18 +5,22 @@ from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.encoding import saved
+from ordinate._core.errors import InputError
 from ordinate._core.threads import thread_map
 from ordinate._core.triangle import row_chunks
-from ordinate._inputs.objects import Objects
+from ordinate._inputs.objects import Objects, row_labels
 from ordinate._map.defects import Defect, find_defects
 from ordinate._map.layout import Layout
+from ordinate._map.novelty import Familiar, placed_table
 from ordinate._map.restricted import by_variables, constraints_of
 from ordinate._map.sample import PairSample
 from ordinate._map.strays import Strays
+from ordinate._pairs.isolation import usual_isolation
 from ordinate._pairs.nearest import Partners, all_partners, among_distinct
 from ordinate._pairs.pairs import Pairs
 from ordinate._pairs.population import Population
@@ -24,6 +28,7 @@ from ordinate._pairs.reference import Reference
 from ordinate._pairs.sampling import MOST_TO_THIN
 from ordinate._pairs.wild import Wild
 from ordinate._placement.partners import place_among
+from ordinate._placement.people import PersonPlacer
 from ordinate._placement.placer import Placer
 from ordinate._placement.quality import check_placed
 from ordinate._transformations.ranks import RankRecipe
@@ -54,7 +59,8 @@ class FittedMap:
     """The `layout` that `model` gave the `reference` objects.
 
     `model` is an unfitted copy, so later changes to the estimator's parameters do not reach it.
-    If the fit set some `strays` aside, `everyone` holds those too, and reads new objects.
+    If the fit set some `strays` aside, `everyone` holds those too, and reads new objects. The last
+    `n_placed` objects were added by placing alone, and have yet to be laid out with the rest.
     """
 
     model: MapModel
@@ -62,6 +68,7 @@ class FittedMap:
     layout: Layout
     strays: Strays | None = None
     everyone: Reference | None = None
+    n_placed: int = 0
 
     def beside(self, wild: Wild | None) -> "FittedMap":
         """This map of the other objects, with the wild ones at its edge."""
@@ -88,16 +95,68 @@ class FittedMap:
 
     def place(self, X: Any, n_jobs: int | None, variables: Any = None) -> Floats:
         """The positions of new objects, each on its own."""
-        if variables is not None or constraints_of(self.layout).variables is not None:
-            return by_variables(
-                self.layout, None if X is None else self.reference.read(X), variables
-            )
-        new = others = (self.everyone or self.reference).read(X)
-        if self.strays is None:
-            return self._place(new, n_jobs)
-        if self.reference.metric.kind == "dissimilarity":
-            others = replace(new, items=new.items[:, self.strays.others(len(self.coordinates))])
-        return self.strays.attract(new, self._place(others, n_jobs))
+        return self.locate(self._read(X), n_jobs, variables)
+
+    def judge(self, X: Any, n_jobs: int | None, variables: Any = None) -> pd.DataFrame:
+        """`place`, with each object's novelty."""
+        points = self.locate(new := self._read(X), n_jobs, variables)
+        if new is None:  # Its variables are all that is known of it, and they are its position.
+            novelty = self._familiar_points.novelty(Objects(points))
+            return placed_table(points, row_labels(variables), novelty)
+        if isinstance(self.layout.placer, PersonPlacer) and len(new):
+            compared = Objects(self.reference.dissimilarities(new))
+        else:
+            compared = self._to_others(new) if self.reference.metric.is_one_set else Objects(points)
+        return placed_table(points, new.ids, self.familiar(n_jobs).novelty(compared))
+
+    def locate(self, new: Objects | None, n_jobs: int | None, variables: Any = None) -> Floats:
+        """`place`, for objects that have been read."""
+        if new is None or variables is not None or constraints_of(self.layout).variables:
+            return by_variables(self.layout, new, variables)
+        placed = self._place(self._to_others(new), n_jobs)
+        return placed if self.strays is None else self.strays.attract(new, placed)
+
+    def familiar(self, n_jobs: int | None) -> Familiar:
+        """What new objects are compared with. Strays are left out, so their like is flagged."""
+        if "_familiar" not in vars(self):
+            vars(self)["_familiar"] = self._new_familiar(n_jobs)
+        return vars(self)["_familiar"]
+
+    def _new_familiar(self, n_jobs: int | None) -> Familiar:
+        reference, placer = self.reference, self.layout.placer
+        if isinstance(placer, PersonPlacer):
+            return Familiar.of_rows(placer.table, "nan_euclidean")
+        if not reference.metric.is_one_set:
+            return self._familiar_points
+        if reference.metric.kind == "dissimilarity" and reference.isolation is None:
+            if (pairs := self.kept_pairs()) is None:
+                raise InputError(
+                    "An early release saved this map of a matrix, and kept too little of it to "
+                    "tell a stranger. Fit it again for novelty. Placing without that still works."
+                )
+            reference = replace(reference, isolation=usual_isolation(pairs))
+        return Familiar.of(reference, self.layout.sample.twins, placer.same, n_jobs)
+
+    @cached_property
+    def _familiar_points(self) -> Familiar:
+        return Familiar.of_rows(self.coordinates, "euclidean")
+
+    def kept_pairs(self) -> Pairs | None:
+        """All the dissimilarities of the fit, if it was small enough for the map to keep them."""
+        sample, placer = self.layout.sample, self.layout.placer
+        if not sample.is_whole or sample.ends is not None or placer.routes is not None:
+            return None
+        return Pairs(sample.values, sample.weights, placer.unit, 0, twins=sample.twins)
+
+    def _read(self, X: Any) -> Objects | None:
+        is_linear = constraints_of(self.layout).variables is not None
+        return None if X is None and is_linear else (self.everyone or self.reference).read(X)
+
+    def _to_others(self, new: Objects) -> Objects:
+        """Without the dissimilarities to the strays."""
+        if self.strays is None or self.reference.metric.kind != "dissimilarity":
+            return new
+        return replace(new, items=new.items[:, self.strays.others(len(self.coordinates))])
 
     def _place(self, new: Objects, n_jobs: int | None) -> Floats:
         n, axes = self.coordinates.shape

@@ -3,7 +3,7 @@
 import copy
 import inspect
 from collections.abc import Callable
-from functools import partial
+from functools import partial, singledispatch
 from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -18,9 +18,11 @@ from ordinate._core.encoding import MetricName, saved
 from ordinate._core.errors import InputError, warn
 from ordinate._core.estimators import BaseEstimator, TransformerMixin
 from ordinate._core.files import PathLike
+from ordinate._core.progress import printing
 from ordinate._core.words import axis_names
 from ordinate._map.defects import Defect
 from ordinate._map.fitted import FittedMap
+from ordinate._map.novelty import Familiar
 from ordinate._map.strays import Strays
 from ordinate._metrics.shares import column_table
 from ordinate._metrics.unifrac import TREE_METRICS, savable_tree
@@ -63,6 +65,7 @@ class Mapper(TransformerMixin, BaseEstimator):
     ids_: Labels | None
     n_features_in_: int
     feature_names_in_: Labels
+    moves_: Floats
     n_jobs: int | None
     _fitted_: object
 
@@ -82,6 +85,52 @@ class Mapper(TransformerMixin, BaseEstimator):
         given = {"variables": variables, "fixed": fixed}.items()
         constraints = {name: value for name, value in given if value is not None}
         return self.fit(X, weights=weights, **constraints).embedding_.copy()
+
+    def place(self, X: Any, *, variables: Any = None) -> Any:
+        """`transform`, as a DataFrame that also tells whether each object is like any on the map.
+
+        After dim1, dim2 and so on comes `novelty`: the share of the map's own objects that are
+        less isolated than this one. Above 0.99 it is `flagged`, as 1% of familiar objects are. A
+        Dask DataFrame or Series gives a lazy result.
+        """
+        return self._own_model("place")._judge(X, variables)
+
+    def partial_fit(
+        self, X: Any, y: object = None, *, weights: Any = None, variables: Any = None
+    ) -> Self:
+        """Add objects for good. The map makes room for them, and keeps its frame and its scale.
+
+        The old objects come first, and one whose id comes again is replaced. `moves_` then holds
+        how far each old object went, in radii of the map. Without a map so far, this is `fit`.
+
+        Parameters
+        ----------
+        X : as for `transform`
+            With `metric="precomputed"`, the whole matrix of the old and the new objects.
+        y : ignored
+        weights : array, optional
+            Those of all pairs, old and new.
+        variables : array or DataFrame, optional
+            Those of the new objects, under a linear restriction.
+        """
+        if not hasattr(self, "embedding_"):
+            told = {} if variables is None else {"variables": variables}
+            return self.fit(X, weights=weights, **told)
+        with printing(getattr(self, "verbose", 0)):
+            self._grow(X, weights, variables)
+        return self
+
+    def _grow(self, X: Any, weights: Any, variables: Any) -> None:
+        self._own_model("partial_fit")._grow_within(self, X, weights, variables)
+
+    def _own_model(self, method: str) -> Any:
+        """The model that made the map: this estimator, or the winner of a search."""
+        model = parts_of(self).estimator
+        if not hasattr(model, "_judge"):
+            raise InputError(
+                f"{method} needs one of ordinate's models, not {type(model).__name__}."
+            )
+        return model
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """The names of the axes: dim1, dim2 and so on. `input_features` must be the fit's."""
@@ -148,6 +197,11 @@ class Mapper(TransformerMixin, BaseEstimator):
             raise InputError("kneighbors needs one set of objects, with one dissimilarity a pair.")
         return reference
 
+    def _familiar(self) -> Familiar:
+        fitted = self._parts().map
+        assert fitted is not None
+        return fitted.familiar(self.n_jobs)
+
     def save(self, path: PathLike) -> None:
         """Write the fitted map to one file, which `ordinate.load` opens."""
         check_is_fitted(self, "embedding_")
@@ -159,7 +213,7 @@ class Mapper(TransformerMixin, BaseEstimator):
     def _describe_input(self, ids: Any, reference: Reference) -> None:
         """Set `ids_`, and the attributes by which scikit-learn knows the input's columns."""
         self.ids_, n_features, columns = ids, reference.n_features, reference.columns
-        for stale in "n_features_in_", "feature_names_in_":
+        for stale in "n_features_in_", "feature_names_in_", "moves_":
             self.__dict__.pop(stale, None)
         if n_features is not None:
             self.n_features_in_ = n_features
@@ -188,6 +242,22 @@ def parts_of(mapper: Mapper) -> Parts:
 def everyone_in(mapper: Mapper) -> Reference:
     """All the objects of a fitted map, if it kept them."""
     return mapper._everyone()
+
+
+def familiar_to(mapper: Mapper) -> Familiar:
+    """What a fitted map compares new objects with."""
+    return mapper._familiar()
+
+
+@singledispatch
+def holding(mapper: Any, fitted: FittedMap, places: Ints | None = None) -> None:
+    """Give a model or a search another map, in which its old objects have these `places`."""
+    mapper._hold(fitted)
+
+
+def adopt(mapper: Mapper, fitted: object, everyone: Reference) -> None:
+    mapper._fitted_ = fitted
+    mapper._describe_input(everyone.objects.ids, everyone)
 
 
 def with_fitted(mapper: M, change: Callable[[Any], object]) -> M:

@@ -9,7 +9,6 @@ import pandas as pd
 from ordinate._core.arrays import Floats
 from ordinate._core.encoding import saved
 from ordinate._core.errors import InputError, listing, warn
-from ordinate._core.triangle import position
 from ordinate._inputs.objects import Objects
 from ordinate._kernels.sums import row_products
 from ordinate._map.layout import Layout
@@ -146,8 +145,7 @@ def finished(layout: Layout, shape: Parametrisation, parameters: Floats, pairs: 
 
 
 def _check_agreement(width: float, pairs: Pairs, held: Any, rule: Any) -> None:
-    i, j = (np.flatnonzero(held)[:200][ends] for ends in np.triu_indices(min(held.sum(), 200), 1))
-    values = pairs.values[position(i, j, pairs.n)]
+    values = pairs.between(some := np.flatnonzero(held)[:200], some)
     values = values[~np.isnan(values)]
     if (
         len(values)

@@ -82,6 +82,11 @@ def input_of(model: Any, X: Any) -> Input:
     return take_apart(X, model.metric, model.metric_params, model.prepare)
 
 
+def as_read_by(model: Any, source: Input) -> Input:
+    """Objects that are ready to be measured, which this model is to take as they are."""
+    return replace(source, asked=repr((model.metric, model.metric_params)))
+
+
 def chosen_again(source: Input, table: pd.DataFrame) -> Input:
     """Part of a raw table, with the metric that it would get on its own."""
     assert source.rules is not None

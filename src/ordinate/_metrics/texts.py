@@ -1,8 +1,9 @@
 """Sentences and documents as vectors: TF-IDF of their words, reduced by a truncated SVD."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -28,6 +29,12 @@ def words_in(text: str) -> list[str]:
     return _WORD.findall(text) + ([] if text.isascii() else _PAIR.findall(text))
 
 
+def _stop_words() -> frozenset[str]:
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    return ENGLISH_STOP_WORDS
+
+
 @saved("vocabulary")
 @dataclass(frozen=True)
 class Vocabulary:
@@ -39,7 +46,7 @@ class Vocabulary:
 
     @classmethod
     def of(cls, texts: Sequence[str], n_axes: int) -> Self:
-        from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
+        from sklearn.feature_extraction.text import CountVectorizer
         from sklearn.utils.extmath import randomized_svd
 
         texts = sorted(set(texts))  # So that neither their order nor repeats matter.
@@ -49,7 +56,7 @@ class Vocabulary:
         counter = CountVectorizer(analyzer=words_in, binary=True)
         found = np.asarray(counter.fit_transform(texts).sum(axis=0)).ravel()
         words = counter.get_feature_names_out()
-        is_telling = ~np.isin(words, list(ENGLISH_STOP_WORDS))
+        is_telling = ~np.isin(words, list(_stop_words()))
         is_telling &= found <= max(10, _COMMON * len(texts))
         kept = np.argsort(-found, kind="stable")
         kept = np.sort((kept[is_telling[kept]] if is_telling.any() else kept)[:_MOST_WORDS])
@@ -57,6 +64,25 @@ class Vocabulary:
         weighted = cls(words[kept].tolist(), idf, np.empty(0)).weighted(texts)
         axes = randomized_svd(weighted, min(n_axes, *weighted.shape), n_iter=4, random_state=0)[2]
         return cls(words[kept].tolist(), idf, np.ascontiguousarray(axes.T, np.float32))
+
+    def widened(self, texts: Sequence[str], n_before: int) -> Self:
+        """With the new words of these texts, which follow `n_before` others. Old texts stay put.
+
+        Each word gets a random direction, which is nearly at right angles to all others, and is as
+        long as the row of an old word that is as rare.
+        """
+        found = Counter(word for text in set(texts) for word in set(words_in(text)))
+        known, most = set(self.words) | _stop_words(), max(10, _COMMON * len(texts))
+        words = [word for word in sorted(found) if word not in known and found[word] <= most]
+        words.sort(key=found.__getitem__, reverse=True)
+        words = sorted(words[: max(0, _MOST_WORDS - len(self.words))])
+        counts = np.array([found[word] for word in words])
+        idf, order = 1 + np.log((1 + n_before + len(texts)) / (1 + counts)), np.argsort(self.idf)
+        axes = np.random.default_rng(len(self.words)).normal(size=(len(words), self.axes.shape[1]))
+        lengths = np.interp(idf, self.idf[order], np.linalg.norm(self.axes[order], axis=1))
+        axes *= (lengths / np.linalg.norm(axes, axis=1))[:, None]
+        axes = np.vstack([self.axes, axes], dtype=np.float32)
+        return replace(self, words=self.words + words, idf=np.append(self.idf, idf), axes=axes)
 
     @cached_property
     def _counter(self) -> Any:

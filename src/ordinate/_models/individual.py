@@ -10,6 +10,7 @@ from typing import Any
 from ordinate._core.arrays import Floats
 from ordinate._fitting.declaring import choice, number, public_model, switch
 from ordinate._fitting.descending import DescendingModel
+from ordinate._fitting.model import cannot_grow
 from ordinate._fitting.subjects import SubjectsFit, subjects_shepard
 from ordinate._inputs.dataset import Dataset
 from ordinate._map.layout import Layout
@@ -57,6 +58,7 @@ class IndividualMDS(DescendingModel):
     subject_weights_: Floats = field(init=False)
     subject_stress_: Floats = field(init=False)
     _is_of_one_set = False
+    partial_fit = property(cannot_grow)
 
     def default_space(self) -> dict[str, Any]:
         if self.level == "ordinal":  # It absorbs any power.

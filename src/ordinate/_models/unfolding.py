@@ -12,6 +12,7 @@ from ordinate._core.checks import check_choice
 from ordinate._core.errors import InputError
 from ordinate._fitting.declaring import choice, number, public_model, switch
 from ordinate._fitting.descending import DescendingModel
+from ordinate._fitting.model import cannot_grow
 from ordinate._fitting.unfolding import UnfoldingLoss, read_preferences
 from ordinate._fitting.unfolding_starts import unfolding_start
 from ordinate._losses import Stress
@@ -58,6 +59,7 @@ class Unfolding(DescendingModel):
 
     item_embedding_: Floats = field(init=False)
     _is_of_one_set = False
+    partial_fit = property(cannot_grow)
 
     def default_space(self) -> dict[str, Any]:
         return {"power": (0.5, 3.0)} if self.level == "ratio" else {"penalty": (0.1, 10.0, "log")}

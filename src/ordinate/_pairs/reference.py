@@ -33,13 +33,15 @@ class Reference:
     """A metric with its settings fixed, and what it kept of the training objects.
 
     `preparation` holds the steps that were taken on those, to be repeated on new ones. Before
-    them, an `encoder` turns a raw table or texts into what the metric takes.
+    them, an `encoder` turns a raw table or texts into what the metric takes. A matrix is not
+    kept, so the `isolation` of some of its objects is, by which new ones are judged.
     """
 
     metric: Metric
     objects: Objects
     preparation: Preparation = field(default_factory=Preparation)
     encoder: Encoder | None = None
+    isolation: Floats | None = None
 
     @property
     def kind(self) -> str:
@@ -81,8 +83,12 @@ class Reference:
     def unprepared(self, X: Any, *, is_new: bool = True) -> Objects:
         if self.encoder is None:
             return self.metric.read(unpacked(X), like=self.objects)
-        is_raw = isinstance(X, Dataset) and X.table is not None and self.encoder.columns
-        return self.encoder(X.table if is_raw else unpacked(X), is_new=is_new)
+        return self.encoder(self.raw(X), is_new=is_new)
+
+    def raw(self, X: Any) -> Any:
+        """What the encoder takes of `X`."""
+        has_table = isinstance(X, Dataset) and X.table is not None
+        return X.table if has_table and self.encoder and self.encoder.columns else unpacked(X)
 
     def as_input(self, X: Any) -> Input:
         """The training objects again, read as they were in the fit and not judged afresh."""

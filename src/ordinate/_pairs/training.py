@@ -9,6 +9,7 @@ from ordinate._inputs.objects import Objects
 from ordinate._metrics.input import Input
 from ordinate._metrics.metric import SINGLE_PRECISION_ABOVE, Metric
 from ordinate._pairs.entries import listed_pairs
+from ordinate._pairs.isolation import usual_isolation
 from ordinate._pairs.pairs import Pairs, Sampling, make_pairs
 from ordinate._pairs.reference import Reference, prepared
 from ordinate._pairs.sampling import MOST_TO_THIN, partner_count, sampled_pairs, thinned
@@ -52,7 +53,9 @@ def read_training(
         _check_room(metric, n, True, None, copies - 2)
     if sampling is None:
         pairs = pairs.whole("This", copies)
-    return Training(Reference(metric, metric.keep(objects), preparation, given.encoder), pairs)
+    usual = usual_isolation(pairs) if metric.kind == "dissimilarity" else None
+    reference = Reference(metric, metric.keep(objects), preparation, given.encoder, usual)
+    return Training(reference, pairs)
 
 
 def measure(

@@ -15,6 +15,7 @@ from ordinate._core.errors import InputError, warn
 from ordinate._core.threads import thread_map
 from ordinate._core.triangle import row_chunks
 from ordinate._inputs.objects import Objects
+from ordinate._pairs.isolation import isolation
 from ordinate._pairs.reference import Reference
 from ordinate._placement.placer import Placer
 
@@ -96,13 +97,15 @@ def _compare(placer: Placer, values: Floats, points: Floats) -> tuple[Floats, Fl
 @saved("limits")
 @dataclass(frozen=True)
 class Limits:
-    """Past this misfit, or this dissimilarity to its nearest landmark, an object is flagged.
+    """Past this misfit, or this dissimilarity to its nearest landmark, an object is unusual.
 
     Misfit alone would miss a remote object, which can often be placed remotely at no cost.
+    `isolation` is that of the reference objects among the landmarks alone.
     """
 
     misfit: float
     nearest: float
+    isolation: Floats | None = None
 
     @classmethod
     def of(cls, placer: Placer, values: Floats, points: Floats) -> Self:
@@ -113,6 +116,7 @@ class Limits:
         return cls(
             max(_fence(misfits(placer, values, points)), _LEAST_FLAGGED_MISFIT),
             _fence(others[known]),
+            isolation(values, placer.same, is_own=True),
         )
 
     def exceeded(self, misfit: Floats, nearest: Floats) -> Bools:

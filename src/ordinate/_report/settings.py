@@ -23,6 +23,7 @@ class Reproduction(NamedTuple):
 
 def build(fit: Fit, origin: Origin) -> Reproduction:
     as_fitted = fit.model if isinstance(fit.mapper, Model) else fit.mapper
+    as_fitted = getattr(as_fitted, "original", as_fitted)  # Of a map shown with placed objects.
     params = as_fitted.get_params()
     rows = [[name, _shown(value)] for name, value in sorted(params.items(), key=_outermost_first)]
     if fit.search is not None:

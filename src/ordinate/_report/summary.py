@@ -50,7 +50,7 @@ def key_figures(fit: Fit, evidence: Evidence) -> list[tuple[str, str]]:
         figures.append((stress_text(fit.mapper.stress_), f"stress, {scale}"))
     if evidence.defects:  # Figures that look fine would belie the warning.
         return [(value, "stress, which misleads here") for value, _ in figures]
-    is_classical = isinstance(fit.estimator, ClassicalMDS) and fit.rows is None
+    is_classical = isinstance(fit.estimator, ClassicalMDS) and fit.fitted and fit.rows is None
     if is_classical and (axes := fit.map.layout.axes):
         figures.append((percent(axes.shares.sum()), "of the variance"))
     if (found := evidence.agreement) is not None:

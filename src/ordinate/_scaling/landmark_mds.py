@@ -4,6 +4,7 @@ Herath, Roughan and Glonek (2021), High performance out-of-sample embedding tech
 multidimensional scaling.
 """
 
+import copy
 from dataclasses import replace
 from functools import partial
 from typing import Any, Self
@@ -20,13 +21,17 @@ from ordinate._core.errors import InputError, warn
 from ordinate._core.progress import printing
 from ordinate._core.threads import thread_count
 from ordinate._dask.placing import is_collection, map_lazily
+from ordinate._fitting.growth import can_wait, check_weights, descended, moves, staying
 from ordinate._fitting.model import Model, check_params, maps_one_set, sets_aside
 from ordinate._inputs.objects import Objects, labels
 from ordinate._map.defects import placed_defects
-from ordinate._map.mapper import Mapper, Parts, parts_of, savable
+from ordinate._map.fitted import FittedMap
+from ordinate._map.mapper import Mapper, Parts, holding, parts_of, savable
+from ordinate._map.novelty import Familiar, placed_table
 from ordinate._map.strays import Strays
 from ordinate._metrics.catalogue import MetricLike
 from ordinate._metrics.input import Input, input_of
+from ordinate._pairs.joining import Arrivals, arrivals
 from ordinate._pairs.population import Population
 from ordinate._pairs.reference import Reference
 from ordinate._pairs.wild import Wild, find_wild
@@ -34,12 +39,18 @@ from ordinate._placement.landmark_building import make_landmarks
 from ordinate._placement.landmark_selection import SELECTIONS
 from ordinate._placement.landmarks import Batch
 from ordinate._placement.quality import PlacementQuality, placement_quality
+from ordinate._scaling.facing import steadied
 from ordinate._scaling.landmark_map import LandmarkMap
 from ordinate._scaling.stress import sampled_stress
-from ordinate._search import STOPS
+from ordinate._search import STOPS, tuned_rows
 from ordinate._search.stops import reading_model, search_sets_aside
 
 _MOST_KEPT = 2**27  # Bytes. Larger features may lie on disk, and are not copied into the map.
+_LACKS = "This landmark map holds only a sample of its objects"
+_WHY_LACKING = (
+    f"Its features took over {_MOST_KEPT >> 20} MiB, or an early release saved it. Fit it again, "
+    "or use solver='sampled', which keeps all."
+)
 
 
 @savable
@@ -121,7 +132,7 @@ class LandmarkMDS(Mapper):
             )
         is_aside = _sets_aside(self.estimator)
         source, wild = self._screened(input_of(model, X), weights, is_aside)
-        metric, (given, everyone, steps) = source.metric, Population.read(source)
+        given, everyone, steps = Population.read(source)
         usual = np.arange(len(everyone)) if wild is None else wild.others
         seed = draw_seed(self.random_state)
         rng = np.random.default_rng(seed)
@@ -139,28 +150,45 @@ class LandmarkMDS(Mapper):
                 estimator.set_params(prepare=steps.named())
             sample = given.as_input(rows, source) if is_part else source
             estimator.fit(sample, weights=weights if wild is None else wild.weights)
-            fitted = parts_of(estimator).map
-            assert fitted is not None
+            fitted = _map_of(estimator)
             if {"prepare", "metric", "metric_params"} & {*getattr(estimator, "best_params_", ())}:
                 everyone = Population.read(fitted.reference.as_input(source.X))[1]
             everyone = everyone.measured_like(fitted.reference)
-            reference = everyone.reference(rows)
-            landmarks = make_landmarks(
-                fitted.layout.placer,
-                reference,
-                count=self.n_landmarks,
-                selection=self.selection,
-                neural=self.method == "neural",
-                seed=seed,
-                n_jobs=self.n_jobs,
-            )
-            batch = Batch(everyone.objects, reference.take(landmarks.rows), reference)
-            others = np.delete(np.arange(len(everyone)), rows)
-            points = landmarks.place(batch, self.n_jobs, rows=others).points
-            points[rows] = fitted.coordinates
-            stress = fitted.stress
             if is_sample:
-                stress = sampled_stress(fitted, everyone, usual, points, rng)
+                holding(estimator, steadied(fitted, everyone, usual, rows, self.n_jobs))
+            self._map_all(estimator, everyone, rows, wild, seed, rng)
+        return self
+
+    def _map_all(
+        self,
+        estimator: Model | STOPS,
+        everyone: Population,
+        rows: Ints,
+        wild: Wild | None,
+        seed: int,
+        rng: np.random.Generator,
+    ) -> None:
+        """Place `everyone` from landmarks among the `rows` that `estimator` has fitted."""
+        fitted, is_aside = _map_of(estimator), _sets_aside(self.estimator)
+        usual = np.arange(len(everyone)) if wild is None else wild.others
+        is_sample, is_part = len(rows) < len(usual), len(rows) < len(everyone)
+        reference = everyone.reference(rows)
+        landmarks = make_landmarks(
+            fitted.layout.placer,
+            reference,
+            count=self.n_landmarks,
+            selection=self.selection,
+            neural=self.method == "neural",
+            seed=seed,
+            n_jobs=self.n_jobs,
+        )
+        batch = Batch(everyone.objects, reference.take(landmarks.rows), reference)
+        others = np.delete(np.arange(len(everyone)), rows)
+        points = landmarks.place(batch, self.n_jobs, rows=others).points
+        points[rows] = fitted.coordinates
+        stress = fitted.stress
+        if is_sample:
+            stress = sampled_stress(fitted, everyone, usual, points, rng)
 
         reader, strays = fitted.reference, None
         if wild and is_aside:
@@ -172,18 +200,76 @@ class LandmarkMDS(Mapper):
         defects = placed_defects(fitted.layout, points, suspects, measure, ids) if is_part else []
         for defect in defects:
             warn(defect.warning())
-        if metric.kind == "dissimilarity":
+        if reader.metric.kind == "dissimilarity":
             reader = replace(reader, objects=everyone.objects)
         kept = None
-        if is_part and metric.kind != "dissimilarity" and _is_light(everyone.objects.items):
-            kept = replace(reader, objects=replace(metric.keep(everyone.objects), ids=None))
+        if is_part and reader.metric.kind != "dissimilarity" and _is_light(everyone.objects.items):
+            kept = replace(reader, objects=replace(reader.metric.keep(everyone.objects), ids=None))
         self.estimator_ = estimator
         self._fitted_ = LandmarkMap(landmarks, reader, kept, strays, tuple(defects))
         self.embedding_, self.stress_ = points, stress
         self.reference_indices_, self.landmark_indices_ = rows, rows[landmarks.rows]
         self.reference_embedding_ = fitted.coordinates.copy()
         self._describe_input(everyone.objects.ids, reader)
-        return self
+
+    def _grow(self, X: Any, weights: Any, variables: Any) -> None:
+        """The reference takes its share of the new objects and descends. The rest are placed."""
+        own, fitted, n = self._fitted_, _map_of(self), len(self.embedding_)
+        if variables is not None:
+            raise InputError("Variables cannot go with landmarks.")
+        check_weights(fitted, weights)
+        come = arrivals(own.everyone or own.reference, self.ids_, n, X, fitted.kept_pairs())
+        start = come.among(self.embedding_, own.place(self._batch(come.new), self.n_jobs).points)
+        target, source, wild = staying(self, come), come.source, None
+        if source is not None:
+            source, wild = self._screened(source, weights, _sets_aside(self.estimator))
+        can_skip = not self._takes_dissimilarities and can_wait(self, come, wild, own.n_placed)
+        if source is None or can_skip:
+            self._take_placed(come, start, can_skip)
+        else:
+            everyone = Population.read(source)[1]
+            rng = np.random.default_rng(seed := draw_seed(self.random_state))
+            usual = np.arange(come.n) if wild is None else wild.others
+            rows = self._renewed(everyone, usual, rng)
+            if len(rows) < len(usual) and weights is not None:
+                raise InputError("Pairs can have weights only if all objects are fitted exactly.")
+            sample, told = everyone.as_input(rows), weights if wild is None else wild.weights
+            grown = descended(fitted, sample, start[rows], target[rows], self.n_jobs, told)
+            grown = replace(grown, reference=come.dressed(grown.reference))
+            estimator = copy.copy(self.estimator_)
+            places = np.searchsorted(rows, self.reference_indices_).clip(0, len(rows) - 1)
+            holding(estimator, grown, places)
+            self._map_all(estimator, everyone.measured_like(grown.reference), rows, wild, seed, rng)
+        self.moves_ = moves(target[:n], self.embedding_)
+
+    def _renewed(self, everyone: Population, usual: Ints, rng: np.random.Generator) -> Ints:
+        """An even sample of the `usual` objects that keeps as much of the old one as it can."""
+        if len(usual) <= self.n_reference:
+            return usual
+        old, fresh = (
+            self.reference_indices_,
+            usual[usual >= len(self.embedding_) - self._fitted_.n_placed],
+        )
+        added = everyone.sample(round(self.n_reference * len(fresh) / len(usual)), rng, fresh)
+        rows = np.union1d(everyone.sample(self.n_reference - len(added), rng, old), added)
+        if isinstance(self.estimator_, STOPS):  # The maps of its trials show these.
+            rows = np.union1d(rows, old[tuned_rows(self.estimator_)])
+        return np.intersect1d(rows, usual)
+
+    def _take_placed(self, come: Arrivals, points: Floats, is_for_now: bool) -> None:
+        if not is_for_now:
+            warn(
+                f"{_LACKS}, so the new ones were only placed, and no room was made for them. "
+                f"{_WHY_LACKING}"
+            )
+        own, kept = self._fitted_, come.source and replace(come.source.objects, ids=None)
+        self._fitted_ = replace(
+            own,
+            reference=come.dressed(own.reference),
+            everyone=kept and replace(come.reader, objects=kept),
+            n_placed=own.n_placed + come.n - len(self.embedding_),
+        )
+        self.embedding_, self.ids_ = points, come.ids
 
     def transform(self, X: Any) -> Any:
         """Place new objects, each on its own. A copy of a training object lands on it.
@@ -197,25 +283,34 @@ class LandmarkMDS(Mapper):
             return map_lazily(self, X, judged=False)
         return self._fitted_.place(self._read(X), self.n_jobs).points
 
-    def place(self, X: Any) -> Any:
+    def place(self, X: Any) -> Any:  # type: ignore[override]
         """`transform`, as a DataFrame that also tells how far to trust each position.
 
         After dim1, dim2 and so on come `misfit`, the object's own stress-1 against the landmarks,
-        `nearest`, its dissimilarity to the nearest one, and `flagged`, which is true if either
-        is far above what the reference objects have.
+        `nearest`, its dissimilarity to the nearest one, and then `novelty` and `flagged`, as for
+        any model. A Dask DataFrame or Series gives a lazy result.
         """
         self._check_fitted()
         if is_collection(X):
             return map_lazily(self, X, judged=True)
         batch = self._read(X)
         points, misfit, nearest = self._fitted_.place(batch, self.n_jobs, judged=True)
-        columns = dict(zip(self.get_feature_names_out(), points.T, strict=True))
-        flagged = self._fitted_.landmarks.limits.exceeded(misfit, nearest)
-        ids = batch.objects.ids
-        return pd.DataFrame(
-            columns | {"misfit": misfit, "nearest": nearest, "flagged": flagged},
-            None if ids is None else pd.Index(ids.tolist()),
-        )
+        own, new = self._fitted_, batch.objects
+        if self._takes_dissimilarities and (
+            batch.reference is None or own.reference.isolation is None
+        ):
+            familiar = own.among_landmarks(batch, self.n_jobs)
+        else:
+            familiar = self._familiar()
+        novelty = familiar.novelty(new) if familiar else np.full(len(new), np.nan)
+        table = placed_table(points, new.ids, novelty, misfit=misfit, nearest=nearest)
+        if familiar is None:
+            warn(
+                "An early release saved this map of a matrix, and kept too little of it for "
+                "novelty. Objects are flagged by their misfit and nearest landmark, as they were."
+            )
+            table["flagged"] = own.landmarks.limits.exceeded(misfit, nearest)
+        return table
 
     def placement_quality(self, X: Any) -> PlacementQuality:
         """Place new objects, and judge them against all reference objects.
@@ -230,9 +325,7 @@ class LandmarkMDS(Mapper):
                 "training objects rather than the landmarks alone."
             )
         points = self._fitted_.landmarks.place(batch, self.n_jobs).points
-        fitted = parts_of(self).map
-        assert fitted is not None
-        placer = fitted.layout.placer
+        placer = _map_of(self).layout.placer
         threads = batch.threads(self.n_jobs)
         return placement_quality(placer, batch.reference, batch.objects, points, threads)
 
@@ -269,12 +362,13 @@ class LandmarkMDS(Mapper):
     def _everyone(self) -> Reference:
         reference = self._fitted_.everyone or self._fitted_.reference
         if len(reference.objects) < len(self.embedding_):
-            raise InputError(
-                "This landmark map holds only a sample of its objects, so it cannot find the "
-                f"nearest among all. Its features took over {_MOST_KEPT >> 20} MiB, or an early "
-                "release saved it. Fit it again, or use solver='sampled', which keeps all."
-            )
+            raise InputError(f"{_LACKS}, so it cannot find the nearest among all. {_WHY_LACKING}")
         return reference
+
+    def _familiar(self) -> Familiar:
+        if self._takes_dissimilarities and self._fitted_.reference.isolation is None:
+            raise InputError("An early release saved this map, with too little for novelty.")
+        return self._fitted_.familiar(self.embedding_, self.reference_indices_, self.n_jobs)
 
     def _check_fitted(self) -> None:
         if not hasattr(self, "embedding_"):  # The full check takes as long as placing an object.
@@ -285,14 +379,17 @@ class LandmarkMDS(Mapper):
         return self._fitted_.reference.metric.kind == "dissimilarity"
 
     def _read(self, X: Any) -> Batch:
+        if self._takes_dissimilarities and self._has_only_landmarks(X):
+            landmarks = self._landmarks_as_columns()
+            return Batch(landmarks.read(X), landmarks, None)
+        return self._batch(self._fitted_.reference.read(X))
+
+    def _batch(self, new: Objects) -> Batch:
         reference = self._fitted_.reference
         if self._takes_dissimilarities:
-            if self._has_only_landmarks(X):
-                landmarks = self._landmarks_as_columns()
-                return Batch(landmarks.read(X), landmarks, None)
             some = reference.take(self.reference_indices_)
-            return Batch(reference.read(X), some.take(self._fitted_.landmarks.rows), some)
-        return Batch(reference.read(X), self._fitted_.to_landmarks, reference)
+            return Batch(new, some.take(self._fitted_.landmarks.rows), some)
+        return Batch(new, self._fitted_.to_landmarks, reference)
 
     def _has_only_landmarks(self, X: Any) -> bool:
         shape: Any = np.shape(X[:1]) if isinstance(X, list | tuple) else getattr(X, "shape", ())
@@ -333,6 +430,12 @@ def checked_model(mapper: LandmarkMDS) -> Model:
     check_choice("method", mapper.method, ("optimize", "neural"))
     thread_count(mapper.n_jobs)
     return model
+
+
+def _map_of(mapper: Mapper) -> FittedMap:
+    fitted = parts_of(mapper).map
+    assert fitted is not None
+    return fitted
 
 
 def _sets_aside(estimator: Model | STOPS) -> bool:

@@ -82,7 +82,7 @@ def embedding(
     items : DataFrame, optional
         Coordinates to draw as named squares. By default, those of a fitted `Unfolding`.
     new : DataFrame or array, optional
-        The coordinates of new objects, from `transform`.
+        The coordinates of new objects, from `transform`. Those that `place` flagged are marked.
     outliers : list of int, optional
         The rows to ring as not to scale. By default, those that the fit set aside.
     density : bool, optional
@@ -128,7 +128,7 @@ def embedding(
     if variables is not None:
         draw_variables(ax, view, variables, max_p, texts)
     if new is not None:
-        entries.append(_draw_new(ax, view, coordinates(new), labels is not False, texts))
+        entries += _draw_new(ax, view, new, labels is not False, texts)
     if len(far := _outliers_of(map) if outliers is None else list(outliers)):
         entries.append(_ring(ax, points[far]))
         rows = np.union1d(rows, far[:_MOST_OUTLIERS_NAMED]) if labels is None else rows
@@ -183,15 +183,24 @@ def _ring(ax: Axes, points: Floats) -> tuple[Any, str]:
 
 
 def _draw_new(
-    ax: Axes, view: View, new: pd.DataFrame, may_name: bool, texts: Labels
-) -> tuple[Any, str]:
-    points = view.project(new, "new")
+    ax: Axes, view: View, new: Any, may_name: bool, texts: Labels
+) -> list[tuple[Any, str]]:
+    flagged = None
+    if isinstance(new, pd.DataFrame) and "flagged" in new:
+        flagged, new = new["flagged"].to_numpy(bool), new.filter(regex=r"^dim\d+$")
+    points = view.project(new := coordinates(new), "new")
+    flagged = np.zeros(len(new), bool) if flagged is None else flagged
     style = marker_style(len(points)) | {"edgecolors": INK, "zorder": 3}
     style["linewidths"] = 1.1 if len(points) <= 300 else 0.4
-    scatter(ax, points, marker="D", color="white", **style)
-    may_name = may_name and own_labels(new.index) is not None and len(new) <= MOST_NAMED_UNASKED
-    texts.add_all(new.index if may_name else (), points, fontweight="bold")
-    return key("white", "D", markeredgecolor=INK), "New objects"
+    entries = []
+    for rows, color, name in (~flagged, "white", "New objects"), (flagged, RED, "New and flagged"):
+        if rows.any():
+            scatter(ax, points[rows], marker="D", color=color, **style)
+            entries.append((key(color, "D", markeredgecolor=INK), name))
+    named = flagged if len(new) > MOST_NAMED_UNASKED else np.ones(len(new), bool)
+    if may_name and own_labels(new.index) is not None and named.sum() <= MOST_NAMED_UNASKED:
+        texts.add_all(new.index[named], points[named], fontweight="bold")
+    return entries
 
 
 def _draw_species(ax: Axes, view: View, species: pd.DataFrame, texts: Labels) -> tuple[Any, str]:
