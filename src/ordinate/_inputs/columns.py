@@ -1,7 +1,7 @@
 """A column of a raw table: its role, and how its cells are read, now and in new objects."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 from unicodedata import normalize
@@ -94,6 +94,7 @@ class Column:
 
     Amounts are read by `decimal` and `unit`, and dates by `day_format`. `levels` gives each word
     its rank or its group's code. `gap_codes` are numbers, such as −9999, that stand for a gap.
+    `spellings` has the words that the table spelled in another way, such as with capitals.
     """
 
     name: str
@@ -104,6 +105,15 @@ class Column:
     day_format: str = "ISO8601"
     levels: dict[str, float] = field(default_factory=dict)
     gap_codes: tuple[float, ...] = ()
+    spellings: dict[str, str] = field(default_factory=dict, compare=False)
+
+    def spelled_as(self, cells: Cells) -> "Column":
+        pairs = zip(cells.words, cells.text.to_pylist(), strict=True) if self.levels else ()
+        return replace(self, spellings={w: c for w, c in sorted(pairs, reverse=True) if w != c})
+
+    def level_names(self) -> dict[float, str]:
+        """What each code or rank stands for, as the table spelled it."""
+        return {code: self.spellings.get(w, w) for w, code in self.levels.items() if code == code}
 
     def values(self, cells: Cells, *, is_new: bool) -> Floats:
         """A number for each row, and NaN for a gap."""

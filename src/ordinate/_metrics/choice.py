@@ -205,7 +205,7 @@ class RawTable:
         """The columns, of which those that are not used keep nothing of their cells."""
         kept, reason = set(used), "describes the objects"
         return [
-            each
+            each.spelled_as(self.cells[j])
             if j in kept
             else Column(each.name, each.role, reason if each.role in MEASURED else each.reason)
             for j, each in enumerate(self.columns)

@@ -50,7 +50,7 @@ class Encoder:
         if self.takes_strings and not (self.columns and isinstance(X, pd.DataFrame)):
             strings = STRINGS.read(X)
             return self.of_strings(strings.items, strings.ids)
-        return self.of_features(self._features_in(X), is_new=is_new)
+        return self.of_features(self.features_in(X), is_new=is_new)
 
     def of_strings(self, strings: Any, ids: Any) -> Objects:
         STRINGS.check(objects := Objects(strings, ids))
@@ -73,7 +73,7 @@ class Encoder:
         items = np.column_stack(blocks)
         return Objects(items, ids, names if items.shape[1] == len(names) else None)
 
-    def _features_in(self, X: Any) -> pd.DataFrame:
+    def features_in(self, X: Any) -> pd.DataFrame:
         """By name, if the new table has names. Else it must have all columns, or all features."""
         if np.ndim(X) != 2:
             raise InputError("X must be a table of objects × columns, as in the fit.")
