@@ -6,6 +6,7 @@ from ordinate.diagnostics._designs.permdisp import dispersions, permdisp
 from ordinate.diagnostics._dimensions import stress_by_dimension
 from ordinate.diagnostics._permutation import PermutationTest, permutation_test
 from ordinate.diagnostics._procrustes import ProcrustesFit, procrustes
+from ordinate.diagnostics._regions.regions import Regions, regions
 from ordinate.diagnostics._residuals import ShepardDiagram, object_stress, shepard, worst_pairs
 from ordinate.diagnostics._species import species_scores
 from ordinate.diagnostics._spectrum import spectrum
@@ -17,6 +18,7 @@ __all__ = [
     "FittedVariables",
     "PermutationTest",
     "ProcrustesFit",
+    "Regions",
     "ShepardDiagram",
     "Stability",
     "Surface",
@@ -31,6 +33,7 @@ __all__ = [
     "permdisp",
     "permutation_test",
     "procrustes",
+    "regions",
     "shepard",
     "species_scores",
     "spectrum",

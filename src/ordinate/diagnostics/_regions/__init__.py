@@ -1,0 +1,1 @@
+"""What a map shows: its groups, checked against the dissimilarities, and their names."""
