@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -28,8 +27,6 @@ from ordinate._report.source import Origin
 from ordinate.diagnostics._fit import Fit, map_ids
 from ordinate.diagnostics._tables import aligned
 from ordinate.plot._paths import paths_of
-
-_ROLE = "Person or item"
 
 
 def write_report(
@@ -77,35 +74,18 @@ def write_report(
     permanova, permdisp, pairwise, dbrda : DataFrame, optional
         The results of those tests, to show. The last is `permanova(by="model")` of the variables.
     """
-    fit = Fit.of(fitted)
-    names = map_ids(fitted) if ids is None else pd.Index(ids, tupleize_cols=False)
-    if len(names) != len(fitted.embedding_):
-        raise InputError(f"There are {len(names):,} ids for {len(fitted.embedding_):,} objects.")
-    table = _metadata(metadata, names, renamed=ids is not None)
-    if color is not None and color not in table and (own := column_in(X, color)) is not None:
-        table[color] = aligned(names, own.to_numpy(), "X").iloc[:, 0].array
-    if fit.n_items:
-        names = names.append(fit.ids[-fit.n_items :])
-        table = table.reset_index(drop=True).reindex(range(len(names))).set_axis(names)
-    fit = replace(fit, names=names)
-    known = f"Its columns are {listing(table.columns, 20)}." if table.shape[1] else "It has none."
-    for role, name in {"color": color, "path_by": path_by, "units": units}.items():
-        if name is not None and name not in table.columns:
-            hint = f"{suggestion(name, table.columns)} {known}"
-            raise InputError(f"{role} must name a column of metadata, unlike {name!r}.{hint}")
+    fit, table = with_metadata(fitted, X, ids, metadata, color, path_by=path_by, units=units)
     paths = [] if path_by is None else paths_of(table[path_by], table.get(units))
 
     origin = (
         command if isinstance(command, Origin) else Origin.unknown(command, weights is not None)
     )
     evidence = gather(fit, X, weights, table)
-    if fit.n_items:
-        table, color = _with_roles(table, fit.n_items), color or _ROLE
     shown = objects.build(fit, table, color, evidence, paths)
     search = None if fit.search is None else trials.build(fit, evidence, origin, shown.rows)
 
     page = (
-        _templates()
+        templates()
         .get_template("page.html")
         .render(
             title=title or summary.title(fit),
@@ -135,13 +115,27 @@ def write_report(
         stream.write(page.encode(errors="replace"))
 
 
-def _with_roles(table: pd.DataFrame, n_items: int) -> pd.DataFrame:
-    """The last rows are items, which form a group of their own beside the people's."""
-    is_item = np.arange(len(table)) >= len(table) - n_items
-    table = table.copy()
-    for name in table.select_dtypes(exclude=["number", "datetime", "datetimetz"]):
-        table[name] = table[name].astype(object).mask(is_item, "(item)")
-    return table.assign(**{_ROLE: np.where(is_item, "item", "person")})
+def with_metadata(
+    fitted: Any, X: Any, ids: Any, metadata: Any, color: Any, **named: Any
+) -> tuple[Fit, pd.DataFrame]:
+    """The fit under its objects' names, and a row for each, with the columns that are named."""
+    fit = Fit.of(fitted)
+    names = map_ids(fitted) if ids is None else pd.Index(ids, tupleize_cols=False)
+    if len(names) != len(fitted.embedding_):
+        raise InputError(f"There are {len(names):,} ids for {len(fitted.embedding_):,} objects.")
+    table = _metadata(metadata, names, renamed=ids is not None)
+    if color is not None and color not in table and (own := column_in(X, color)) is not None:
+        table[color] = aligned(names, own.to_numpy(), "X").iloc[:, 0].array
+    if fit.n_items:
+        names = names.append(fit.ids[-fit.n_items :])
+        table = table.reset_index(drop=True).reindex(range(len(names))).set_axis(names)
+    fit = replace(fit, names=names)
+    known = f"Its columns are {listing(table.columns, 20)}." if table.shape[1] else "It has none."
+    for role, name in ({"color": color} | named).items():
+        if name is not None and name not in table.columns:
+            hint = f"{suggestion(name, table.columns)} {known}"
+            raise InputError(f"{role} must name a column of metadata, unlike {name!r}.{hint}")
+    return fit, table
 
 
 def _metadata(metadata: Any, names: pd.Index, renamed: bool) -> pd.DataFrame:
@@ -158,7 +152,7 @@ def _sentences(given: Sequence[Any]) -> list[str]:
 
 
 @cache
-def _templates() -> Environment:
+def templates() -> Environment:
     return Environment(
         loader=PackageLoader(__package__, "page"),
         autoescape=True,

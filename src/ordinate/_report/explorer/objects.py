@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -30,15 +31,16 @@ MOST_AXES = 20
 _MOST_BYTES = 12_000_000
 _MOST_COMPARED = 50  # Further columns are known as features by their names alone.
 _ERROR = "Error (1 is average)"
+_ROLE = "Person or item"
 
 
 @dataclass(frozen=True)
 class Explorer:
-    """`data` is about the objects in `rows`. `overview` pictures all, and needs no JavaScript."""
+    """`data` is about the objects in `rows`. `overview` draws all, as a still picture."""
 
     rows: Ints
     data: dict[str, Any]
-    overview: str
+    overview: Callable[[], str]
     is_sample: bool
     remarks: list[str]
 
@@ -52,6 +54,8 @@ def build(
     places: Sequence[Place] = (),
 ) -> Explorer:
     """`places` are named on the map whatever its colours. Their points are on all its axes."""
+    if fit.n_items:
+        metadata, color = _with_roles(metadata, fit.n_items), color or _ROLE
     frame = coordinates(fit.mapper)
     n, k = frame.shape
     points = frame.to_numpy()[:, :MOST_AXES]
@@ -107,8 +111,17 @@ def build(
     if any(len(name) > LONGEST_VALUE for name in data["ids"]):
         remarks.append(f"Ids are cut off after {LONGEST_VALUE:,} characters.")
     plane = pd.DataFrame(frame.to_numpy()[:, :2], fit.names, titles[: min(k, 2)])
-    overview = _overview(plane, None if start is None else metadata.iloc[:, start])
+    overview = partial(_overview, plane, None if start is None else metadata.iloc[:, start])
     return Explorer(rows, data, overview, len(rows) < n, remarks)
+
+
+def _with_roles(table: pd.DataFrame, n_items: int) -> pd.DataFrame:
+    """The last rows are items, which form a group of their own beside the people's."""
+    is_item = np.arange(len(table)) >= len(table) - n_items
+    table = table.copy()
+    for name in table.select_dtypes(exclude=["number", "datetime", "datetimetz"]):
+        table[name] = table[name].astype(object).mask(is_item, "(item)")
+    return table.assign(**{_ROLE: np.where(is_item, "item", "person")})
 
 
 def _shapes(fit: Fit, name: Any) -> bool:
