@@ -71,3 +71,17 @@ def test_only_a_change_to_what_a_kernel_is_made_of_retires_it(tmp_path):
     argument = FILES["argument"].replace("+ 1", "+ 2")
     assert run(unrelated="SIZE = 2", argument=argument) == "20 cached\n12 compiled\n"
     assert run(**{"numbers/factor": "FACTOR = 3"}).startswith("30 compiled\n")
+
+
+def test_a_later_process_knows_that_a_kernel_is_compiled(tmp_path):
+    (script := tmp_path / "script.py").write_text(
+        "from ordinate._core.jit import is_compiled, kernel\n"
+        "@kernel\ndef twice(x):\n    return 2 * x\n"
+        "print(is_compiled(twice), twice(21), is_compiled(twice))"
+    )
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    said = [subprocess.check_output([sys.executable, script], env=environment) for _ in range(2)]
+    assert [each.split() for each in said] == [
+        [b"False", b"42", b"True"],
+        [b"True", b"42", b"True"],
+    ]

@@ -7,7 +7,6 @@ it descends, and in which order.
 import math
 from collections.abc import Callable
 from enum import StrEnum
-from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,9 +23,6 @@ Preconditioner = Callable[[Floats], Floats]
 _MEMORY = 10  # The number of past steps from which the curvature is estimated.
 _ARMIJO, _CURVATURE = 1e-4, 0.9
 _MOST_TRIES = 30
-# The loop can run compiled for small ordinal fits (see `small.py`), with the same result. Compiling
-# takes seconds, so a process first runs this many of them in Python.
-_IN_PYTHON, _small_ones = 6, count()
 
 
 class Stop(StrEnum):
@@ -76,8 +72,9 @@ def descend(
     """
     limits = int(max_iter), float(tol), float(floor), int(done)
     system = _System(objective, precondition, has_listener())
-    if hasattr(objective, "descend") and not system.reports and next(_small_ones) >= _IN_PYTHON:
-        state, n_iter, stop = objective.descend(state, *limits)
+    # The loop can run compiled for small ordinal fits (see `small.py`), with the same result.
+    if hasattr(objective, "descend") and not system.reports:
+        state, n_iter, stop = objective.descend(system, state, *limits)
     else:
         state, n_iter, stop = iterate(system, state, *limits)
     return Descent(state, n_iter, _STOPS[stop])

@@ -5,18 +5,21 @@ No part may be a `fast_kernel`: its sums could be reordered when it is inlined, 
 then depend on whether the loop ran compiled.
 """
 
+from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
 from numba.extending import overload
 
 from ordinate._core.arrays import Floats, Ints
-from ordinate._core.jit import kernel
+from ordinate._core.jit import is_compiled, kernel
 from ordinate._kernels.distances import fill_rows
 from ordinate._solver import descent
 from ordinate._transformations.pooling import Pooling, pool
 
 MOST_OBJECTS = 100
+# Compiling the loop takes seconds. Until that has been done, a process runs this many in Python.
+_IN_PYTHON, _descents = 6, count()
 
 
 class SmallStress(NamedTuple):
@@ -42,8 +45,10 @@ class SmallStress(NamedTuple):
     def __call__(self, points: Floats) -> tuple[float, Floats]:
         return _evaluate(self, np.ascontiguousarray(points))
 
-    def descend(self, state: descent.State, *limits: Any) -> Any:
+    def descend(self, in_python: Any, state: descent.State, *limits: Any) -> Any:
         """`descent.iterate`, with the preconditioner of equal springs."""
+        if not is_compiled(_iterate) and next(_descents) < _IN_PYTHON:
+            return descent.iterate(in_python, state, *limits)
         points, loss, gradient = state
         return _iterate(self, descent.State(np.ascontiguousarray(points), loss, gradient), *limits)
 
