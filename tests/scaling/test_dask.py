@@ -78,8 +78,6 @@ def test_collections_are_placed_lazily(mapper, features, table):
     pd.testing.assert_frame_equal(mapper.place(frame).compute(), expected)
     kept = mapper.transform(frame[frame.index >= "r500"])  # Some partitions are empty.
     pd.testing.assert_frame_equal(kept.compute(), expected[500:][["dim1", "dim2"]])
-    with pytest.raises(InputError, match="fit needs its objects at hand"):
-        mapper.fit(frame)
 
 
 def test_strings_come_in_a_series_an_array_or_a_bag(small, words):
@@ -116,6 +114,15 @@ def test_raw_tables_and_sentences_are_placed_by_workers(cluster, cases, tmp_path
         new = pd.Series(data.data) if data.table is None else data.table
         lazy = model.transform(dd.from_pandas(new, npartitions=3, sort=False))
         assert_array_equal(lazy.compute(), placed)
+
+
+def test_a_table_that_the_workers_hold_is_fitted(cluster, small, table):
+    with distributed.Client(cluster[0]):
+        held = dd.from_pandas(table, npartitions=4).persist()
+        placed = (mapper := small(n_reference=50)).fit_transform(held).compute()
+    assert len(mapper.embedding_) == 200
+    assert list(placed.index) == list(table.index)
+    assert_array_equal(placed, mapper.transform(table))
 
 
 def test_rows_without_ids_are_counted_across_files(cluster, mapper, table, tmp_path):

@@ -10,11 +10,8 @@ import numpy as np
 import pandas as pd
 
 from ordinate._core.errors import InputError
+from ordinate._dask.drawing import count_rows
 from ordinate._map.mapper import with_fitted
-
-
-def is_collection(X: Any) -> bool:
-    return hasattr(X, "__dask_graph__")
 
 
 def for_workers(mapper: Any, *, judged: bool = False) -> Any:
@@ -62,7 +59,7 @@ def map_lazily(mapper: Any, X: Any, *, judged: bool) -> Any:
 
 
 def _place_block(block: Any, mapper: Any) -> Any:
-    if not len(block):
+    if not count_rows(block):
         return np.empty((0, mapper.embedding_.shape[1]))
     return np.asarray(mapper.transform(block))
 

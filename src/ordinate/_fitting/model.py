@@ -2,6 +2,7 @@
 
 import copy
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, ClassVar, Self, TypeVar, cast, dataclass_transform
 
@@ -10,13 +11,15 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from ordinate._core.arrays import Floats
-from ordinate._core.checks import check_number
+from ordinate._core.checks import Seed, check_number
 from ordinate._core.errors import InputError, warn
 from ordinate._core.progress import printing
 from ordinate._core.threads import thread_count
 from ordinate._core.triangle import full_rows, row_chunks
-from ordinate._dask.placing import is_collection, map_lazily
+from ordinate._dask import drawing
+from ordinate._dask.placing import map_lazily
 from ordinate._fitting import starts
+from ordinate._inputs.objects import is_collection
 from ordinate._map.defects import find_defects
 from ordinate._map.fitted import FittedMap
 from ordinate._map.frame import best_turn, steady_turn, turned
@@ -81,6 +84,7 @@ class Model(Mapper, ABC):
             n rows of features, n strings, or any n objects, as `metric` requires. With
             `metric="precomputed"`, an n × n matrix, a condensed vector or scikit-bio's
             `DistanceMatrix`, in which NaN is a missing pair, or a sparse matrix of the known pairs.
+            Of a Dask collection a sample is fitted, whose rows `ids_` names.
         y : ignored
         weights : array of shape (n, n), optional
             The weight of each pair. A pair of weight 0 has no effect.
@@ -90,6 +94,9 @@ class Model(Mapper, ABC):
             Coordinates that objects keep, in a stress model. A row of NaN is free, and so is an
             object that a table or a dict leaves out.
         """
+        if is_collection(X):
+            seed = getattr(self, "random_state", None)
+            X = drawn_for([self], X, seed, weights=weights, variables=variables, fixed=fixed)
         with printing(getattr(self, "verbose", 0)):
             wild = None
             if sets_aside(self) and variables is None and fixed is None:
@@ -103,14 +110,17 @@ class Model(Mapper, ABC):
             warn(fitted.strays.note)
         return self._hold(fitted)
 
-    def transform(self, X: Any, *, variables: Any = None) -> Floats:
+    def transform(self, X: Any, *, variables: Any = None) -> Any:
         """Place new objects on the fitted map, each on its own.
 
         `X` is like the training input. With `metric="precomputed"` it holds the dissimilarities
         from each new object to each training object. A copy of a training object lands on it.
         Under a linear restriction their `variables` alone place them, and `X` may be None.
+        A Dask array, DataFrame, Series or bag gives a lazy result.
         """
         check_is_fitted(self, "embedding_")
+        if is_collection(X) and variables is None:
+            return map_lazily(self, X, judged=False)
         return self._fitted_.place(X, self.n_jobs, variables)
 
     def _judge(self, X: Any, variables: Any) -> Any:
@@ -263,6 +273,28 @@ def fit_input(
     layout = lay_out(model, pairs, reference.objects.ids)
     _check_spread(layout.coordinates, pairs)
     return reference, layout
+
+
+def drawn_for(
+    models: Sequence[Any], X: Any, random_state: Seed, size: int | None = None, **given: Any
+) -> Any:
+    """The sample of a Dask collection that these models fit. `given` are other arguments of fit."""
+    obstacles = [name for name, value in given.items() if value is not None]
+    for model in models:
+        if not isinstance(model, Model) or not model._is_of_one_set:
+            obstacles.append(type(model).__name__)
+            continue
+        model._check_params()
+        obstacles += ["a matrix of dissimilarities"] * (model.metric == "precomputed")
+        obstacles += ["init as coordinates"] * (not isinstance(getattr(model, "init", ""), str))
+    if obstacles:
+        raise InputError(
+            f"Only a sample of a Dask collection is fitted, which cannot go with {obstacles[0]}. "
+            "If its rows fit in memory, call its compute()."
+        )
+    is_quick = all(model._sampling(drawing.FOR_SAMPLED_PAIRS) for model in models)
+    usual = drawing.FOR_SAMPLED_PAIRS if is_quick else drawing.FOR_ALL_PAIRS
+    return drawing.draw(X, size or usual, random_state)
 
 
 def read_input(

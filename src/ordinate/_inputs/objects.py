@@ -67,6 +67,11 @@ def as_pandas(X: Any) -> Any:
     return frame.to_numpy() if is_unnamed else frame.to_pandas()
 
 
+def is_collection(X: Any) -> bool:
+    """Whether it is one of Dask's, whose rows are not at hand."""
+    return hasattr(X, "__dask_graph__")
+
+
 def row_labels(X: Any) -> Any:
     if isinstance(X, Objects):
         return X.ids

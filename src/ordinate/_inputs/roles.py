@@ -164,6 +164,7 @@ def _of_numbers(cells: Cells, column: Column, values: Floats, folded: str) -> Co
     counts_rows = len(values) >= 20 and low in (0, 1) and high == low + len(values) - 1
     is_suspect = (
         counts_rows
+        or _follows_row_numbers(cells, values)
         or re.fullmatch(OBJECT_NAME, folded)
         or is_key(folded)
         or _CODE.fullmatch(folded)
@@ -180,6 +181,14 @@ def _of_numbers(cells: Cells, column: Column, values: Floats, folded: str) -> Co
         if re.fullmatch(OBJECT_NAME, folded):
             return _grouped(cells, "named like a code")
     return column
+
+
+def _follows_row_numbers(cells: Cells, values: Floats) -> bool:
+    """A sample of a table may still carry the numbers that its rows had there."""
+    rows = cells.column.index
+    if len(rows) < 20 or rows.name is not None or rows.dtype.kind not in "iu":
+        return False
+    return any(np.array_equal(values, rows.to_numpy() + first) for first in (0, 1))
 
 
 def is_key(folded: str) -> bool:

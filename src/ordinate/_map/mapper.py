@@ -4,7 +4,7 @@ import copy
 import inspect
 from collections.abc import Callable
 from functools import partial, singledispatch
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -20,6 +20,7 @@ from ordinate._core.estimators import BaseEstimator, TransformerMixin
 from ordinate._core.files import PathLike
 from ordinate._core.progress import printing
 from ordinate._core.words import axis_names
+from ordinate._inputs.objects import is_collection
 from ordinate._map.defects import Defect
 from ordinate._map.fitted import FittedMap
 from ordinate._map.novelty import Familiar
@@ -72,6 +73,10 @@ class Mapper(TransformerMixin, BaseEstimator):
     def fit(self, X: Any, y: object = None, *, weights: Any = None) -> Self:
         raise NotImplementedError
 
+    if TYPE_CHECKING:
+
+        def transform(self, X: Any) -> Any: ...
+
     def fit_transform(
         self,
         X: Any,
@@ -80,11 +85,15 @@ class Mapper(TransformerMixin, BaseEstimator):
         weights: Any = None,
         variables: Any = None,
         fixed: Any = None,
-    ) -> Floats:
-        """Fit the map, and return its coordinates, of shape (n, n_components)."""
+    ) -> Any:
+        """Fit the map, and return its coordinates, of shape (n, n_components).
+
+        Of a Dask collection a sample is fitted, and the result places all its rows lazily.
+        """
         given = {"variables": variables, "fixed": fixed}.items()
         constraints = {name: value for name, value in given if value is not None}
-        return self.fit(X, weights=weights, **constraints).embedding_.copy()
+        self.fit(X, weights=weights, **constraints)
+        return self.transform(X) if is_collection(X) else self.embedding_.copy()
 
     def place(self, X: Any, *, variables: Any = None) -> Any:
         """`transform`, as a DataFrame that also tells whether each object is like any on the map.

@@ -10,8 +10,9 @@ from ordinate._core.errors import InputError, warn
 from ordinate._core.memory import TooManyObjectsError
 from ordinate._fitting.model import Model, check_params, maps_one_set
 from ordinate._fitting.plan import most_without_landmarks, with_all_pairs
+from ordinate._inputs.objects import is_collection
 from ordinate._metrics.input import input_of
-from ordinate._scaling.landmark_mds import LandmarkMDS, checked_model
+from ordinate._scaling.landmark_mds import LandmarkMDS, checked_model, drawn_for_landmarks
 from ordinate._search.families import is_across
 from ordinate._search.stops import STOPS, estimators_of
 
@@ -38,7 +39,7 @@ def fit_map(
     estimator : estimator
         One of ordinate's models, or `STOPS` around them.
     X, weights, variables, fixed
-        As for the estimator's `fit`.
+        As for the estimator's `fit`. Of a Dask collection, a sample is fitted.
     exact : bool, default=False
         Use no landmarks, and sample no pairs unless `solver="sampled"`.
     landmarks : dict, optional
@@ -64,11 +65,18 @@ def fit_map(
         models = [with_all_pairs(model) for model in models]
         inner = models if across else models[0]
         estimator = estimator.set_params(estimator=inner) if is_search else inner
+    most = most_without_landmarks(models, search=is_search, across=across)
+    seed = getattr(estimator, "random_state", None) if random_state is None else random_state
+    mapper = LandmarkMDS(estimator, n_jobs=estimator.n_jobs, random_state=seed)
+    mapper.set_params(**landmarks or {})
+    if is_collection(X):
+        if not asked and (exact or is_constrained or most is None):
+            return estimator.fit(X, weights=weights, variables=variables, fixed=fixed)
+        X = drawn_for_landmarks(mapper, X, weights)
     may_switch = maps_one_set(models[0])
     if may_switch:
         X = input_of(models[0], X)
         may_switch = not (exact or is_constrained or X.metric.is_list(X.objects))
-    most = most_without_landmarks(models, search=is_search, across=across)
 
     if asked:
         reason = "As asked"
@@ -82,9 +90,7 @@ def fit_map(
                 raise
             reason = "For lack of memory"
 
-    seed = getattr(estimator, "random_state", None) if random_state is None else random_state
-    mapper = LandmarkMDS(estimator, n_jobs=estimator.n_jobs, random_state=seed)
-    checked_model(mapper.set_params(**landmarks or {}))
+    checked_model(mapper)
     sample = min(X.n, mapper.n_reference)
     notify(
         f"{reason}, {sample:,} objects are fitted exactly and the rest are placed from "

@@ -20,10 +20,10 @@ from ordinate._core.checks import Seed, check_choice, check_number, draw_seed
 from ordinate._core.errors import InputError, warn
 from ordinate._core.progress import printing
 from ordinate._core.threads import thread_count
-from ordinate._dask.placing import is_collection, map_lazily
+from ordinate._dask.placing import map_lazily
 from ordinate._fitting.growth import can_wait, check_weights, descended, moves, staying
-from ordinate._fitting.model import Model, check_params, maps_one_set, sets_aside
-from ordinate._inputs.objects import Objects, labels
+from ordinate._fitting.model import Model, check_params, drawn_for, maps_one_set, sets_aside
+from ordinate._inputs.objects import Objects, is_collection, labels
 from ordinate._map.defects import placed_defects
 from ordinate._map.fitted import FittedMap
 from ordinate._map.mapper import Mapper, Parts, holding, parts_of, savable
@@ -122,14 +122,12 @@ class LandmarkMDS(Mapper):
         """Fit the reference objects, choose landmarks among them, and place the rest.
 
         `X` is as for the estimator, and may be memory-mapped. `weights` are taken only if all
-        objects are in the reference.
+        objects are in the reference. Of a Dask collection, 4 × `n_reference` rows are drawn, and
+        the attributes are of those alone.
         """
         model = checked_model(self)
         if is_collection(X):
-            raise InputError(
-                "fit needs its objects at hand. Fit on a sample that you have computed, and then "
-                "transform the Dask collection."
-            )
+            X = drawn_for_landmarks(self, X, weights)
         is_aside = _sets_aside(self.estimator)
         source, wild = self._screened(input_of(model, X), weights, is_aside)
         given, everyone, steps = Population.read(source)
@@ -436,6 +434,12 @@ def _map_of(mapper: Mapper) -> FittedMap:
     fitted = parts_of(mapper).map
     assert fitted is not None
     return fitted
+
+
+def drawn_for_landmarks(mapper: LandmarkMDS, X: Any, weights: Any) -> Any:
+    """More rows than the reference, so that wild ones can be left out and the stress be checked."""
+    models = [checked_model(mapper)]
+    return drawn_for(models, X, mapper.random_state, 4 * mapper.n_reference, weights=weights)
 
 
 def _sets_aside(estimator: Model | STOPS) -> bool:

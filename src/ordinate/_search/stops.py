@@ -21,12 +21,13 @@ from ordinate._fitting.model import (
     Model,
     can_omit,
     check_params,
+    drawn_for,
     estimator_of,
     maps_one_set,
     sets_aside,
 )
 from ordinate._fitting.plan import for_all_objects
-from ordinate._inputs.objects import row_labels
+from ordinate._inputs.objects import is_collection, row_labels
 from ordinate._map.mapper import Mapper, Parts, parts_of, savable
 from ordinate._metrics.catalogue import MetricLike
 from ordinate._metrics.input import input_of
@@ -206,6 +207,10 @@ class STOPS(Mapper):
         check_number("batch_size", self.batch_size, at_least=1, whole=True)
         check_number("n_null", self.n_null, at_least=0, whole=True)
         thread_count(self.n_jobs)
+        if is_collection(X):
+            inner = estimators_of(self)
+            models = list(map(for_all_objects, inner)) if is_across(inner) else [inner]
+            X = drawn_for(models, X, self.random_state, weights=weights, **constraints)
         settings = SearchSettings(**{name: getattr(self, name) for name in SearchSettings._fields})
         wild = None
         with printing(self.verbose):
