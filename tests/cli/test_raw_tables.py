@@ -13,7 +13,7 @@ import pytest
 from scipy.spatial.distance import cdist, pdist
 from scipy.stats import spearmanr
 
-from ordinate import MDS, InputError, Unfolding, diagnostics, io, load
+from ordinate import MDS, STOPS, InputError, LandmarkMDS, Unfolding, diagnostics, io, load
 
 CSV = ["units.csv", "labels.csv", "survey_words.csv", "codes.csv", "prices.csv"]
 
@@ -232,3 +232,18 @@ def test_two_columns_that_share_words_are_no_list_of_pairs(run, levels):
     for each in table, table.assign(height=rng.normal(170, 9, 48), mass=rng.normal(70, 9, 48)):
         each.to_csv("t.csv", index=False)
         assert len(run("fit t.csv").table) == 48
+
+
+def test_a_new_row_with_a_gap_is_placed_on_a_euclidean_map(run):
+    points, model, _ = fitted(run, "labels.csv -m pcoa")
+    assert model.metric_ == "euclidean"
+    pd.read_csv("labels.csv")[:5].assign(a=np.nan).to_csv("new.csv", index=False)
+    placed = run("place m.ordinate new.csv").table
+    np.testing.assert_allclose(placed, points[:5], atol=np.std(points.to_numpy()))
+
+
+def test_a_named_metric_takes_a_file_s_numbers_in_a_search_of_a_sample(tmp_path):
+    search = STOPS(MDS(), {"metric": ["euclidean", "cityblock"]}, n_trials=2, optimizer="grid")
+    dataset = io.read(tmp_path / "units.csv")
+    landmarks = LandmarkMDS(search, n_reference=20, random_state=0).fit(dataset)
+    assert landmarks.estimator_.trials_["stoploss"].notna().all()

@@ -141,3 +141,20 @@ def test_a_sample_is_not_judged_afresh(cases):
     landmarks = LandmarkMDS(search, n_reference=20, random_state=0).fit(table)
     pd.testing.assert_frame_equal(landmarks.estimator_.columns_, whole)
     np.testing.assert_allclose(landmarks.transform(table), landmarks.embedding_)
+
+
+@pytest.mark.parametrize("name", ["pixels", "counts"])
+def test_a_new_row_with_a_gap_is_placed(name):
+    table = CHOICES[name][0].astype(float)
+    fitted, new = ClassicalMDS().fit(table[5:]), table[:5].copy()
+    whole = fitted.transform(new)
+    new.iloc[1, 20] = np.nan
+    placed = fitted.transform(new)
+    np.testing.assert_allclose(placed, whole, atol=0.2 * fitted.embedding_.std())
+    np.testing.assert_array_equal(np.delete(placed, 1, axis=0), np.delete(whole, 1, axis=0))
+
+
+def test_new_blanks_that_may_be_absences_are_not_filled():
+    new = counts()[:1].clip(lower=1).assign(sp28=np.nan, sp29=np.nan)
+    with pytest.raises(InputError, match="missing value"):
+        ClassicalMDS().fit(counts()).transform(new)

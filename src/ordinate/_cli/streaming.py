@@ -98,7 +98,9 @@ def new_chunks(source: str, fitted: Loaded, expected: Expected, **options: Any) 
     size = max(1, min(_MOST_ROWS, _CHUNK_CELLS // (expected.n_columns or 1)))
     reference = parts_of(fitted).reference
     allow_missing = reference is not None and (
-        reference.metric.allows_gaps or "missing_as_zero" in dict(reference.preparation.named())
+        reference.metric.allows_gaps
+        or reference.fills_gaps
+        or "missing_as_zero" in dict(reference.preparation.named())
     )
     return read_new(source, expected, chunk_size=size, allow_missing=allow_missing, **options)
 

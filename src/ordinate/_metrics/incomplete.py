@@ -1,6 +1,6 @@
 """Metrics on rows with gaps, from the columns that both rows of a pair have."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,10 +9,13 @@ from ordinate._core.arrays import Floats
 from ordinate._core.encoding import saved
 from ordinate._core.errors import InputError
 from ordinate._core.jit import kernel
+from ordinate._core.triangle import row_chunks
 from ordinate._inputs.objects import Objects
 from ordinate._metrics.features import FeatureMetric, dense
 
 PAIRWISE_METRICS = ("braycurtis", "correlation", "euclidean")
+_MOST_FILLED = 0.4  # Of a row's cells.
+_DONORS, _MOST_CANDIDATES = 5, 5000
 
 
 @saved("pairwise_metric")
@@ -36,6 +39,27 @@ class PairwiseMetric(FeatureMetric):
         if self.name == "braycurtis":
             return _bray_curtis(a, b)
         return _measured(a, b, self.name == "correlation")
+
+
+def with_gaps_filled(new: Objects, known: Objects, metric: FeatureMetric) -> Objects:
+    """Each gap gets the mean of the `known` objects that are nearest in the row's other columns.
+
+    A row that is largely gaps keeps them, as do blanks that may stand for absent species.
+    """
+    n_gaps = np.isnan(new.items).sum(axis=1)
+    is_fillable = (n_gaps > 0) & (n_gaps <= _MOST_FILLED * new.items.shape[1])
+    if metric.name == "braycurtis":
+        is_fillable &= (n_gaps == 1) | (new.items == 0).any(axis=1)
+        is_fillable &= (new.items > 0).any(axis=1) & ~(new.items < 0).any(axis=1)
+    if not len(rows := np.flatnonzero(is_fillable)):
+        return new
+    items, pairwise = new.items.astype(np.float64), PairwiseMetric(metric.name, {}, metric.unit)
+    donors = known.items[:: 1 + len(known) // _MOST_CANDIDATES]
+    for run in row_chunks(len(rows), len(donors), 2**18):
+        some = items[rows[run]]
+        nearest = np.argsort(pairwise.between(some, donors), kind="stable")[:, :_DONORS]
+        items[rows[run]] = np.where(np.isnan(some), donors[nearest].mean(axis=1), some)
+    return replace(new, items=items)
 
 
 @kernel

@@ -41,6 +41,7 @@ class Input:
     steps: Preparation = field(default_factory=Preparation)
     rules: tuple[str, Mapping[str, Any], bool] | None = None
     is_screened: bool = False
+    dataset: Dataset | None = None  # The file that `X` was taken from.
     is_similarity: bool = False  # As its file said. Its steps then always include the conversion.
 
     @property
@@ -53,7 +54,7 @@ def take_apart(X: Any, metric: Any, params: Any, prepare: Steps) -> Input:
     steps, asked = Preparation.of(prepare), repr((metric, params))
     if isinstance(X, Input):
         if X.asked != asked:
-            return take_apart(X.X, metric, params, prepare)
+            return take_apart(_as_passed(X), metric, params, prepare)
         if prepare is None and X.metric.kind == "dissimilarity":
             return X
         return replace(X, steps=converting(steps) if X.is_similarity else steps)
@@ -62,7 +63,7 @@ def take_apart(X: Any, metric: Any, params: Any, prepare: Steps) -> Input:
     is_abundance = isinstance(X, Dataset) and X.is_abundance
     if is_similarity := isinstance(X, Dataset) and X.kind == "similarity":
         steps = converting(steps)
-    if isinstance(X, Dataset):
+    if (dataset := X if isinstance(X, Dataset) else None) is not None:
         X, params = _from_file(X, metric if is_chosen else None, params)
     X = as_pandas(X) if is_chosen and (params or not isinstance(X, Objects)) else X
     if is_chosen:
@@ -71,11 +72,24 @@ def take_apart(X: Any, metric: Any, params: Any, prepare: Steps) -> Input:
         rules = metric, params or {}, is_abundance
         if choice := _choice(X, *rules, steps):
             given = Input(X, asked, choice.metric, choice.objects, choice.encoder, steps, rules)
+            given = replace(given, dataset=dataset)
             return _checked(given) if choice.encoder.metric == "braycurtis" else given
         is_matrix = _is_matrix(X) or (not params and is_graph_of_neighbors(X))
         metric = "precomputed" if is_matrix else "braycurtis" if is_abundance else "euclidean"
     found = make_metric(metric, params)
     return _checked(Input(X, asked, found, found.read(X), None, steps, is_similarity=is_similarity))
+
+
+def _as_passed(given: Input) -> Any:
+    """A file's raw table has ids and labels, which only the file keeps from a named metric."""
+    dataset, X = given.dataset, given.X
+    if dataset is None or dataset.table is None or not isinstance(X, pd.DataFrame):
+        return X
+    if X is dataset.table:
+        return dataset
+    if dataset.kind != "features" or not X.columns.equals(dataset.table.columns):
+        return X
+    return replace(dataset, ids=list(X.index), data=dataset.data.loc[X.index], table=X)
 
 
 def input_of(model: Any, X: Any) -> Input:

@@ -15,6 +15,8 @@ from ordinate._core.triangle import row_chunks
 from ordinate._inputs.dataset import Dataset, unpacked
 from ordinate._inputs.objects import Objects, object_array
 from ordinate._metrics.encoder import Encoder
+from ordinate._metrics.features import FeatureMetric
+from ordinate._metrics.incomplete import with_gaps_filled
 from ordinate._metrics.input import Input
 from ordinate._metrics.metric import Metric
 from ordinate._metrics.precomputed import ROUND_OFF
@@ -73,9 +75,17 @@ class Reference:
             return len(items)
         return int(items.shape[1]) if items.ndim == 2 else None
 
+    @property
+    def fills_gaps(self) -> bool:
+        """Whether "auto" chose a metric that takes no gaps, only because the table had none."""
+        is_plain = self.encoder is not None and self.encoder.metric in ("euclidean", "braycurtis")
+        return is_plain and not (self.preparation or self.metric.allows_gaps)
+
     def read(self, X: Any) -> Objects:
         """New objects, in the form of the training ones."""
         new = self.unprepared(X)
+        if self.fills_gaps and isinstance(self.metric, FeatureMetric):
+            return with_gaps_filled(new, self.objects, self.metric)
         if not self.preparation:
             return new
         return _with_table(new, self.preparation.on_new(_table(new, self.metric)))
