@@ -103,7 +103,7 @@ def _new_objects(
         raise InputError(f"There is no object to add in {source}.")
     ids, parts = [name for chunk in chunks for name in chunk.ids], [chunk.data for chunk in chunks]
     counts = any(ids == list(map(str, range(first, first + len(ids)))) for first in (0, 1))
-    names = None if counts and not (file.id or file.ids) else pd.Index(ids, dtype=object)
+    names = None if counts and not chunks[0].has_named_ids else pd.Index(ids, dtype=object)
     if expected.kind == "strings":
         strings = [string for part in parts for string in part]
         if ids != strings:

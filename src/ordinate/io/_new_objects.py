@@ -65,6 +65,7 @@ class Chunk(NamedTuple):
     ids: list[str]
     data: Any  # Strings, an array of new × training values, or features: named if they were.
     lines: Ints
+    has_named_ids: bool = False  # Ids from a column without a name may only number the rows.
 
 
 def read_new(
@@ -95,7 +96,7 @@ def read_new(
                 size = max(chunk_size, _SPARSE_ROWS)
             for end in [*sorted(run.faults), len(run.ids)]:
                 for start in range(first, end, size):
-                    yield _chunk(run, slice(start, min(start + size, end)), expected)
+                    yield _chunk(run, slice(start, min(start + size, end)), expected, request)
                 if end in run.faults:
                     if on_bad_row is None:
                         raise InputError(run.faults[end])
@@ -103,13 +104,13 @@ def read_new(
                 first = end + 1
 
 
-def _chunk(run: Run, rows: slice, expected: Expected) -> Chunk:
+def _chunk(run: Run, rows: slice, expected: Expected, request: Request) -> Chunk:
     ids, data = run.ids[rows], run.data[rows]
     if expected.kind == "features" and sparse.issparse(data) and not expected.is_sparse:
         data = data.toarray()
     if expected.kind == "features" and expected.columns and isinstance(data, np.ndarray):
         data = pd.DataFrame(data, index=ids, columns=list(expected.columns), copy=False)
-    return Chunk(ids, data, np.asarray(run.lines[rows]))
+    return Chunk(ids, data, np.asarray(run.lines[rows]), bool(request.id or request.ids))
 
 
 def _runs(
