@@ -3,6 +3,7 @@
 import shutil
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from scipy import sparse
@@ -17,6 +18,8 @@ from sklearn.datasets import dump_svmlight_file
         ("table.jsonl", "", False),
         ("table.mtx", "", True),
         ("table.libsvm", "", True),
+        ("table.npz", "", True),
+        ("table.feather", "", True),
         ("long.csv", "--layout long", True),
         ("survey_three_headers.csv", "", False),
         ("repeated_features.tsv", "--transpose", False),
@@ -24,6 +27,9 @@ from sklearn.datasets import dump_svmlight_file
 )
 def test_fit_and_place(run, cases, tmp_path, name, options, has_names):
     shutil.copytree(cases / "formats", tmp_path, dirs_exist_ok=True)
+    table = pd.read_csv(tmp_path / "table.csv", index_col=0)
+    table.to_feather(tmp_path / "table.feather")
+    sparse.save_npz(tmp_path / "table.npz", sparse.csr_array(table.to_numpy()))
     expected = run("fit table.csv --metric euclidean --save csv.ordinate").table
     assert_allclose(run(f"fit {name} {options} --metric euclidean").table, expected, atol=1e-4)
     fitted = run(f"fit {name} {options} --save own.ordinate").table

@@ -126,3 +126,15 @@ def test_a_claimed_width_counts_where_the_map_was_turned(saved):
     path = saved(MTX.format("coordinate", "2 3000000 1\n1 1 1"))
     with pytest.raises(InputError, match="500 times its size"):
         next(read_new(path, Expected("features", n_columns=2, transposed=True)))
+
+
+def test_libsvm_counts_from_one_place_throughout(saved, monkeypatch):
+    monkeypatch.setattr("ordinate.io._source.BLOCK_BYTES", 2**9)
+    expected = Expected("features", [*"wxy"], 3, is_sparse=True)
+    first, rest = "1 0:7\n", "1 1:5\n" * 300
+    rows = sparse.vstack([chunk.data for chunk in read_new(saved(first + rest), expected)])
+    assert rows.toarray().tolist() == [[7, 0, 0]] + [[0, 5, 0]] * 300
+    with pytest.raises(InputError, match="count from 0"):
+        list(read_new(saved(rest + first), expected))
+    rows = sparse.vstack([x.data for x in read_new(saved(rest + "1\n" * 600 + rest), expected)])
+    assert rows.sum(axis=0).tolist() == [3000, 0, 0]

@@ -14,6 +14,8 @@ from ordinate._inputs.ids import Matcher
 from ordinate.io._request import Request, Run
 from ordinate.io._tables.labels import are_placeholders, numbered
 
+_FIRST_INDEX = "Index {} was taken to be the map's first feature."
+
 
 def array_runs(
     parts: Iterable[Dataset], wanted: Sequence[str] | None, width: int, request: Request
@@ -36,8 +38,12 @@ def _positions(
     """The column of each of the map's features, or −1 for zeros. None if they are in place."""
     names, n_given = part.feature_names, part.data.shape[1]
     is_indexed = request.fills_zeros and not (wanted and all(map(str.isdigit, wanted)))
-    if is_indexed and set(names) <= set(numbered(width)):  # LIBSVM, for a map of another format.
-        wanted = numbered(width)
+    indices = numbered(width, after=-1 if names[:1] == ["0"] else 0) if is_indexed else []
+    if is_indexed and set(names) <= set(indices):  # LIBSVM, for a map of another format.
+        if _FIRST_INDEX.format(1) in request.notes and indices[0] == "0":
+            raise InputError("Its indices turn out to count from 0, so earlier rows were misread.")
+        request.note(_FIRST_INDEX.format(indices[0]))
+        wanted = indices
     at = Matcher(names).positions(wanted or ())
     n_lacking = int((at < 0).sum())
     # Vectors of another length are in another space, and not the map's with some more columns.

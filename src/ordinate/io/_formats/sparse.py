@@ -67,14 +67,15 @@ def read_libsvm(lines: Lines, request: Request) -> Iterator[Dataset]:
     """A feature is named by its index as written, so that files agree wherever they count from."""
     from sklearn.datasets import load_svmlight_file
 
-    request.fills_zeros = True
+    request.fills_zeros, first = True, 1
     for batch in lines.batches():
         data = "\n".join(batch).encode()
         is_multi = bool(re.search(rb"(?m)^[-+\d.]+,", data))
         with by_library("It cannot be read as LIBSVM"):
             values, y = load_svmlight_file(io.BytesIO(data), zero_based=True, multilabel=is_multi)
         check_claim(_BYTES_PER_LABEL * values.shape[1], len(data))
-        first = int(values.indices.min(initial=values.shape[1] > 1))
+        first = int(values.indices.min(initial=first))
+        values.resize(values.shape[0], max(values.shape[1], first + 1))  # All rows may be empty.
         labels = [",".join(f"{x:g}" for x in each) for each in y] if is_multi else y
         found = Objects(values[:, first:], None, np.arange(first, values.shape[1]))
         yield as_features(found, request, {"label": labels})
