@@ -57,7 +57,7 @@ class Evidence:
         return np.log(ratios)
 
     def scores(self, pairs: Pairs) -> tuple[Floats, Floats]:
-        """Each pair's log likelihood ratio, and the share of it that comes from being a copy."""
+        """The log likelihood ratio of each pair as a retyped record, and as an exact copy."""
         worth = self.worth
         table = np.zeros((len(worth), GAP + 1))
         table[:, :SAME] = [
@@ -66,13 +66,12 @@ class Evidence:
         table[:, SAME], table[:, MOVED] = worth[:, 0], worth[:, _MOVED]
         if_same = np.maximum(np.log(self.m[:, _SAME]), worth[:, _SAME] + np.log(self.u[:, _SAME]))
         scores = _scores(pairs.agreement, pairs.rarity, table, if_same) + np.log1p(-self.copies)
-        shares = np.zeros(len(scores))
+        as_copy = np.full(len(scores), -np.inf)
         if self.copies:
             copies = pairs.take(pairs.is_copy)
-            as_copy = np.log(self.copies) + (copies.rarity * (copies.agreement != GAP)).sum(axis=0)
-            scores[pairs.is_copy] = np.logaddexp(scores[pairs.is_copy], as_copy)
-            shares[pairs.is_copy] = np.exp(as_copy - scores[pairs.is_copy])
-        return scores, shares
+            rarity = np.sum(copies.rarity, axis=0, where=copies.agreement != GAP)
+            as_copy[pairs.is_copy] = np.log(self.copies) + rarity
+        return scores, as_copy
 
     def expected(self, pairs: Pairs) -> tuple[float, float]:
         """The mean and the spread of the scores of matches."""

@@ -20,7 +20,7 @@ _ROW_KEY = re.compile(
     r"|(?:rec|record|row)[ _.\-]?(?:no\.?|nr\.?|num|number|names?)|entity|cluster"
     r"|unnamed: \d+|\.\.\.\d|#"
 )
-_COUNTER = r"^(?P<stem>\D*)(?P<count>\d{1,15})$"
+_COUNTER = re.compile(r"^(?P<stem>\D*)(?P<count>\d{1,15})$")
 _SAMPLE = 300
 _MOST_WORDS = 60  # The start of a longer text stands for it.
 _SPELLINGS = (
@@ -42,10 +42,10 @@ def is_row_key(column: pd.Series) -> bool:
     name = str(column.name).strip().casefold()
     if _ROW_KEY.fullmatch(name):
         return True
-    head = Cells(column.iloc[:_SAMPLE])
-    if len(head.text) < max(5, len(head)) or not matches(head.text, _COUNTER).all():
+    head = {str(cell).strip().removesuffix(".0") for cell in column.array[:_SAMPLE]}
+    if len(head) < max(5, min(_SAMPLE, len(column))) or not all(map(_COUNTER.match, head)):
         return False
-    parts = pc.extract_regex(Cells(column).text, _COUNTER)
+    parts = pc.extract_regex(Cells(column).text, _COUNTER.pattern)
     if len(parts) < len(column) or parts.null_count or len(parts.field("stem").unique()) > 1:
         return False
     span = np.ptp(parts.field("count").cast(pa.int64()).to_numpy())
@@ -82,7 +82,7 @@ class Field:
         letters = np.frombuffer("".join(self.strings).encode("utf-32-le"), np.uint32)
         self.words = Words(first, start, letters, _keys(letters, start), matches(words, r"\d"))
         self.keys = _keys(letters, start[first])
-        self.is_code = (np.diff(first) <= 2) & (self.lengths <= 8) | ~matches(self.text, r"\pL")
+        self.is_code = (np.diff(first) <= 2) & (self.lengths <= 8) | ~matches(self.text, r"\D")
         self.is_code |= np.diff(first) == 1
 
     @cached_property
@@ -90,7 +90,7 @@ class Field:
         """Whether the cells have decimals. Whole numbers are more often codes than quantities."""
         head = self.cells.text[:_SAMPLE]
         return bool(
-            matches(head, r"^[^\pL\d]*[\d,]*[.,]\d*[1-9]\d*\D{0,4}$").sum() > 0.2 * len(head)
+            matches(head, r"^[^A-Za-z\d]*[\d,]*[.,]\d*[1-9]\d*\D{0,4}$").sum() > 0.2 * len(head)
         )
 
     @cached_property
@@ -104,7 +104,10 @@ class Field:
 def _with_plain_dates(text: Any, usual: str) -> tuple[Any, str]:
     """A column of dates as 20241231, and the format that they had."""
     text, head = text.cast(pa.large_string()), text[:_SAMPLE]
-    if look_like_dates(head).sum() <= 0.8 * len(head) or not (formats := date_formats(text))[0]:
+    # The first test is only quicker: the pattern for all dates takes long to compile.
+    is_dated = matches(head, r"^\d+[-/.]|\D \d{4}").sum() > 0.8 * len(head)
+    is_dated = is_dated and look_like_dates(head).sum() > 0.8 * len(head)
+    if not is_dated or not (formats := date_formats(text))[0]:
         return text, ""
     found = usual if usual in formats else formats[0]
     days = days_in(text, found)
@@ -122,7 +125,8 @@ def _plain(text: Any) -> Any:
         text = pc.replace_substring_regex(text, r"^(\d+)\.0+$", r"\1")
         for pattern, plain in _SPELLINGS[: 1 if is_ascii else None]:
             text = pc.replace_substring_regex(text, pattern, plain)
-        text = pc.replace_substring_regex(text, r"[^\pL\pN\pM]+", " ")
+        marks = r"[^a-z0-9]+" if is_ascii else r"[^\pL\pN\pM]+"
+        text = pc.replace_substring_regex(text, marks, " ")
     # A spreadsheet drops the zeros that a code starts with.
     return pc.replace_substring_regex(pc.ascii_trim_whitespace(text), r"^0+(\d)", r"\1")
 

@@ -8,14 +8,16 @@ from scipy.special import expit
 from ordinate._core.arrays import Bools, Floats, Ints
 from ordinate._matching.comparison import GAP, SAME, Pairs, compare
 from ordinate._matching.evidence import Evidence, tally
-from ordinate._matching.likeness import tempered
+from ordinate._matching.likeness import excess, overlaps
 from ordinate._matching.records import Records
 
-_RANDOM_PAIRS = 8000
+_RANDOM_PAIRS = 6000
 _ROUNDS = 10
 _FIRST_RATE = 0.3  # Matches for each record.
+_MOST_MATCHED = 0.9  # More, and a record that is left over would be matched for that alone.
+_ALIKE = 70  # Agreement.
 _STANDING_OUT = 0.15  # If more of the records have a clear favourite, that is no chance.
-_POOR = 4  # Log odds.
+_POOR = 8  # Log odds, below which such favourites agree less than matches usually do.
 
 
 @dataclass
@@ -36,7 +38,7 @@ class Side:
 
     def update(self, probability: Floats) -> None:
         first = np.minimum(np.bincount(self.members, probability), 1).sum()
-        self.matched = min(first / (self.n + 2), 0.9)
+        self.matched = min(first / (self.n + 2), _MOST_MATCHED)
         self.further = (2 * (probability.sum() - first) + 0.2) / (first + 10)
 
     def shares(self, scores: Floats) -> Floats:
@@ -61,31 +63,41 @@ class Learner:
         n_pairs = len(new) * len(known)
         drawn = np.random.default_rng(0).choice(n_pairs, min(n_pairs, _RANDOM_PAIRS), replace=False)
         i, j = np.divmod(np.sort(drawn), len(known))
-        is_other = ~np.isin(i * len(known) + j, pairs.i * len(known) + pairs.j)
-        is_other &= (i != j) | (not self._is_one)
-        others = compare(new, i[is_other], known, j[is_other], n_jobs)
+        random = compare(new, i, known, j, n_jobs).take((i != j) | (not self._is_one))
+        n_matches = len(drawn) / max(len(new), len(known))
+        self._overlaps = overlaps(random.agreement[:, ~_look_alike(random)], n_matches)
+        others = random.take(
+            ~np.isin(random.i * len(known) + random.j, pairs.i * len(known) + pairs.j)
+        )
         self._step = n_pairs / len(drawn)
         self._others = tally(others, np.full(len(others.i), self._step))
         self._sides = Side(pairs.i, len(new)), Side(pairs.j, len(known))
+        self._excess = np.zeros(1), np.zeros(1)
         self._learn()
 
     def odds_of(self, pairs: Pairs) -> Floats:
         """The log odds of further pairs of one list."""
-        order = np.argsort(self._scores)
-        scores = self.evidence.scores(pairs)[0]
-        return scores + np.interp(
-            scores, self._scores[order], (self.log_odds - self._scores)[order]
-        )
+        log_odds = self._learnt.scores(pairs)[0] - self._counted_twice(pairs) + self._prior
+        return self._tempered(log_odds, pairs)
+
+    def _tempered(self, log_odds: Floats, pairs: Pairs) -> Floats:
+        """Records that are only alike disagree somewhere."""
+        disagrees = pairs.agreement.min(axis=0) < _ALIKE
+        return log_odds - disagrees * np.interp(log_odds, *self._excess)
 
     def are_telling(self) -> Bools:
-        """Whether each record of one list says enough for a copy of it to be the same thing."""
+        """False for a repeated record with so many gaps that its copies may be other things."""
         records = self._known
         is_filled = np.array(records.cells) >= 0
-        is_telling = is_filled[is_filled.mean(axis=1) > 0.5].all(axis=0) & is_filled.any(axis=0)
-        rest = np.flatnonzero(~is_telling & (np.bincount(records.record) > 1))
+        is_whole = is_filled[is_filled.mean(axis=1) > 0.5].all(axis=0) & is_filled.any(axis=0)
+        is_telling = is_whole | (np.bincount(records.record) == 1)
+        rest = np.flatnonzero(~is_telling)
         rarity = compare(records, rest, records, rest, 1).rarity
         is_telling[rest] = np.sum(rarity, 0, where=is_filled[:, rest]) > np.log(len(records))
         return is_telling
+
+    def _counted_twice(self, pairs: Pairs) -> Floats:
+        return sum((each.of(pairs.agreement) for each in self._overlaps), np.zeros(len(pairs.i)))
 
     def _evidence(self, matches: Floats, suspects: Floats, copies: float) -> Evidence:
         others = self._others + tally(self.pairs, 1 - suspects)
@@ -93,23 +105,28 @@ class Learner:
 
     def _learn(self) -> None:
         pairs, (rows, columns) = self.pairs, self._sides
-        is_filled = pairs.agreement < GAP
-        suspects = 0.9 * (np.sum(pairs.agreement, 0, where=is_filled) >= 70 * is_filled.sum(axis=0))
-        copies, n_matches = 0.1 * (not self._is_one), _FIRST_RATE * rows.n
-        scores = self._evidence(0 * suspects, suspects, copies).scores(pairs)[0]
+        suspects, twice = 0.9 * _look_alike(pairs), self._counted_twice(pairs)
+        n_matches = max(_FIRST_RATE * rows.n, pairs.is_copy.sum())
+        copies = 0.0 if self._is_one else max(0.1, pairs.is_copy.sum() / (n_matches + 1))
+        for side in self._sides:
+            side.matched = min(max(_FIRST_RATE, pairs.is_copy.sum() / side.n), _MOST_MATCHED)
+        scores = np.logaddexp(*self._evidence(0 * suspects, suspects, copies).scores(pairs)) - twice
         shares, matches = rows.shares(scores) * columns.shares(scores), self._favourites(scores)
         probability, for_column = np.maximum(suspects, matches), np.ones(len(scores))
         for round_ in range(_ROUNDS):
             # Pairs that have no rival would confirm themselves if they counted as chance.
-            self.evidence = self._evidence(matches, 1 - (1 - probability) * (1 - shares), copies)
-            self._scores, as_copy = self.evidence.scores(pairs)
-            shares = rows.shares(self._scores) * columns.shares(self._scores)
+            self._learnt = self._evidence(matches, 1 - (1 - probability) * (1 - shares), copies)
+            retyped, copied = (each - twice for each in self._learnt.scores(pairs))
+            scores = np.logaddexp(retyped, copied)
+            shares = rows.shares(scores) * columns.shares(scores)
+            as_copy = np.exp(copied - scores)
             if not round_:
-                mean, spread = self.evidence.expected(pairs)
-            prior = np.log(n_matches / (rows.n * columns.n))
-            self.log_odds = self._scores + prior
+                mean, spread = self._learnt.expected(pairs)
+                mean -= twice @ suspects / (suspects.sum() + 1)
+            self._prior = prior = np.log(n_matches / (rows.n * columns.n))
             if len(pairs.agreement) > 1:
-                self.log_odds = tempered(self.log_odds, shares, mean + prior, spread)
+                self._excess = excess(retyped + prior, shares, mean + prior, spread)
+            self.log_odds = np.logaddexp(self._tempered(retyped + prior, pairs), copied + prior)
             if not self._is_one:
                 odds = np.exp(self.log_odds.clip(-50, 50))
                 for _ in range(2):
@@ -145,6 +162,12 @@ class Learner:
         fields = self._new.fields[f], self._known.fields[f]
         share = min(len(field.keys) / len(field.cell) for field in fields)
         return min(share, 0.8), min(len(field.words.keys) / len(field.cell) for field in fields)
+
+
+def _look_alike(pairs: Pairs) -> Bools:
+    """A first guess at the matches: those whose fields mostly agree."""
+    is_filled = pairs.agreement < GAP
+    return np.sum(pairs.agreement, axis=0, where=is_filled) >= _ALIKE * is_filled.sum(axis=0)
 
 
 def _far_ahead(members: Ints, values: Floats) -> Ints:

@@ -75,8 +75,8 @@ class Pairing:
         """A column for each field."""
         columns = {}
         for name, pair in self.fields.items():
-            own = table[pair[is_new]]
-            columns[name] = own.iloc[:, 0].array if own.shape[1] == 1 else joined_text(own)
+            own = pair[is_new]
+            columns[name] = table[own[0]].array if len(own) == 1 else joined_text(table[own])
         return pd.DataFrame(columns, table.index, copy=False)
 
 

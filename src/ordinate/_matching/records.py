@@ -105,7 +105,7 @@ class Records:
         if not (self.bags.nnz and others.bags.nnz):
             return np.empty(0, np.intp), np.empty(0, np.intp)
         index, grams = self._index
-        count = int(np.clip(25_000 // len(self), 5, 20)) + 3 * (others is self)
+        count = int(np.clip(15_000 // len(self), 5, 20)) + 3 * (others is self)
         terms, runs = others.terms(grams), row_chunks(len(others), 1, 4096)
         found = np.vstack(thread_map(lambda run: index.search(terms[run], count), runs, n_jobs))
         # The index reads only so many entries, and a copy must never be missed.
