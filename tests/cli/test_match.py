@@ -56,6 +56,11 @@ def test_columns_are_chosen_ignored_and_paired(run):
     assert f1(done.table, KNOWN) > 0.9
 
 
+def test_a_shared_key_counts_once_it_is_paired(run):
+    done = run("match known.csv new.csv --column town --pair rec_id=rec_id")
+    assert done.table["match"].dropna().tolist() == list(range(51, 101))
+
+
 def test_lines_stand_for_themselves(run):
     Path("a.txt").write_text("Lovelace, Ada\nHopper, Grace\nNoether, Emmy\n")
     Path("b.txt").write_text("hopper grace\nGermain, Sophie\n")

@@ -70,9 +70,7 @@ class Matching:
     def _read(self, source: str, known: list[str]) -> Iterator[pd.DataFrame]:
         paired = [name for sides in _paired(self.pairs).items() for name in sides[bool(known)]]
         options = self.file.given() | {"on_unknown": self._lacking.append}
-        if self.file.column:
-            options["column"] = [*self.file.column, *paired]
-        return read_records(source, known, self.speaker.note, **options)
+        return read_records(source, known, paired, self.speaker.note, **options)
 
     def _from_files(self, known: str, new: str | None) -> tuple[Linker, Iterator[pd.DataFrame]]:
         if not (runs := list(self._read(known, []))):

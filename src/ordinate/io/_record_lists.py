@@ -19,11 +19,16 @@ from ordinate.io._tables.table import Table
 
 
 def read_records(
-    source: PathLike, known: Sequence[str], on_note: Callable[[str], None], **options: Any
+    source: PathLike,
+    known: Sequence[str],
+    paired: Sequence[str],
+    on_note: Callable[[str], None],
+    **options: Any,
 ) -> Iterator[pd.DataFrame]:
     """Tables of text, indexed by id: one for a file, and for a pipe one whenever rows arrive.
 
     `known` are the names of the other list's columns, which show where this one's header is.
+    Those that are `paired` are evidence, whatever their names.
     """
     is_text = name_of(source).lower().removesuffix(".gz").endswith(".txt") or list(known) == [""]
     request = Request("strings" if is_text else None, transpose=False, known=known, **options)
@@ -37,16 +42,20 @@ def read_records(
             runs = (pd.DataFrame({"": run.data}, run.ids) for run in chain([first], rest))
             yield from runs if stream.is_pipe else [pd.concat(runs)]
         elif first is not None:
-            yield from _tables(first, rest, request)
+            yield from _tables(first, rest, paired, request)
 
 
-def _tables(first: Table, rest: Iterator[Table], request: Request) -> Iterator[pd.DataFrame]:
+def _tables(
+    first: Table, rest: Iterator[Table], paired: Sequence[str], request: Request
+) -> Iterator[pd.DataFrame]:
     first = first.with_distinct_names(request.ignore)
     names, done = list(map(first.name, range(first.width))), 0
     unused = request.ignored_among(first.names)
     chosen = [find_column(first.names, name, "--column") for name in request.columns]
-    ids = _id_column(first, [j for j in range(first.width) if j not in {*unused, *chosen}], request)
-    chosen = chosen or [j for j in range(first.width) if j != ids and j not in unused]
+    asked = [find_column(first.names, name, "--pair") for name in paired]
+    free = [j for j in range(first.width) if j not in {*unused, *chosen, *asked}]
+    ids = _id_column(first, free, request)
+    chosen = [*chosen, *asked] if chosen else sorted({*free} - {ids} | {*asked})
     if not first.has_header:
         request.note("Found no header. If the first row names the columns, pass --header.")
     for table in chain([first], rest):
