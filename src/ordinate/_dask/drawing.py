@@ -58,7 +58,7 @@ def _partitions(X: Any) -> list[Any]:
     if isinstance(X, array.Array):
         if X.ndim in (1, 2):
             return list(X.rechunk({1: -1} if X.ndim == 2 else {}).to_delayed().ravel())
-    elif hasattr(type(X), "to_delayed") and hasattr(X, "map_partitions"):
+    elif hasattr(type(X), "repartition"):  # A DataFrame, a Series or a bag.
         return list(X.to_delayed())
     raise InputError("A Dask collection must be an array of rows, a DataFrame or a bag.")
 
@@ -79,7 +79,7 @@ def count_rows(part: Any) -> int:
 
 
 def _length_and_gap(part: Any) -> tuple[int, int | None]:
-    gaps = np.flatnonzero(part.isna().any(axis=1)) if isinstance(part, pd.DataFrame) else ()
+    gaps = np.flatnonzero(part.isna().any(axis=1) if isinstance(part, pd.DataFrame) else [])
     return count_rows(part), int(gaps[0]) if len(gaps) else None
 
 
