@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from scipy.spatial.distance import pdist, squareform
 from sklearn import datasets
@@ -158,3 +159,47 @@ def test_new_blanks_that_may_be_absences_are_not_filled():
     new = counts()[:1].clip(lower=1).assign(sp28=np.nan, sp29=np.nan)
     with pytest.raises(InputError, match="missing value"):
         ClassicalMDS().fit(counts()).transform(new)
+
+
+@pytest.mark.parametrize(
+    "about",
+    [
+        {"Year": 2020, "area": 5000, "plot": 1, "when": pd.Timestamp("2020-06-01")},
+        {"year": range(1980, 2020), "site": np.arange(40) // 4, "depth_m": RNG.random(40)},
+    ],
+)
+def test_where_and_when_are_no_species(about):
+    expected = ClassicalMDS(metric="braycurtis").fit_transform(counts())
+    np.testing.assert_array_equal(ClassicalMDS().fit_transform(counts().assign(**about)), expected)
+
+
+@pytest.mark.parametrize(
+    ("metric", "prepare"), [("braycurtis", None), ("euclidean", "standardize")]
+)
+def test_a_count_of_99_is_a_count(metric, prepare):
+    table = counts()
+    table.loc[3, "sp20"] = 99
+    expected = ClassicalMDS(metric=metric, prepare=prepare).fit_transform(table)
+    np.testing.assert_array_equal(ClassicalMDS(prepare=prepare).fit_transform(table), expected)
+
+
+def test_a_rating_of_99_is_a_gap():
+    coded, blank = ratings(), ratings().astype(float)
+    coded.iloc[3, 3], blank.iloc[3, 3] = 99, np.nan
+    np.testing.assert_array_equal(*(ClassicalMDS().fit_transform(X) for X in (coded, blank)))
+
+
+def test_counts_that_a_step_leaves_euclidean_are_warned_of():
+    with pytest.warns(OrdinateWarning, match="add --metric braycurtis"):
+        assert ClassicalMDS(prepare="sqrt").fit(counts()).metric_ == "euclidean"
+
+
+@pytest.mark.parametrize("dtype", [object, pd.ArrowDtype(pa.list_(pa.int64()))])
+def test_a_column_of_lists_is_named(dtype):
+    with pytest.raises(InputError, match="'tags' holds lists"):
+        MDS().fit(ratings().assign(tags=pd.Series([[1, 2]] * 60, dtype=dtype)))
+
+
+def test_rare_counts_are_counts_whatever_their_names():
+    table = counts().rename(columns={"sp15": "Lycosid", "sp16": "day", "sp17": "site"})
+    assert ClassicalMDS().fit(table).columns_["share"][["Lycosid", "day", "site"]].all()

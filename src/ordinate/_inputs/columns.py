@@ -45,7 +45,7 @@ class Cells:
     def _factorised(self) -> tuple[Ints, pa.Array]:
         try:
             codes, found = pd.factorize(self.column)
-        except TypeError:
+        except (TypeError, pa.ArrowNotImplementedError):
             raise InputError(
                 f"Column {self.name!r} holds lists or other collections. Spread them over "
                 "columns of their own, or give it the role 'ignored'."

@@ -42,7 +42,7 @@ OBJECT_NAME = (
     "|rater|judge|consumer|panell?ist|assessor|observer|patient|individual|student|user|customer"
     "|voter"
 )
-_SURE_KEY = re.compile(rf"(?:.*{_SEP}|{OBJECT_NAME})?id|id{_SEP}.*|index|row.*|.*\d")
+_SURE_KEY = re.compile(rf"(?:.*{_SEP}|{OBJECT_NAME})?id|id{_SEP}.*|index|unnamed: \d+")
 _CODE = re.compile(
     rf"(?:.*(?<!{_SEP}of){_SEP})?(?:zip|plz|fips|(?:zip|post|postal|area|country)?{_SEP}?code)"
 )
@@ -82,11 +82,16 @@ def find_column(cells: Cells, stated: Any = None) -> Column:
     return column
 
 
-def is_about_sampling(name: str) -> bool:
+def is_about_sampling(name: str, values: Floats) -> bool:
     """Whether a column is named for where or when a sample was taken, and so is no species."""
     folded = name.strip().casefold()
-    is_place = re.fullmatch(OBJECT_NAME, folded) or is_key(folded) or _CODE.fullmatch(folded)
-    return bool(is_place or _BATCH.fullmatch(folded) or _SETTING.fullmatch(folded))
+    patterns = OBJECT_NAME, _SURE_KEY, _CODE, _BATCH, _SETTING
+    return any(re.fullmatch(pattern, folded) for pattern in patterns) and not _is_count(values)
+
+
+def _is_count(values: Floats) -> bool:
+    """A column that is often 0 counts something, such as a species or a word, whatever its name."""
+    return bool(np.mean(values == 0) > 0.25)
 
 
 def is_prose(text: pa.Array, counts: Ints | None = None) -> bool:
@@ -171,14 +176,13 @@ def _of_numbers(cells: Cells, column: Column, values: Floats, folded: str) -> Co
     )
     if is_suspect and np.array_equal(values, np.round(values), equal_nan=True):
         variety = len(np.unique(known := values[values == values]))
-        # A column that is often 0 counts something, whatever its name ends in.
-        if _holds_keys(folded, variety, len(known), is_count=np.mean(known == 0) > 0.25):
+        if _holds_keys(folded, variety, len(known), _is_count(known)):
             return Column(column.name, "id", "named like an id")
         if _CODE.fullmatch(folded):
             return _grouped(cells, "named like a code")
         if variety == len(values):
             return Column(column.name, "id", "numbers the rows")
-        if re.fullmatch(OBJECT_NAME, folded):
+        if re.fullmatch(OBJECT_NAME, folded) and not _is_count(known):
             return _grouped(cells, "named like a code")
     return column
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from ordinate._core.arrays import Floats
 from ordinate._core.checks import check_choice, check_number
-from ordinate._core.errors import InputError, listing
+from ordinate._core.errors import InputError, listing, warn
 from ordinate._inputs.columns import MEASURED, ROLES, Cells, Column
 from ordinate._inputs.ids import Matcher
 from ordinate._inputs.objects import Objects, object_array, row_labels
@@ -18,6 +18,8 @@ from ordinate._inputs.roles import (
     FEWEST_BESIDE_TEXT,
     as_group,
     find_column,
+    is_about_sampling,
+    is_far,
     is_prose,
     with_gap_codes,
 )
@@ -77,11 +79,13 @@ class RawTable:
                 f"The importance of {self.cells[j].name!r}", weight, at_least=0, at_most=1e6
             )
         self.columns, self._values = [], {}
+        self._literal: dict[int, Column] = {}  # As they are read if no number stands for a gap.
         for j, cells in enumerate(self.cells):
             column = find_column(
                 cells, "ignored" if self.importance.get(j) == 0 else self.stated.get(j)
             )
             if column.role in ("quantity", "date", "ordered"):
+                self._literal[j] = column
                 column, self._values[j] = with_gap_codes(column, column.values(cells, is_new=False))
             elif column.role not in MEASURED and self.importance.get(j):
                 raise InputError(
@@ -113,9 +117,9 @@ class RawTable:
         if len(numeric + others) >= FEWEST_BESIDE_TEXT:
             texts = [j for j in texts if j in self.stated or j in self.importance]
         if asked == "auto" and numeric and not (is_stated or texts):
-            numbers = self._numbers(numeric)
+            numbers, species = self._numbers(numeric), self._species(numeric)
             if is_abundance:
-                return self._plain("braycurtis", "the file's format holds abundances")
+                return self._plain("braycurtis", "the file's format holds abundances", numeric)
             has_few_words = _NUMBERS_A_WORD * len(others) <= len(numeric)
             if has_few_words and numbers.lack_zeros():
                 raise InputError(
@@ -123,11 +127,13 @@ class RawTable:
                     "--missing-as-zero (prepare='missing_as_zero'). If it means unknown, pass "
                     "--metric mixed (metric='mixed')."
                 )
-            if 2 * len(others) <= len(numeric) and numbers.are_abundances():
-                return self._plain("braycurtis", "the columns look like abundances")
+            if 2 * (len(others) + len(numeric) - len(species)) <= len(species):
+                counts = numbers if species == numeric else self._numbers(species)
+                if counts.are_abundances():
+                    return self._plain("braycurtis", "the columns look like abundances", species)
             is_even = (has_few_words and numbers.share_a_scale()) or numbers.are_coordinates()
             if is_even and self._share_columns(numeric):
-                return self._plain("euclidean", "the columns are numbers on one scale")
+                return self._plain("euclidean", "the columns are numbers on one scale", numeric)
         reason = "the columns differ in kind or in scale" if asked == "auto" else _ASKED
         return self._mixed(reason, sorted(numeric + others + texts))
 
@@ -139,6 +145,14 @@ class RawTable:
         named = [j for j in self._having("id", "group") if self.cells[j].numbers is None]
         named = [j for j in named if self.stated.get(j) != "id"]
         return [j for j in named if self.columns[j].reason != "named like an id"] or named
+
+    def _species(self, numeric: list[int]) -> list[int]:
+        """A sheet of counts often also has each sample's year, depth or position."""
+        return [
+            j
+            for j in numeric
+            if j in self.stated or not is_about_sampling(self.columns[j].name, self._values[j])
+        ]
 
     def _numbers(self, places: list[int], gap: float | None = None) -> Numbers:
         values: Floats = np.array([self._values[j] for j in places]).T
@@ -152,23 +166,51 @@ class RawTable:
     def _prepared(self, numeric: list[int], is_abundance: bool, steps: set[str]) -> Choice:
         if not numeric:
             raise self._nothing_to_map()
-        if steps == {"missing_as_zero"}:
-            is_abundance = is_abundance or self._numbers(numeric, 0).are_abundances()
-        if is_abundance and "standardize" not in steps:
-            return self._plain("braycurtis", "the columns are abundances", False)
-        return self._plain("euclidean", "the numbers were prepared as asked", False)
+        species, is_ecological = self._species(numeric), "standardize" not in steps
+        if is_ecological and is_abundance:
+            return self._plain("braycurtis", "the columns are abundances", numeric, False)
+        if is_ecological and species and self._numbers(species, 0).are_abundances():
+            if steps == {"missing_as_zero"}:
+                return self._plain("braycurtis", "the columns are abundances", species, False)
+            warn(
+                "The columns look like abundances, but beside a step of preparation the metric is "
+                "euclidean. For Bray-Curtis, add --metric braycurtis (metric='braycurtis'). To go "
+                "on as it is, add --metric euclidean."
+            )
+            numeric = species
+        return self._plain("euclidean", "the numbers were prepared as asked", numeric, False)
 
-    def _plain(self, name: str, reason: str, has_gaps: bool = True) -> Choice:
-        """The numbers as they are. One that is constant now may differ in a new object."""
-        for j in self._having("ignored"):
-            if self.columns[j].reason == "constant" and self.cells[j].numbers is not None:
-                self.columns[j] = Column(self.columns[j].name, "quantity")
-        used = self._having("quantity")
+    def _plain(self, name: str, reason: str, numeric: list[int], has_gaps: bool = True) -> Choice:
+        """The numbers as they are. They share a scale, so a cell is judged by the whole table."""
+        low = min(np.fmin.reduce(self._values[j]) for j in numeric)
+        high = max(np.fmax.reduce(self._values[j]) for j in numeric)
+        for j in numeric:  # A count or a pixel may well be 99, where its own column stays low.
+            if not (
+                has_gaps and any(is_far(code, low, high) for code in self.columns[j].gap_codes)
+            ):
+                self.columns[j] = self._literal[j]
+        # One that is constant now may differ in a new object.
+        constant = [j for j in self._having("ignored") if self._is_constant_in(j, low, high)]
+        for j in constant:
+            self.columns[j] = Column(self.columns[j].name, "quantity")
+        used = sorted(numeric + constant)
         encoder = Encoder(name, reason, self._explained(used), used)
         objects = encoder.of_features(self.frame.iloc[:, used], is_new=False)
         if has_gaps and np.isnan(objects.items).any():
             return Choice(encoder, PairwiseMetric(name, {"pairwise": True}), objects)
         return Choice(encoder, FeatureMetric(name, {}), objects)
+
+    def _is_constant_in(self, j: int, low: float, high: float) -> bool:
+        """Whether a column is one number that the other columns might hold too."""
+        column, numbers = self.columns[j], self.cells[j].numbers
+        if (
+            column.reason != "constant"
+            or numbers is None
+            or is_about_sampling(column.name, numbers)
+        ):
+            return False
+        is_within = min(0, low) <= np.fmax.reduce(numbers) <= max(0, high)
+        return bool(is_within and self.cells[j].column.dtype.kind != "M")
 
     def _mixed(self, reason: str, used: list[int]) -> Choice:
         if not used:
