@@ -1,6 +1,7 @@
 """Models that descend a loss, from one start or several."""
 
 from dataclasses import field, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,8 +12,10 @@ from ordinate._core.errors import warn
 from ordinate._core.progress import report, reporting
 from ordinate._core.threads import thread_map
 from ordinate._fitting import starts
+from ordinate._fitting.growth import grow
 from ordinate._fitting.model import Model, parameters
 from ordinate._map.layout import Convergence
+from ordinate._map.mapper import Mapper
 from ordinate._pairs.pairs import Pairs
 from ordinate._solver.descent import Stop
 from ordinate._solver.orientation import shape_difference
@@ -39,6 +42,9 @@ class DescendingModel(Model):
     converged_: bool = field(init=False)
     stop_reason_: str = field(init=False)
     n_same_map_: int = field(init=False)
+
+    def _grow_within(self, mapper: Mapper, X: Any, weights: Any, variables: Any) -> None:
+        grow(mapper, X, weights, variables)
 
     def _check_params(self) -> None:
         super()._check_params()

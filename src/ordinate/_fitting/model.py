@@ -128,10 +128,9 @@ class Model(Mapper, ABC):
             return map_lazily(self, X, judged=True)
         return self._fitted_.judge(X, self.n_jobs, variables)
 
+    @abstractmethod
     def _grow_within(self, mapper: Mapper, X: Any, weights: Any, variables: Any) -> None:
-        from ordinate._fitting.growth import grow
-
-        grow(mapper, X, weights, variables)
+        """Add objects to the map of `mapper`: this model, or a search that it won."""
 
     def default_space(self) -> dict[str, Any]:
         """The ranges that `STOPS` searches unless it is given others."""

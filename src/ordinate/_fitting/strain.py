@@ -1,12 +1,16 @@
 """Strain models, whose map is a few eigenvectors."""
 
+from typing import Any
+
 import numpy as np
 
 from ordinate._core.arrays import Floats
 from ordinate._core.checks import check_choice, check_number
 from ordinate._core.errors import InputError, warn
+from ordinate._fitting.growth import grow
 from ordinate._fitting.model import Model, copy_test
 from ordinate._map.layout import Axes, Layout
+from ordinate._map.mapper import Mapper
 from ordinate._map.restricted import linear_layout
 from ordinate._map.sample import PairSample
 from ordinate._pairs.graphs import filled_values
@@ -36,6 +40,9 @@ class StrainModel(Model):
     eigenvalues_: Floats
     explained_variance_ratio_: Floats
     additive_constant_: float
+
+    def _grow_within(self, mapper: Mapper, X: Any, weights: Any, variables: Any) -> None:
+        grow(mapper, X, weights, variables)
 
     def _check_params(self) -> None:
         super()._check_params()

@@ -16,7 +16,7 @@ SAME, MOVED, GAP = 100, 101, 102
 _MOST_EDITS = 11
 
 
-class Pairs(NamedTuple):
+class Compared(NamedTuple):
     """Record `i` of one list and `j` of another, with a row for each field in the tables.
 
     Rarity is −log of the share of the other records that hold the commoner of the two cells.
@@ -28,11 +28,11 @@ class Pairs(NamedTuple):
     rarity: Floats
     is_copy: Bools
 
-    def take(self, kept: Any) -> "Pairs":
-        return Pairs(*(np.ascontiguousarray(each[..., kept]) for each in self))
+    def take(self, kept: Any) -> "Compared":
+        return Compared(*(np.ascontiguousarray(each[..., kept]) for each in self))
 
 
-def compare(a: Records, i: Ints, b: Records, j: Ints, n_jobs: int | None) -> Pairs:
+def compare(a: Records, i: Ints, b: Records, j: Ints, n_jobs: int | None) -> Compared:
     shape = len(a.fields), len(i)
     agreement, rarity = np.full(shape, GAP, np.int8), np.empty(shape, np.float32)
 
@@ -52,7 +52,7 @@ def compare(a: Records, i: Ints, b: Records, j: Ints, n_jobs: int | None) -> Pai
         rarity[f] = np.minimum(own[x], theirs[y])
 
     thread_map(fill, range(len(a.fields)), n_jobs)
-    return Pairs(i, j, agreement, rarity, a.keys[i] == b.keys[j])
+    return Compared(i, j, agreement, rarity, a.keys[i] == b.keys[j])
 
 
 def _agreement(a: Records, x: Ints, b: Records, y: Ints, f: int) -> Ints:

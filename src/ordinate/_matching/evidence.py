@@ -12,7 +12,7 @@ from scipy.optimize import isotonic_regression
 
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.jit import kernel
-from ordinate._matching.comparison import GAP, MOVED, SAME, Pairs
+from ordinate._matching.comparison import GAP, MOVED, SAME, Compared
 
 # The levels are agreement in tenths, from 0 to 9, then equal cells, and then a moved value.
 _LEVELS = 12
@@ -24,13 +24,13 @@ _CONVICTION = 8
 _DECAY = 0.3  # Of chance agreement from one level to the next, where it is too rare to count.
 
 
-def tally(pairs: Pairs, weights: Floats) -> Floats:
+def tally(pairs: Compared, weights: Floats) -> Floats:
     """The weight of the pairs at each level of each field."""
     return np.add.reduceat(_tally(pairs.agreement, weights)[:, :GAP], _FIRSTS, axis=1)
 
 
 @dataclass(frozen=True)
-class Evidence:
+class FieldWeights:
     """`m` and `u` have a row for each field. `copies` is the share of matches that are exact."""
 
     m: Floats
@@ -56,7 +56,7 @@ class Evidence:
             ratio[:_MOVED] = isotonic_regression(ratio[:_MOVED], weights=u[:_MOVED]).x
         return np.log(ratios)
 
-    def scores(self, pairs: Pairs) -> tuple[Floats, Floats]:
+    def scores(self, pairs: Compared) -> tuple[Floats, Floats]:
         """The log likelihood ratio of each pair as a retyped record, and as an exact copy."""
         worth = self.worth
         table = np.zeros((len(worth), GAP + 1))
@@ -73,7 +73,7 @@ class Evidence:
             as_copy[pairs.is_copy] = np.log(self.copies) + rarity
         return scores, as_copy
 
-    def expected(self, pairs: Pairs) -> tuple[float, float]:
+    def expected(self, pairs: Compared) -> tuple[float, float]:
         """The mean and the spread of the scores of matches."""
         worth, filled = self.worth, (pairs.agreement != GAP).mean(axis=1)
         means = filled * (self.m * worth).sum(axis=1)

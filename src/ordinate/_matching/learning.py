@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import expit
 
 from ordinate._core.arrays import Bools, Floats, Ints
-from ordinate._matching.comparison import GAP, SAME, Pairs, compare
-from ordinate._matching.evidence import Evidence, tally
+from ordinate._matching.comparison import GAP, SAME, Compared, compare
+from ordinate._matching.evidence import FieldWeights, tally
 from ordinate._matching.likeness import excess, overlaps
 from ordinate._matching.records import Records
 
@@ -75,12 +75,12 @@ class Learner:
         self._excess = np.zeros(1), np.zeros(1)
         self._learn()
 
-    def odds_of(self, pairs: Pairs) -> Floats:
+    def odds_of(self, pairs: Compared) -> Floats:
         """The log odds of further pairs of one list."""
         log_odds = self._learnt.scores(pairs)[0] - self._counted_twice(pairs) + self._prior
         return self._tempered(log_odds, pairs)
 
-    def _tempered(self, log_odds: Floats, pairs: Pairs) -> Floats:
+    def _tempered(self, log_odds: Floats, pairs: Compared) -> Floats:
         """Records that are only alike disagree somewhere."""
         disagrees = pairs.agreement.min(axis=0) < _ALIKE
         return log_odds - disagrees * np.interp(log_odds, *self._excess)
@@ -96,12 +96,12 @@ class Learner:
         is_telling[rest] = np.sum(rarity, 0, where=is_filled[:, rest]) > np.log(len(records))
         return is_telling
 
-    def _counted_twice(self, pairs: Pairs) -> Floats:
+    def _counted_twice(self, pairs: Compared) -> Floats:
         return sum((each.of(pairs.agreement) for each in self._overlaps), np.zeros(len(pairs.i)))
 
-    def _evidence(self, matches: Floats, suspects: Floats, copies: float) -> Evidence:
+    def _evidence(self, matches: Floats, suspects: Floats, copies: float) -> FieldWeights:
         others = self._others + tally(self.pairs, 1 - suspects)
-        return Evidence.of(tally(self.pairs, matches), others, self._step, copies)
+        return FieldWeights.of(tally(self.pairs, matches), others, self._step, copies)
 
     def _learn(self) -> None:
         pairs, (rows, columns) = self.pairs, self._sides
@@ -164,7 +164,7 @@ class Learner:
         return min(share, 0.8), min(len(field.words.keys) / len(field.cell) for field in fields)
 
 
-def _look_alike(pairs: Pairs) -> Bools:
+def _look_alike(pairs: Compared) -> Bools:
     """A first guess at the matches: those whose fields mostly agree."""
     is_filled = pairs.agreement < GAP
     return np.sum(pairs.agreement, axis=0, where=is_filled) >= _ALIKE * is_filled.sum(axis=0)

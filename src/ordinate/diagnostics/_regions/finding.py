@@ -25,7 +25,7 @@ def find_groups(points: Floats, dissimilarities: Floats) -> Ints:
     """A label for each point, with gaps in their numbers, and −1 for none."""
     labels = _pieces(points)
     if labels.max() > 0 and dissimilarities.any():
-        graph = _Graph(points, dissimilarities)
+        graph = _Adjacency(points, dissimilarities)
         for ease in 1.5, 1, 1:  # The plain cases first: larger pieces have truer borders.
             labels = graph.joined(graph.settled(labels), ease)
         labels = graph.without_stragglers(_without_rest(labels, dissimilarities))
@@ -48,7 +48,7 @@ def _pieces(points: Floats) -> Ints:
     return labels
 
 
-class _Graph:
+class _Adjacency:
     """Links between true neighbours."""
 
     def __init__(self, points: Floats, dissimilarities: Floats) -> None:
