@@ -133,7 +133,7 @@ def main():
         cases = {"200,000 new, 100,000 known": large(200_000)}
     print("| Lists | Package | F1 | Processor time |\n|---|---|---|---|")
     for name, lists in cases.items():
-        # For the large lists recordlinkage would hold some 70 million pairs in memory.
+        # For the large lists recordlinkage would hold tens of millions of pairs in memory.
         for method in (by_ordinate, by_splink, by_recordlinkage)[: 3 - ("--large" in sys.argv)]:
             began = time.process_time()
             pairs = method(*lists)

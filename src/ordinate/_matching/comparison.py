@@ -29,7 +29,7 @@ class Compared(NamedTuple):
     is_copy: Bools
 
     def take(self, kept: Any) -> "Compared":
-        return Compared(*(np.ascontiguousarray(each[..., kept]) for each in self))
+        return Compared._make(np.ascontiguousarray(each[..., kept]) for each in self)
 
 
 def compare(a: Records, i: Ints, b: Records, j: Ints, n_jobs: int | None) -> Compared:

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordinate._core.arrays import Floats, Ints
+from ordinate._core.arrays import Bools, Floats, Ints
 from ordinate._core.jit import kernel
 from ordinate._inputs.cells import date_formats, days_in, look_like_dates, matches
 from ordinate._inputs.columns import Cells
@@ -59,7 +59,7 @@ class Words(NamedTuple):
     start: Ints
     letters: Ints
     keys: Ints
-    has_digit: Ints
+    has_digit: Bools
 
 
 class Field:
@@ -67,6 +67,8 @@ class Field:
 
     Dates that can be read in two ways are read as those of the field `like`.
     """
+
+    day_format: str
 
     def __init__(self, column: pd.Series, like: "Field | None" = None) -> None:
         self.cells = cells = Cells(column)

@@ -57,7 +57,7 @@ class Learner:
         i, j = known.candidates(new, n_jobs)
         self.n_new = len(new)
         self.pairs = pairs = compare(new, i, known, j, n_jobs)
-        self.log_odds = np.zeros(len(pairs.i))
+        self.log_odds: Floats = np.zeros(len(pairs.i))
         if not len(pairs.i):
             return
         n_pairs = len(new) * len(known)
@@ -72,7 +72,7 @@ class Learner:
         self._step = n_pairs / len(drawn)
         self._others = tally(others, np.full(len(others.i), self._step))
         self._sides = Side(pairs.i, len(new)), Side(pairs.j, len(known))
-        self._excess = np.zeros(1), np.zeros(1)
+        self._excess: tuple[Floats, Floats] = np.zeros(1), np.zeros(1)
         self._learn()
 
     def odds_of(self, pairs: Compared) -> Floats:
@@ -131,7 +131,7 @@ class Learner:
                 odds = np.exp(self.log_odds.clip(-50, 50))
                 for _ in range(2):
                     for_row = rows.factors(odds * for_column, n_matches)
-                    for_column = columns.factors(odds * for_row, n_matches)
+                    for_column[:] = columns.factors(odds * for_row, n_matches)
                 self.log_odds += np.log(for_row * for_column)
             before, probability = probability, expit(self.log_odds)
             n_matches = probability.sum() + 0.5

@@ -98,9 +98,7 @@ class Linker:
         self._earlier, known = seen.iloc[-_REMEMBERED:], self._known
         records = Records(seen, known)
         own = records.record[len(seen) - len(table) :]
-        best, probability = (
-            each[own] for each in _likeliest(Learner(records, known, self._n_jobs))
-        )
+        best, probability = _likeliest(Learner(records, known, self._n_jobs), own)
         rows, ids = np.append(known.rows, -1)[best], self._table.index
         if len(known) < len(ids) and ids.is_unique:  # Of several copies, that with the same id.
             namesake = ids.get_indexer(table.index)
@@ -121,7 +119,7 @@ class Linker:
         is_telling = learner.are_telling()[own]
         found = {"entity": pd.factorize(np.where(is_telling, labels, -1 - rows))[0]}
         if explain:
-            best, probability = (each[own] for each in _likeliest(learner))
+            best, probability = _likeliest(learner, own)
             is_copy = is_telling & (records.rows[own] != rows)
             others = np.append(records.rows, -1)[np.where(is_copy, own, best)]
             found["probability"] = np.where(is_copy, 1.0, probability)
@@ -147,14 +145,14 @@ class Linker:
         return found | {"moved": pd.array([names[2:] for names in moved], "string")}
 
 
-def _likeliest(learner: Learner) -> tuple[Ints, Floats]:
-    """For each new record its likeliest known one, or −1, and the probability of that pair."""
+def _likeliest(learner: Learner, own: Ints) -> tuple[Ints, Floats]:
+    """For each of these records its likeliest known one, or −1, and that pair's probability."""
     pairs, log_odds = learner.pairs, learner.log_odds
     order = np.lexsort((-log_odds, ~(pairs.is_copy & (log_odds > 0)), pairs.i))
     first = order[np.diff(pairs.i[order], prepend=-1) > 0]
     best, probability = np.full(learner.n_new, -1), np.zeros(learner.n_new)
     best[pairs.i[first]], probability[pairs.i[first]] = pairs.j[first], expit(log_odds[first])
-    return best, probability
+    return best[own], probability[own]
 
 
 def _ids(index: pd.Index, rows: Ints) -> Any:

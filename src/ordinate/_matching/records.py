@@ -41,7 +41,7 @@ class Records:
     """
 
     def __init__(self, table: pd.DataFrame, beside: "Records | None" = None) -> None:
-        self.fields = [
+        self.fields: list[Field] = [
             Field(column, beside.fields[f] if beside else None)
             for f, (_, column) in enumerate(table.items())
         ]

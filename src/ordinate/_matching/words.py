@@ -64,7 +64,7 @@ def shared_words(
 
 @kernel
 def _share(
-    credit: Floats, weight: Floats, has_digit: Ints, first: int, last: int
+    credit: Floats, weight: Floats, has_digit: Bools, first: int, last: int
 ) -> tuple[float, bool]:
     """The share of a cell that was found in the other, and whether a number was not."""
     found, total, strays = 0.0, 1e-12, False
