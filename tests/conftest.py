@@ -9,6 +9,8 @@ SHARED = Path(__file__).resolve().parents[2] / "shared"
 QUICK = (
     "io/test_features.py",
     "io/test_anndata.py",
+    "integrations/test_scanpy.py",
+    "report/test_widget.py::test_the_selection",
     "io/test_formats.py",
     "io/test_records.py",
     "io/test_sparse.py",

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from ordinate import io as io
     from ordinate import plot as plot
     from ordinate import prepare as prepare
+    from ordinate._integrations import embed_anndata, explore
     from ordinate._loading import load
     from ordinate._matching import match
     from ordinate._models import (
@@ -50,6 +51,8 @@ __all__ = [
     "Sammon",
     "Unfolding",
     "__version__",
+    "embed_anndata",
+    "explore",
     "fit_map",
     "load",
     "match",
@@ -59,6 +62,8 @@ __all__ = [
 _HOMES = {
     "STOPS": "_search",
     "LandmarkMDS": "_scaling",
+    "embed_anndata": "_integrations",
+    "explore": "_integrations",
     "fit_map": "_scaling",
     "load": "_loading",
     "match": "_matching",
