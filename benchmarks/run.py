@@ -23,6 +23,7 @@ def main():
         ["sampled.py"],
         ["ecology.py"],
         ["subjects.py"],
+        ["living.py"],
     ]
     for script, *arguments in scripts:
         print(f"\n## {script}\n", flush=True)

@@ -36,7 +36,7 @@ restriction : {"sphere", "linear"}, optional
 
 _ITERATIVE_PARAMETERS = """
 init : {"classical", "random"} or array of shape (n, n_components), default="classical"
-    The first start.
+    The first start. The map keeps the orientation of given coordinates.
 n_init : int, default=1
     The number of starts. All after the first are random, and the lowest loss is kept.
 max_iter : int, default=1000
@@ -54,7 +54,8 @@ _ATTRIBUTES = """
 Attributes
 ----------
 embedding_ : array of shape (n, n_components)
-    The map. It is centred and on its principal axes, unless its axes or origin have a meaning.
+    The map. It is centred and on its principal axes, unless its axes or origin have a meaning,
+    or it is turned like `init` or, where a seed has a say, like classical scaling.
 stress_ : float
     Stress-1 of `embedding_`.
 ids_ : array of shape (n,) or None

@@ -9,7 +9,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from ordinate._core.arrays import Floats, Ints
+from ordinate._core.arrays import Bools, Floats, Ints
 from ordinate._core.errors import InputError, warn
 from ordinate._fitting.model import Model, fit_input, sets_aside, unfitted
 from ordinate._map.fitted import FittedMap
@@ -56,7 +56,10 @@ def grow(mapper: Mapper, X: Any, weights: Any, variables: Any) -> None:
         rows = slice(None) if wild is None else wild.others
         given = weights if wild is None else wild.weights, known, fixed
         start = come.among(old, placed)[rows]
-        grown = descended(fitted, source, start, target[rows], mapper.n_jobs, *given)
+        is_waiting = np.arange(come.n) >= len(old) - fitted.n_placed
+        grown = descended(
+            fitted, source, start, target[rows], is_waiting[rows], mapper.n_jobs, *given
+        )
     grown = grown.beside(wild)
     everyone = grown.everyone and come.dressed(grown.everyone)
     if grown.strays:
@@ -66,12 +69,21 @@ def grow(mapper: Mapper, X: Any, weights: Any, variables: Any) -> None:
 
 
 def descended(
-    fitted: FittedMap, source: Input, start: Floats, target: Floats, n_jobs: int | None, *given: Any
+    fitted: FittedMap,
+    source: Input,
+    start: Floats,
+    target: Floats,
+    is_waiting: Bools,
+    n_jobs: int | None,
+    *given: Any,
 ) -> FittedMap:
-    """A map of `source` by the same model, from `start` and in the frame of `target`."""
+    """A map of `source` by the same model, from `start` and in the frame of `target`.
+
+    Objects that were only placed so far, which `is_waiting` marks, move as freely as new ones.
+    """
     model = unfitted(cast(Model, fitted.model), prepare=None, n_jobs=n_jobs)
     if hasattr(model, "init"):
-        model = unfitted(model, init=start, n_init=1)
+        model = unfitted(model, init=start, n_init=1, _settled=target[~is_waiting])
     reference, layout = fit_input(model, as_read_by(model, source), *given)
     return FittedMap(fitted.model, reference, aligned(layout, target))
 

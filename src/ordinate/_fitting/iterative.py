@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import field, replace
+from typing import ClassVar
 
 import numpy as np
 
@@ -39,6 +40,7 @@ class IterativeModel(DescendingModel):
     solver: str | None = None
     restriction: str | None = None
     sphere_radius_: float = field(init=False)
+    _settled: ClassVar[Floats | None] = None  # While a map grows, where its old objects lie.
 
     @property
     def solver_(self) -> str:
@@ -140,6 +142,9 @@ class IterativeModel(DescendingModel):
     def _starts(self, pairs: Pairs, recipe: AnyRecipe, problem: Problem) -> list[Start]:
         """The start that `init` names, and then random ones."""
         axes, others = self.n_components, self._other_starts(pairs, recipe)
+        if self._settled is not None:
+            is_new = ~np.isin(np.asarray(self.init)[:, 0], self._settled[:, 0])
+            return [others[0]._replace(is_new=is_new)]
         if not isinstance(self.init, str) or self.init != "classical":
             return others
         is_restricted = isinstance(problem.parametrisation, Restriction)

@@ -232,7 +232,10 @@ class LandmarkMDS(Mapper):
             if len(rows) < len(usual) and weights is not None:
                 raise InputError("Pairs can have weights only if all objects are fitted exactly.")
             sample, told = everyone.as_input(rows), weights if wild is None else wild.weights
-            grown = descended(fitted, sample, start[rows], target[rows], self.n_jobs, told)
+            is_waiting = rows >= n - own.n_placed
+            grown = descended(
+                fitted, sample, start[rows], target[rows], is_waiting, self.n_jobs, told
+            )
             grown = replace(grown, reference=come.dressed(grown.reference))
             estimator = copy.copy(self.estimator_)
             places = np.searchsorted(rows, self.reference_indices_).clip(0, len(rows) - 1)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import NamedTuple
 
-from ordinate._core.arrays import Floats
+from ordinate._core.arrays import Bools, Floats
 from ordinate._solver.descent import Descent, Objective, Stop, descend, evaluate
 from ordinate._solver.problem import Evaluation, Problem, evaluation
 
@@ -28,6 +28,7 @@ class Start(NamedTuple):
     rough: bool = False
     random: bool = False
     n_iter: int = 0  # The steps that were spent on finding this start.
+    is_new: Bools | None = None  # Which objects have just been added to a finished map.
 
 
 @dataclass(frozen=True)
