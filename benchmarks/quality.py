@@ -1,11 +1,13 @@
-"""The quality of the default map, beside those of plain MDS, openTSNE and UMAP.
+"""The quality of the default map, beside those of plain MDS, openTSNE, UMAP and PaCMAP.
 
 Run: python benchmarks/quality.py [--sets reporting clouds] [--cache FOLDER] [--sheets FOLDER]
 
 Area and fidelity measure neighbourhoods of all sizes, without and with the blur. Accuracy is how
 often an object's 10 nearest in the map vote for its label, which no method sees. Spearman is the
 rank correlation of the distances. Gap is the widest empty band between two large groups, and is
-the worst over the seeds, where the others are means. Times are CPU seconds.
+the worst over the seeds, where the others are means. HDBSCAN is the adjusted Rand index of its
+clusters on the map against the labels: on that map, and on another in five dimensions, which
+openTSNE does not make. Times are CPU seconds, of the plane map.
 """
 
 import argparse
@@ -23,6 +25,8 @@ from matplotlib.figure import Figure
 from quality_data import GROUPS, INSTALL, load
 from scipy.spatial.distance import pdist
 from scipy.stats import mode, spearmanr
+from sklearn.cluster import HDBSCAN
+from sklearn.metrics import adjusted_rand_score
 from sklearn.neighbors import NearestNeighbors
 
 import ordinate
@@ -31,59 +35,70 @@ from ordinate.indices._dissimilarities import Dissimilarities
 from ordinate.indices._fidelity import area, fidelity, probe_ranks
 from ordinate.indices._gap import gap
 
-MEASURES = ["area", "fidelity", "accuracy", "Spearman", "gap", "time"]
+MEASURES = ["area", "fidelity", "accuracy", "Spearman", "gap", "HDBSCAN", "HDBSCAN, 5-D", "time"]
 
 
-def open_tsne(X, seed):
+def open_tsne(X, seed, axes):
     from openTSNE import TSNE
 
-    return np.array(TSNE(random_state=seed).fit(X))
+    return np.array(TSNE(axes, random_state=seed).fit(X))
 
 
-def umap(X, seed):
+def umap(X, seed, axes):
     from umap import UMAP
 
-    return UMAP(random_state=seed, n_jobs=1).fit_transform(X)
+    return UMAP(n_components=axes, random_state=seed, n_jobs=1).fit_transform(X)
+
+
+def pacmap(X, seed, axes):
+    from pacmap import PaCMAP
+
+    return PaCMAP(n_components=axes, random_state=seed).fit_transform(X)
+
+
+def untuned(model):
+    return lambda X, seed, axes: model(n_components=axes, random_state=seed).fit_transform(X)
 
 
 def search(*model):
     """The default search, or that within the family of this name."""
 
-    def fit(X, seed):
+    def fit(X, seed, axes):
         estimator = [getattr(ordinate, name)() for name in model]
-        return ordinate.STOPS(*estimator, random_state=seed).fit_transform(X)
+        return ordinate.STOPS(*estimator, n_components=axes, random_state=seed).fit_transform(X)
 
     return fit
 
 
-PEERS = {"openTSNE": open_tsne, "UMAP": umap}
+PEERS = {"openTSNE": open_tsne, "UMAP": umap, "PaCMAP": pacmap}
 DEFAULTS = {
     "STOPS()": search(),
-    "MDS()": lambda X, seed: ordinate.MDS(random_state=seed).fit_transform(X),
+    "MDS()": untuned(ordinate.MDS),
     **PEERS,
 }
 METHODS = DEFAULTS | {
-    "RankMDS()": lambda X, seed: ordinate.RankMDS(random_state=seed).fit_transform(X),
+    "RankMDS()": untuned(ordinate.RankMDS),
     "STOPS(PowerStress())": search("PowerStress"),
 }
 
 
 @cache
 def warm_up(method):
-    METHODS[method](np.random.default_rng(0).normal(size=(100, 5)), 0)
+    METHODS[method](np.random.default_rng(0).normal(size=(100, 5)), 0, 2)
 
 
-def fitted(method, X, seed, folder):
+def fitted(method, X, seed, axes, folder):
     """A map and the time that it took. The peers' are kept in `folder`, by the data's checksum."""
     path = None
     if folder and method in PEERS:
-        path = folder / f"{method}-{zlib.crc32(X.astype(np.float32).tobytes()):08x}-{seed}.npz"
+        checksum = zlib.crc32(X.astype(np.float32).tobytes())
+        path = folder / f"{method}-{checksum:08x}-{seed}-{axes}.npz"
         if path.exists():
             with np.load(path) as kept:
                 return kept["points"], float(kept["seconds"])
     warm_up(method)
     began = time.process_time()
-    points = METHODS[method](X, seed)
+    points = METHODS[method](X, seed, axes)
     seconds = time.process_time() - began
     if path:
         np.savez(path, points=points, seconds=seconds)
@@ -95,6 +110,10 @@ def accuracy(points, labels):
     return np.mean(mode(labels[nearest], axis=1).mode == labels)
 
 
+def agreement(points, labels):
+    return adjusted_rand_score(labels, HDBSCAN(min_cluster_size=15, copy=True).fit_predict(points))
+
+
 def measure(points, data, labels):
     return {
         "area": area(Configuration(points), data.shared(probe_ranks)),
@@ -102,6 +121,8 @@ def measure(points, data, labels):
         "accuracy": np.nan if labels is None else accuracy(points, labels),
         "Spearman": spearmanr(pdist(points), data.values).statistic,
         "gap": gap(points),
+        "HDBSCAN": np.nan if labels is None else agreement(points, labels),
+        "HDBSCAN, 5-D": np.nan,
     }
 
 
@@ -135,9 +156,13 @@ def compare(group, arguments):
         data = Dissimilarities(pdist(X))
         for method in arguments.methods:
             for seed in range(arguments.seeds):
-                points, seconds = fitted(method, X, seed, arguments.cache)
+                points, seconds = fitted(method, X, seed, 2, arguments.cache)
                 maps.setdefault((name, method), points)
                 records.append({"method": method, "time": seconds} | measure(points, data, labels))
+                # PaCMAP starts from principal components, so it needs as many features as axes.
+                if labels is not None and X.shape[1] >= 5 and method != "openTSNE":
+                    roomy = fitted(method, X, seed, 5, arguments.cache)[0]
+                    records[-1]["HDBSCAN, 5-D"] = agreement(roomy, labels)
             print_row(name, len(X), method, *summary(pd.DataFrame(records[-arguments.seeds :])))
     print_header(f"All {len(sets)} sets", *MEASURES)
     for method, runs in pd.DataFrame(records).groupby("method", sort=False):
@@ -154,7 +179,7 @@ def main():
     parser.add_argument("--cache", type=Path, help="a folder that keeps the peers' maps")
     parser.add_argument("--sheets", type=Path, help="a folder for the pictures of all the maps")
     arguments = parser.parse_args()
-    for method, module in ("openTSNE", "openTSNE"), ("UMAP", "umap"):
+    for method, module in ("openTSNE", "openTSNE"), ("UMAP", "umap"), ("PaCMAP", "pacmap"):
         if method in arguments.methods and not find_spec(module):
             raise SystemExit(f"{method} is not installed.\n{INSTALL}")
     for folder in filter(None, [arguments.cache, arguments.sheets]):

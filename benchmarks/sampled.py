@@ -1,6 +1,8 @@
-"""Sampled pairs: quality and speed beside UMAP and openTSNE, scaling, lists of pairs, and names.
+"""Sampled pairs: quality and speed beside the peers, scaling, lists of pairs, and names.
 
-Run: python benchmarks/sampled.py [peers search scaling stress plane names holes] [--alone]
+Run: python benchmarks/sampled.py [PART ...] [--alone]
+
+The parts are peers, search, placing, steps, scaling, stress, plane, names and holes.
 
 All run on every core. Each is first run on a small input, so that compilation is not timed.
 """
@@ -13,7 +15,7 @@ from string import ascii_lowercase
 
 import numpy as np
 from common import apart, print_header, print_row
-from quality import accuracy
+from quality import accuracy, agreement
 from quality_data import fashion, from_r, people, recombined
 from rapidfuzz import distance, process
 from scipy import sparse
@@ -21,6 +23,7 @@ from scipy.spatial import KDTree, procrustes
 from scipy.spatial.distance import cdist, pdist
 from scipy.stats import spearmanr
 from sklearn.datasets import load_digits
+from sklearn.neighbors import KNeighborsClassifier
 
 import ordinate
 from ordinate.indices._configuration import Configuration
@@ -39,6 +42,12 @@ def umap(X):
     return UMAP().fit_transform(X)  # A seed would hold it to one thread.
 
 
+def pacmap(X):
+    from pacmap import PaCMAP
+
+    return PaCMAP().fit_transform(X)
+
+
 def once(work, *arguments):
     began = time.perf_counter()
     result = work(*arguments)
@@ -48,12 +57,12 @@ def once(work, *arguments):
 def peers(alone):
     methods = {"RankMDS()": ordinate.RankMDS().fit_transform}
     methods |= {"STOPS()": ordinate.STOPS(random_state=0).fit_transform}
-    methods |= {} if alone else {"UMAP": umap, "openTSNE": open_tsne}
+    methods |= {} if alone else {"UMAP": umap, "PaCMAP": pacmap, "openTSNE": open_tsne}
     sets = {
         "Fashion-MNIST": fashion(70_000, ("train", "t10k")),
         "letters": from_r("LetterRecognition", "lettr", 20_000),
     }
-    print_header("Data", "Method", "Time (s)", "Area", "Fidelity", "Accuracy", "Spearman")
+    print_header("Data", "Method", "Time (s)", "Area", "Fidelity", "Accuracy", "Spearman", "HDBSCAN")
     for name, (X, labels) in sets.items():
         probes, some = choose_probes(len(X)), slice(2000)
         ranks = rank_rows(cdist(X[probes], X), probes)
@@ -64,6 +73,7 @@ def peers(alone):
             sharp = Configuration(points)
             scores = [area(sharp, ranks), area(blurred(sharp), ranks)]
             scores += [accuracy(points, labels), spearmanr(pdist(points[some]), pdist(X[some]))[0]]
+            scores += [agreement(points[:5000], labels[:5000])]  # All would take minutes.
             cells = (f"{score:.3f}" for score in scores)
             print_row(f"{name}, {len(X):,}", method, f"{elapsed:.1f}", *cells)
 
@@ -74,6 +84,33 @@ def search(_):
     ours, theirs = np.median([[once(each, X)[0] for each in (fit, open_tsne)] for _ in "123"], 0)
     print_header("Default search of the 1,797 digits", "One openTSNE fit", "Ratio")
     print_row(f"{ours:.1f} s", f"{theirs:.1f} s", f"{ours / theirs:.2f}")
+
+
+def placing(alone):
+    X, labels = fashion(70_000, ("train", "t10k"))
+    models = {"RankMDS()": ordinate.RankMDS()}
+    if not alone:
+        from umap import UMAP
+
+        models["UMAP"] = UMAP()
+    print_header("35,000 images, and as many more", "Fit (s)", "Place (s)", "Accuracy of the placed")
+    for method, model in models.items():
+        model.fit(X[:5000]).transform(X[-100:])
+        fitting, points = once(model.fit_transform, X[:35_000])
+        elapsed, placed = once(model.transform, X[35_000:])
+        score = KNeighborsClassifier(10).fit(points, labels[:35_000]).score(placed, labels[35_000:])
+        print_row(method, f"{fitting:.1f}", f"{elapsed:.1f}", f"{score:.3f}")
+
+
+def steps(_):
+    """The default search on both sides of each size at which its method changes."""
+    X = fashion(3001)[0]
+    print_header("Images", "Fidelity", "Recall of 10 neighbours")
+    for n in 1000, 1001, 2000, 2001, 3000, 3001:
+        points = ordinate.STOPS(random_state=0).fit_transform(X[:n])
+        true, shown = (KDTree(each).query(each, 11)[1][:, 1:] for each in (X[:n], points))
+        recall = (true[:, :, None] == shown[:, None]).any(axis=2).mean()
+        print_row(f"{n:,}", f"{ordinate.indices.fidelity(points, pdist(X[:n])):.3f}", f"{recall:.3f}")
 
 
 def fit_clusters(n):
@@ -171,10 +208,10 @@ def holes(_):
 
 
 def main():
-    parts = {each.__name__: each for each in (peers, search, scaling, stress, plane, names, holes)}
+    parts = {each.__name__: each for each in (peers, search, placing, steps, scaling, stress, plane, names, holes)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", default=list(parts), metavar="PART")
-    parser.add_argument("--alone", action="store_true", help="without UMAP and openTSNE")
+    parser.add_argument("--alone", action="store_true", help="without the peers")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
     for name in arguments.parts:
