@@ -62,7 +62,9 @@ def peers(alone):
         "Fashion-MNIST": fashion(70_000, ("train", "t10k")),
         "letters": from_r("LetterRecognition", "lettr", 20_000),
     }
-    print_header("Data", "Method", "Time (s)", "Area", "Fidelity", "Accuracy", "Spearman", "HDBSCAN")
+    print_header(
+        "Data", "Method", "Time (s)", "Area", "Fidelity", "Accuracy", "Spearman", "HDBSCAN"
+    )
     for name, (X, labels) in sets.items():
         probes, some = choose_probes(len(X)), slice(2000)
         ranks = rank_rows(cdist(X[probes], X), probes)
@@ -93,7 +95,9 @@ def placing(alone):
         from umap import UMAP
 
         models["UMAP"] = UMAP()
-    print_header("35,000 images, and as many more", "Fit (s)", "Place (s)", "Accuracy of the placed")
+    print_header(
+        "35,000 images, and as many more", "Fit (s)", "Place (s)", "Accuracy of the placed"
+    )
     for method, model in models.items():
         model.fit(X[:5000]).transform(X[-100:])
         fitting, points = once(model.fit_transform, X[:35_000])
@@ -110,7 +114,9 @@ def steps(_):
         points = ordinate.STOPS(random_state=0).fit_transform(X[:n])
         true, shown = (KDTree(each).query(each, 11)[1][:, 1:] for each in (X[:n], points))
         recall = (true[:, :, None] == shown[:, None]).any(axis=2).mean()
-        print_row(f"{n:,}", f"{ordinate.indices.fidelity(points, pdist(X[:n])):.3f}", f"{recall:.3f}")
+        print_row(
+            f"{n:,}", f"{ordinate.indices.fidelity(points, pdist(X[:n])):.3f}", f"{recall:.3f}"
+        )
 
 
 def fit_clusters(n):
@@ -208,7 +214,10 @@ def holes(_):
 
 
 def main():
-    parts = {each.__name__: each for each in (peers, search, placing, steps, scaling, stress, plane, names, holes)}
+    parts = {
+        each.__name__: each
+        for each in (peers, search, placing, steps, scaling, stress, plane, names, holes)
+    }
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", default=list(parts), metavar="PART")
     parser.add_argument("--alone", action="store_true", help="without the peers")

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist, pdist, squareform
 from scipy.stats import rankdata
 from sklearn.datasets import load_digits
@@ -98,3 +99,15 @@ def test_missing_pairs_leave_the_ranks_of_the_others(pattern):
     whole, part = (model.fit_transform(each) for each in (values, np.where(lost, np.nan, values)))
     assert shape_gap(whole, part) < 0.15
     assert fidelity(part, values) > 0.95 * fidelity(whole, values)
+
+
+@pytest.mark.parametrize("n", [1000, 2000, 3000])
+def test_one_object_more_makes_no_step_in_quality(n):
+    """At these sizes the descent changes, crowding starts, and sampling starts."""
+    X = np.random.default_rng(0).normal(size=(n + 1, 6))
+
+    def recall(X):
+        true, shown = (KDTree(each).query(each, 11)[1] for each in (X, RankMDS().fit_transform(X)))
+        return (true[:, 1:, None] == shown[:, None, 1:]).any(axis=2).mean()
+
+    assert recall(X) == pytest.approx(recall(X[:n]), rel=0.06)

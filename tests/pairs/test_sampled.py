@@ -61,7 +61,7 @@ def test_the_kernel_is_the_plain_sum_with_its_gradient(loss, axes):
 
 @pytest.mark.parametrize("n", [2001, 70_000, 10**6])
 def test_the_partners_of_an_object_stand_for_all_others(n):
-    plan = tiers(n - 1, 16, 24)
+    plan = tiers(n - 1, 16, 24, 4)
     assert sum(each.mass * (each.taken - each.skipped) for each in plan) == pytest.approx(n - 1)
 
 

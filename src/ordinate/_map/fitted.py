@@ -196,12 +196,12 @@ class FittedMap:
     def _partners(self, new: Objects, n_jobs: int | None) -> Partners:
         placer = self.layout.placer
         if placer.originals is None or self.reference.metric.kind == "dissimilarity":
-            found = self.reference.partners(new, n_jobs)
+            found = self.reference.partners(new, n_jobs, placer.is_local)
             return found._replace(masses=found.masses * placer.anchor_masses[found.rows])
         # A search among all anchors might find nothing but the repeats of one.
         rows, distinct = self._distinct
         if len(rows) > MOST_TO_THIN:
-            found = distinct.partners(new, n_jobs)
+            found = distinct.partners(new, n_jobs, placer.is_local)
         else:
             found = all_partners(distinct.dissimilarities(new))
         return among_distinct(found, rows, self.reference.finder(n_jobs).nearest(new.items, 1))
@@ -216,7 +216,7 @@ class FittedMap:
         """About how many anchors each new object is placed against, if not all."""
         if self.reference.metric.kind != "dissimilarity":
             is_large = self.layout.sampling is not None and len(self.coordinates) > MOST_TO_THIN
-            return 1024 if is_large else None
+            return (128 if self.layout.placer.is_local else 1024) if is_large else None
         if sparse.issparse(new.items) and self.model._needs_all_pairs() is None:
             return int(np.diff(new.items.indptr).max(initial=1))
         return None

@@ -95,9 +95,13 @@ class RankMDS(IterativeModel):
         return plan.MOST_EXACT_BY_RANKS
 
     def _partners(self, n: int) -> Sampling:
-        """More where sampling starts, so that the map is as good as one of all pairs."""
+        """More where sampling starts, so that the map is as good as one of all pairs.
+
+        In a large map the middle ranks weigh little, so fewer searches serve for them.
+        """
+        growth = int(np.clip(n // 5000, 4, 12))
         near = int(np.clip(_PLENTY // n, 16, 64))
-        return Sampling(near=near, far=near * 3 // 2, most_far=near * 3 // 2)
+        return Sampling(near=near, far=near * 3 // 2, most_far=near * 3 // 2, growth=growth)
 
     def _tolerance(self, n: int) -> float:
         """In a large map, what is left by then is finer than a picture shows."""

@@ -10,7 +10,9 @@ from ordinate._neighbors.finder import Finder
 from ordinate._neighbors.tables import nearest_first
 from ordinate._pairs.sampling import tiers
 
-_NEAR, _FAR, _GROWTH = 32, 384, 8
+_NEAR = 32
+# Near and far partners, and the growth of the tiers between. A local loss needs few far ones.
+_USUAL, _LOCAL = (_NEAR, 384, 8), (20, 24, 40)
 _TIED = 1e-4
 
 
@@ -33,15 +35,16 @@ class Partners(NamedTuple):
         return np.mean(np.diff(near) < _TIED * near[:, 1:], axis=1) > 0.5
 
 
-def sampled_partners(finder: Finder, new: Any) -> Partners:
+def sampled_partners(finder: Finder, new: Any, is_local: bool) -> Partners:
     """Partners at every scale, as `sampling.py` picks them for a fit.
 
     A new object needs more of them, because in a fit each object is also picked by others.
     """
-    plan = tiers(len(finder), _NEAR, _FAR, _GROWTH)
+    near, far, growth = _LOCAL if is_local else _USUAL
+    plan = tiers(len(finder), near, far, growth)
     found = [finder.nearest(new, tier.taken, tier.groups) for tier in plan[:-1]]
     # Each gets far partners of its own: a shared set would push all new objects the same way.
-    found.append(finder.at_random(new, _FAR, seeds=found[0][1][:, 0]))
+    found.append(finder.at_random(new, far, seeds=found[0][1][:, 0]))
     values, rows = (
         np.hstack([part[:, tier.skipped :] for part, tier in zip(parts, plan, strict=True)])
         for parts in zip(*found, strict=True)

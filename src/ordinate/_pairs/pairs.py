@@ -27,14 +27,15 @@ _LOST = 1e-9
 class Sampling(NamedTuple):
     """How many partners each object gets in a sample of the pairs.
 
-    It gets `near` from each fourfold range of rank, and between `far` and `most_far` at random.
-    Data that a map's axes hold poorly need more of the random ones.
+    It gets `near` from each `growth`-fold range of rank, and between `far` and `most_far` at
+    random. Data that a map's axes hold poorly need more of the random ones.
     """
 
     near: int
     far: int
     most_far: int
     seed: int = 0
+    growth: int = 4
 
 
 @dataclass(frozen=True)

@@ -146,13 +146,13 @@ class Reference:
             thread_map(search, chunks_of(new.items, len(new), 16 * count), threads)
         return values, np.where(np.isnan(values), -1, rows)
 
-    def partners(self, new: Objects, n_jobs: int | None) -> Partners:
+    def partners(self, new: Objects, n_jobs: int | None, is_local: bool) -> Partners:
         """Some dissimilarities of each new object, checked: those stored, or else a sample."""
         self.metric.check(new)
         if self.metric.kind == "dissimilarity":
             found = stored_partners(new.items)
         else:
-            found = sampled_partners(self.finder(n_jobs), new.items)
+            found = sampled_partners(self.finder(n_jobs), new.items, is_local)
         return found._replace(values=self._mend_or_refuse(found.values, new, found.rows))
 
     def finder(self, n_jobs: int | None) -> Finder:

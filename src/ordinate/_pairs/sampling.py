@@ -39,7 +39,7 @@ class Tier(NamedTuple):
     mass: float
 
 
-def tiers(others: int, near: int, far: int, growth: int = 4) -> list[Tier]:
+def tiers(others: int, near: int, far: int, growth: int) -> list[Tier]:
     """Tiers whose masses add up to `others`. The last takes `far` objects, with no search."""
     steps = max(1, round(math.log(others / far, growth)))
     plan, covered = [], 0.0
@@ -59,7 +59,7 @@ def partner_count(n: int, sampling: Sampling) -> int:
         return len(_strata(n - 1, sampling)) - 1
     return sum(
         tier.taken - tier.skipped
-        for tier in tiers(n - 1, sampling.near, min(sampling.most_far, n // 3))
+        for tier in tiers(n - 1, sampling.near, min(sampling.most_far, n // 3), sampling.growth)
     )
 
 
@@ -72,7 +72,7 @@ def sampled_pairs(
     finder, rng = Finder(metric, items, n_jobs), np.random.default_rng(sampling.seed)
     guide, shares = finder.leading_axes(max(_GUIDE_AXES, n_components))
     far = min(_far_count(sampling, float(shares[:n_components].sum()), n_components), n // 3)
-    plan = tiers(n - 1, sampling.near, far)
+    plan = tiers(n - 1, sampling.near, far, sampling.growth)
     widths = [tier.taken - tier.skipped for tier in plan]
     values, partners = np.empty((n, sum(widths)), np.float32), np.empty((n, sum(widths)), np.int32)
     unit = safe_unit(metric.between(items[:1], items[:: 1 + n // 64]), np.float32)

@@ -4,6 +4,8 @@ The loss and the descent are those of `Placer`. Only the start differs: `Placer`
 with one matrix, and here each row has other anchors and so a system of its own.
 """
 
+from functools import partial
+
 import numpy as np
 
 from ordinate._core.arrays import Floats
@@ -37,7 +39,10 @@ def _locate(placer: Placer, partners: Partners) -> Floats:
             ideal = targets ** (1 / rule.loss.distance_power)
         else:
             ideal = rule.ideal_distances(values)
-        guess = _laterate(points, ideal**2, masses)[:, None]
+        if placer.is_local:
+            guess = _mean(points, weights)[:, None]
+        else:
+            guess = _laterate(points, ideal**2, masses)[:, None]
         # The loss has no gradient on an anchor itself, so these starts lie a little off.
         near = points[:, :_NEAREST_STARTS]
         beside = near + np.minimum(0.01, ideal[:, :1, None]) * (guess - near)
@@ -48,16 +53,14 @@ def _locate(placer: Placer, partners: Partners) -> Floats:
     )
 
 
+def _mean(terms: Floats, masses: Floats) -> Floats:
+    """Sums run in the order of the partners, so that a row's does not depend on its padding."""
+    return np.cumsum(terms * masses[:, :, None], axis=1)[:, -1] / masses.cumsum(axis=1)[:, -1:]
+
+
 def _laterate(points: Floats, squares: Floats, masses: Floats) -> Floats:
-    """Solve d² − ‖x‖² = c − 2 x · y over each row's partners x, by least squares.
-
-    Sums run in the order of the partners, so that a row's result does not depend on its padding.
-    """
-
-    def mean(terms: Floats) -> Floats:
-        return np.cumsum(terms * masses[:, :, None], axis=1)[:, -1] / totals
-
-    totals = masses.cumsum(axis=1)[:, -1:]
+    """Solve d² − ‖x‖² = c − 2 x · y over each row's partners x, by least squares."""
+    mean = partial(_mean, masses=masses)
     centres = mean(points)
     offsets = points - centres[:, None]
     spread = np.stack([mean(offsets * axis[:, :, None]) for axis in np.moveaxis(offsets, 2, 0)], 1)

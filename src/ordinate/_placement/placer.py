@@ -14,6 +14,7 @@ import numpy as np
 from ordinate._core.arrays import Bools, Floats, Ints
 from ordinate._core.encoding import saved
 from ordinate._kernels.sums import row_products
+from ordinate._losses import RatioStress
 from ordinate._pairs.graphs import Graph
 from ordinate._placement.point_descent import place_points
 from ordinate._placement.row_descent import place_on_sphere
@@ -217,6 +218,11 @@ class Placer:
             # A new object may lie nearer to an anchor than any two training objects did.
             targets = replace(self.rule, least=self.same / self.unit).targets(values)
         return targets, weights
+
+    @property
+    def is_local(self) -> bool:
+        """Whether the near anchors all but decide where a new object lands."""
+        return isinstance(self.rule, RankRecipe) and isinstance(self.rule.loss, RatioStress)
 
     @property
     def smoothing(self) -> float:
