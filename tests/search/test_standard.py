@@ -36,9 +36,10 @@ def test_fidelity_alone_may_be_asked_for():
 def test_on_a_subset_only_a_large_gain_counts(monkeypatch):
     monkeypatch.setattr("ordinate._fitting.plan.MOST_IN_TRIALS", 250)
     monkeypatch.setattr("ordinate._fitting.plan.SUBSET", 200)
-    search = STOPS(random_state=0).fit(X)
+    cloud = np.random.default_rng(0).normal(size=(300, 10))
+    search = STOPS(random_state=0).fit(cloud)
     assert len(search.trials_) == 5
-    assert np.array_equal(search.embedding_, RankMDS().fit_transform(X))
+    assert np.array_equal(search.embedding_, RankMDS().fit_transform(cloud))
     plane = np.random.default_rng(0).uniform(size=(300, 2))
     assert STOPS(random_state=0).fit(plane).best_params_ == {"model": "MDS"}
 

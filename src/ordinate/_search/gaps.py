@@ -16,7 +16,8 @@ _WIDE = 0.33  # Of the map's radius. Plain MDS leaves up to about 0.25 in a clou
 _FEW = 100  # With fewer objects, chance leaves wider gaps.
 _NEIGHBORS = 10
 _FEW_LINKS = 0.05  # Of the smaller group's. The chance gaps of clouds were crossed by 0.09 or more.
-_FEW_MUTUAL = 0.025  # The same for mutual neighbours, of which 0.04 or more crossed them.
+# The same for mutual neighbours: 0.06 or more, except in flat clouds, for which plain MDS wins.
+_FEW_MUTUAL = 0.05
 
 _WINDOW = 0.15  # Half its width, where the two groups' middles are 1 apart.
 _VALLEY = (0.3, 0.4, 0.5, 0.6, 0.7)
