@@ -95,7 +95,7 @@ def test_a_map_without_groups_says_what_runs_along_it():
     assert set(found.along["column"]) == {"depth", "light"}
     top = found.along.set_index("column")["dim1"]
     assert top["depth"] * fitted.embedding_[depth.argmax(), 0] > 0 > top["depth"] * top["light"]
-    assert "high depth" in found.summary
+    assert "depth and light" in found.summary
 
 
 def test_a_group_between_others_is_medium():

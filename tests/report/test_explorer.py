@@ -30,7 +30,7 @@ def path(model, tmp_path_factory):
     columns["lineage"] = np.array(LINEAGES)[CLASSES * 8 // 26]
     columns |= {f"note {i}": f"text {i}" for i in range(20)}
     path = tmp_path_factory.mktemp("explorer") / "classes.html"
-    write_report(path, model, ids=IDS, metadata=pd.DataFrame(columns), color="y")
+    write_report(path, model, ids=IDS, metadata=pd.DataFrame(columns), color="y", regions=False)
     return path
 
 

@@ -221,6 +221,14 @@ class OutputOptions:
     show: Annotated[
         Texts, _output("--show", "COLUMN", "Put this column in the report. Repeatable.")
     ] = None
+    regions: Annotated[
+        bool | None,
+        _output(
+            "--regions/--no-regions",
+            None,
+            "Name the map's groups, in a column and on the figure. The report does by default.",
+        ),
+    ] = None
     raw_ids: RawIds = False
     quiet: Quiet = False
 

@@ -8,6 +8,7 @@ from ordinate._core.arrays import Ints
 from ordinate._report.blocks import as_json
 from ordinate._report.evidence import Evidence
 from ordinate._report.explorer import objects
+from ordinate._report.explorer.regions import page_regions
 from ordinate._report.summary import all_warnings
 from ordinate._report.writing import templates, with_metadata
 from ordinate.diagnostics import object_stress
@@ -27,7 +28,7 @@ def embedded(fitted: Any, X: Any, ids: Any, metadata: Any, color: Any) -> Embedd
     evidence = Evidence()
     with evidence.attempting("The objects' errors"):
         evidence.objects = object_stress(fitted, X)
-    shown = objects.build(fit, table, color, evidence)
+    shown = objects.build(fit, table, color, evidence, regions=page_regions(fit, X, True))
     template = templates().get_template("widget.html")
     markup = template.render(explorer=shown, warnings=all_warnings(fit, []))
     return Embedded(markup, str(as_json(shown.data)), fit.names, shown.rows)

@@ -17,6 +17,7 @@ from ordinate._report import settings, summary
 from ordinate._report.blocks import as_json
 from ordinate._report.evidence import gather
 from ordinate._report.explorer import objects
+from ordinate._report.explorer.regions import page_regions
 from ordinate._report.findings import findings
 from ordinate._report.group_tests import test_panels
 from ordinate._report.panels import diagnostic_panels
@@ -39,6 +40,7 @@ def write_report(
     color: Any = None,
     path_by: Any = None,
     units: Any = None,
+    regions: Any = True,
     weights: Any = None,
     title: str | None = None,
     notes: Sequence[str] = (),
@@ -66,6 +68,9 @@ def write_report(
         The name of the column of `metadata`, or else of `X`, to start with.
     path_by, units : optional
         Names of such columns too. Each unit's objects are joined in the order of `path_by`.
+    regions : bool or Regions
+        Name the map's regions, as `diagnostics.regions` does. The page then holds the means of a
+        few features in each.
     title : str, optional
     notes, warnings : list of str
         Sentences to show: notes beside the settings, and warnings at the top.
@@ -81,7 +86,7 @@ def write_report(
         command if isinstance(command, Origin) else Origin.unknown(command, weights is not None)
     )
     evidence = gather(fit, X, weights, table)
-    shown = objects.build(fit, table, color, evidence, paths)
+    shown = objects.build(fit, table, color, evidence, paths, page_regions(fit, X, regions))
     search = None if fit.search is None else trials.build(fit, evidence, origin, shown.rows)
 
     page = (

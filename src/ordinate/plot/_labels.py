@@ -21,6 +21,7 @@ _GAPS = np.repeat([4.5, 13, 22, 34], 8)
 _DOTS = 14
 _MARKER_RADIUS = 3.0
 _MOST_OBSTACLES = 2000
+_WIDEST = 26  # Letters in a line of a place's name.
 _LEAST_RADIUS = 10  # In points. A smaller place would be hidden by its name.
 
 
@@ -69,9 +70,16 @@ class Labels(Artist):
         """A name in a frame, which stands on its point if it would not hide the whole place."""
         self._radii[len(self._labels)] = radius
         self.add("", point, fontweight="bold")
-        lines = textwrap.wrap(literal(name, "text")["text"], 26, max_lines=4, placeholder="…")
+        whole = literal(name, "text")["text"]
+        parts = (
+            whole.split(", ", 3) if len(whole) > _WIDEST else [whole]
+        )  # A list gets a line each.
+        most = 4 // len(parts) + (len(parts) > 1)
+        lines = [
+            "\n".join(textwrap.wrap(p, _WIDEST, max_lines=most, placeholder="…")) for p in parts
+        ]
         label = self._labels[-1][0]
-        label.set(**literal(name, "text") | {"text": "\n".join(lines)})
+        label.set(**literal(name, "text") | {"text": "\n".join(lines)}, size=8 - (len(parts) > 1))
         label.set_bbox({"boxstyle": "round,pad=0.2", "fc": "#ffffffd9", "ec": color or GREY})
 
     def add_all(self, names: Iterable[Any], points: Floats, **style: Any) -> None:
@@ -146,7 +154,8 @@ class _Room:
         others = near[np.abs(near - anchor).max(axis=1) > _MARKER_RADIUS]
         covered = _count_within(centres, half + _MARKER_RADIUS, near)
         crossed = has_leader * _count_within(dots, _MARKER_RADIUS, others).any(axis=1)
-        costs = _GAPS / 10 + 6 * np.minimum(covered, 3) + 4 * crossed - _UNITS @ toward
+        hiding = 6 * np.minimum(covered, 3 + np.log1p(covered))
+        costs = _GAPS / 10 + hiding + 4 * crossed - _UNITS @ toward
         best = np.argmin(np.where(is_free, costs, np.inf))
         self._fill(centres[best], half)
         if has_leader[best]:

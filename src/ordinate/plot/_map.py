@@ -22,6 +22,7 @@ from ordinate.plot._overlays import draw_outlines, draw_surface, draw_variables
 from ordinate.plot._paths import draw_paths, paths_of
 from ordinate.plot._places import draw_places, group_places
 from ordinate.plot._points import draw_points, marker_style
+from ordinate.plot._regions import named_places, region_colors, regions_of
 from ordinate.plot._view import MOST_NAMED_UNASKED, View, named_rows
 
 _MOST_AS_MARKERS = 20_000
@@ -39,6 +40,7 @@ def embedding(
     units: Any = None,
     labels: Any = None,
     dims: Sequence[int] | None = None,
+    regions: Any = None,
     outline: str | None = None,
     variables: Any = None,
     max_p: float | None = None,
@@ -69,6 +71,9 @@ def embedding(
         beside them. A label that finds no room is left out.
     dims : (int, int), optional
         The axes to show, counted from 1. A single one is shown against rank.
+    regions : bool or Regions, optional
+        Write the names from `diagnostics.regions`, and colour by region unless there is a `color`.
+        A map without regions gets the traits that rise across it, where they are highest.
     outline : {"hull", "ellipse"}, optional
         Around each group of `color`. An ellipse holds 95% of a normal distribution like it.
     variables : FittedVariables, optional
@@ -92,6 +97,9 @@ def embedding(
     view = View(map, dims)
     ids, points = view.frame.index, view.points
     colors = None if color is None else coloring(aligned_column(ids, color, "color"))
+    found = regions_of(map, regions, len(points))
+    by_region = region_colors(found) if found and len(found.table) and not colors else None
+    colors = colors or by_region
     shapes = None if marker is None else shaping(aligned_column(ids, marker, "marker"))
     if shapes and density:
         raise InputError("marker cannot go with density, which draws no markers.")
@@ -119,6 +127,10 @@ def embedding(
         entries.append(draw_surface(ax, view, surface))
     texts = Labels(ax)
     texts.avoid(points)
+    if found is not None:
+        draw_places(texts, named_places(found, view, by_region))
+    if by_region:  # The names say what the colours are.
+        colors, entries = None, []
     if isinstance(colors, Grouping) and labels is not False:
         draw_places(texts, group_places(points, colors).values())
         entries = _largest(entries, colors)

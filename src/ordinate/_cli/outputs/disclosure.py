@@ -56,7 +56,7 @@ def redacted(messages: Sequence[str], given: Given) -> list[str]:
     return [re.sub(r"(\[…\], )+\[…\]", "[…]", _QUOTED.sub(hide, each)) for each in messages]
 
 
-def contents(path: str, given: Given) -> str:
+def contents(path: str, given: Given, has_regions: bool) -> str:
     """What the page holds, and what it does not."""
     dataset, shown = given.dataset, [] if given.metadata is None else list(given.metadata)
     ids = "the ids" + (f" (column {dataset.id_column!r})" if dataset.id_column else "")
@@ -66,4 +66,6 @@ def contents(path: str, given: Given) -> str:
     sentence = f"{path} holds {ids}, the coordinates and {columns if shown else 'no other column'}."
     if others := [name for name in dataset.metadata if name not in shown]:
         sentence += f" It leaves out {listing(others)}. --show adds a column."
+    if has_regions and dataset.kind in ("features", "strings"):
+        sentence += " It sums up the map's regions by their features, unless you pass --no-regions."
     return sentence

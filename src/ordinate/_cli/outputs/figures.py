@@ -59,7 +59,9 @@ def check_figure(given: Given, asked: Invocation) -> None:
             )
 
 
-def draw(path: str, fitted: Mapper, given: Given, asked: Invocation, speaker: Console) -> None:
+def draw(
+    path: str, fitted: Mapper, given: Given, asked: Invocation, speaker: Console, regions: Any
+) -> None:
     figure = asked.figure
     dims = _axes(figure, fitted.embedding_.shape[1])
     fitted = with_ids(fitted, given.dataset.ids)
@@ -90,7 +92,7 @@ def draw(path: str, fitted: Mapper, given: Given, asked: Invocation, speaker: Co
         overlays["species"] = scores.iloc[np.argsort(-table.sum().to_numpy())[:_SPECIES]]
         if len(scores) > _SPECIES:
             speaker.say(f"The figure has the {_SPECIES} most abundant of {len(scores):,} species.")
-    overlays |= {"title": asked.outputs.title, "size": _inches(figure.size)}
+    overlays |= {"title": asked.outputs.title, "size": _inches(figure.size), "regions": regions}
     save_figure(path, fitted, **_columns(given, asked), **overlays)
 
 

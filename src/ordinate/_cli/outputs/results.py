@@ -35,7 +35,7 @@ Tests = dict[str, Any]  # The arguments of `write_report` that hold their tables
 def check_paths(asked: Invocation, extra: Mapping[str, str | None] = {}) -> None:
     """Refuse, before any work, an output that cannot be written or that would destroy a file."""
     outputs = asked.outputs
-    check_output(outputs.output)
+    check_output(outputs.output, extra=["region"] * bool(outputs.regions))
     files = {
         "--save": outputs.save,
         "--plot": outputs.plot,
@@ -146,13 +146,22 @@ def deliver(
     """Write every output, or none if one fails."""
     for line in summary(fitted):
         speaker.say(line)
+    found = None
+    if asked.outputs.regions:
+        from ordinate.diagnostics import regions
+        from ordinate.diagnostics._fit import with_ids
+
+        found = regions(with_ids(fitted, given.dataset.ids), given.dataset)
+        speaker.say(str(found))
     with together():
-        _write(fitted, given, tests, asked, speaker)
+        _write(fitted, given, tests, asked, speaker, found)
     if asked.outputs.report:
-        speaker.say(contents(asked.outputs.report, given))
+        speaker.say(contents(asked.outputs.report, given, asked.outputs.regions is not False))
 
 
-def _write(fitted: Mapper, given: Given, tests: Tests, asked: Invocation, speaker: Console) -> None:
+def _write(
+    fitted: Mapper, given: Given, tests: Tests, asked: Invocation, speaker: Console, regions: Any
+) -> None:
     dataset, outputs = given.dataset, asked.outputs
     if outputs.save:
         _save(outputs.save, fitted, given)
@@ -165,11 +174,15 @@ def _write(fitted: Mapper, given: Given, tests: Tests, asked: Invocation, speake
         items = pd.DataFrame(
             np.asarray(parts.estimator.item_embedding_), dataset.feature_names or None
         )
+    extra = regions and {
+        "region": [*regions.names.fillna(""), *[""] * (0 if items is None else len(items))]
+    }
     with until_closed(sys.stdout):
         write(
             outputs.output,
             dataset.ids,
             fitted.embedding_,
+            extra=extra,
             items=items,
             eigenvalues=axes and axes.eigenvalues,
             proportion_explained=_shares(fitted, given, outputs.output),
@@ -189,7 +202,7 @@ def _write(fitted: Mapper, given: Given, tests: Tests, asked: Invocation, speake
     if outputs.plot:
         from ordinate._cli.outputs.figures import draw
 
-        draw(outputs.plot, fitted, given, asked, speaker)
+        draw(outputs.plot, fitted, given, asked, speaker, regions)
     if outputs.scree:
         from ordinate._cli.outputs.figures import draw_scree
 
@@ -208,6 +221,7 @@ def _write(fitted: Mapper, given: Given, tests: Tests, asked: Invocation, speake
             title=outputs.title,
             path_by=outputs.path,
             units=outputs.path and asked.tests.units,
+            regions=regions or outputs.regions is None,
             weights=given.weights,
             notes=speaker.notes,
             warnings=speaker.warnings,

@@ -18,12 +18,14 @@ from ordinate._report.blocks import as_json, picture, rounded, text
 from ordinate._report.evidence import Evidence
 from ordinate._report.explorer.arrows import arrow_data
 from ordinate._report.explorer.columns import LONGEST_VALUE, ColorColumn, place_data
+from ordinate._report.explorer.regions import color_column, region_data
+from ordinate.diagnostics import Regions
 from ordinate.diagnostics._circular import made_from
 from ordinate.diagnostics._fit import Fit
 from ordinate.diagnostics._tables import coordinates
 from ordinate.plot._colors import BLUE, PALE, SCALE
 from ordinate.plot._paths import Path
-from ordinate.plot._places import Place
+from ordinate.plot._regions import region_places
 from ordinate.plot._text import shortened_apart
 from ordinate.plot._view import axis_titles
 
@@ -51,9 +53,9 @@ def build(
     color: Any,
     evidence: Evidence,
     paths: Sequence[Path] = (),
-    places: Sequence[Place] = (),
+    regions: Regions | None = None,
 ) -> Explorer:
-    """`places` are named on the map whatever its colours. Their points are on all its axes."""
+    """`regions` are named on the map, and colour it if there is no `color`."""
     if fit.n_items:
         metadata, color = _with_roles(metadata, fit.n_items), color or _ROLE
     frame = coordinates(fit.mapper)
@@ -68,6 +70,10 @@ def build(
     columns = [
         ColorColumn.of(column, name in features, points) for name, column in metadata.items()
     ]
+    places, by_region = [], None
+    if regions is not None and len(regions.table):
+        places, by_region = region_places(regions, points), len(columns)
+        columns.append(color_column(regions))
     if evidence.objects is not None:
         errors = np.full(n, np.nan)
         errors[slice(None) if fit.rows is None else fit.rows] = evidence.objects["relative"]
@@ -92,7 +98,8 @@ def build(
         "axes": titles,
         "width": min(k, MOST_AXES),
         "isPlane": k > 1,
-        "color": start,
+        "color": by_region if start is None else start,
+        "regions": regions and region_data(regions, by_region),
         "arrows": arrow_data(points[:, :k], metadata.iloc[:, :_MOST_COMPARED], features),
         "paths": _whole_paths(paths, rows),
         "places": list(map(place_data, places)),

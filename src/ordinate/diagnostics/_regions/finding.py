@@ -18,6 +18,7 @@ FEWEST = 4  # Objects in a region.
 _NEIGHBORS, _ONE_WAY = 10, 0.15  # A link counts for little unless each is the other's neighbour.
 _NECK, _ERRORS = 0.55, 1.7  # A neck is below this share of the waist, by this many standard errors.
 _LOOSE = 1.5  # A piece with more links out than this many waists is part of something.
+_MOST_ENDS = 40  # The objects from which a piece's axis is found.
 _MOST_AT_A_GLANCE, _CLEAR_STEP = 12, 1.3
 
 
@@ -105,8 +106,12 @@ class _Adjacency:
         """The links across a piece's long axis. Of three cuts, one may fall in a neck."""
         if len(rows) < FEWEST:
             return 0.0
-        centred = self._points[rows] - self._points[rows].mean(axis=0)
-        along = centred @ np.linalg.svd(centred, full_matrices=False)[2][0]
+        # The axis is that of the dissimilarities, since the map may have torn or folded the piece.
+        ends = rows[:: 1 + len(rows) // _MOST_ENDS]
+        centred = np.square(self._dissimilarities[np.ix_(rows, ends)])
+        centred -= centred.mean(axis=0)
+        centred -= centred.mean(axis=1, keepdims=True)
+        along = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -1]
         ranks, links = (along.argsort().argsort() + 0.5) / len(rows), self._links[rows][:, rows]
         return float(max((ranks < cut) @ links @ (ranks >= cut) for cut in (0.3, 0.5, 0.7)))
 

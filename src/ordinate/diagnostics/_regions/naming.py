@@ -102,4 +102,7 @@ def name_of(marks: Sequence[Mark], is_in: Bools) -> str:
         best = left.pop(int(np.argmax(gains)))
         chosen.append(best.text)
         rivals = np.where(best.matches, rivals, rivals / 20)
+        is_short = best.trait.kind in ("species", "text")  # A third such word costs little room.
+        if len(chosen) > 1 and not is_short and (rivals == 1).sum() <= is_in.sum() / 10:
+            break
     return ", ".join(chosen)

@@ -29,8 +29,8 @@ class Regions:
     labels : Series of int
         Each object's region, from 0 for the largest, or −1 for none.
     table : DataFrame
-        A row for each region: `size`, `name`, `traits` with their sizes inside and outside, the
-        `central` object's id, and a place on the map for the name.
+        A row for each region: `size`, `name`, `traits` with their sizes inside and outside, and the
+        `central` object's id.
     traits : DataFrame
         A row for each trait of each `region`. `inside` and `outside` are its means, which for a
         level or a word are shares. `strength`, at most 1, is the share of objects inside that are
@@ -139,24 +139,21 @@ def _tables(
         is_in = labels[sample.rows] == region
         at, marks = np.flatnonzero(is_in), describer.marks(is_in)
         centre = at[(is_in.astype(np.float32) @ sample.dissimilarities)[at].argmin()]
-        central = called = frame.index[sample.rows[centre]]
-        if isinstance(frame.index, pd.RangeIndex):
-            called = f"object {central}" if sample.strings is None else sample.strings[centre]
-        # The member nearest to the median, since that of a bent region may lie outside it.
-        places = frame.to_numpy()[sample.rows[at]]
-        place = places[np.abs(places - np.median(places, axis=0)).sum(axis=1).argmin()]
+        central = frame.index[sample.rows[centre]]
+        called = f"object {central}" if str(central).isdigit() else central
+        if isinstance(frame.index, pd.RangeIndex) and sample.strings is not None:
+            called = sample.strings[centre]
         told = "; ".join(map(str, marks))
-        rows.append([size, name_of(marks, is_in), told, central, *place, f"around {called}"])
+        rows.append([size, name_of(marks, is_in), told, central, f"around {called}"])
         traits += [
             [region, m.text, m.trait.column.name, m.inside, m.outside, m.strength] for m in marks
         ]
-    table = pd.DataFrame(
-        rows, columns=["size", "name", "traits", "central", *frame.columns, "else"]
-    )
+    table = pd.DataFrame(rows, columns=["size", "name", "traits", "central", "else"])
     names, around = table["name"], table.pop("else")
     if len(table):
         names = names.mask(names.duplicated(keep=False), names + ", " + around)
-        table["name"] = names.mask(table["name"] == "", around)
+        names = names.mask(table["name"] == "", around)
+        table["name"] = names.mask(names.duplicated(), names + " (" + table.index.astype(str) + ")")
     return table.rename_axis("region"), pd.DataFrame(traits, columns=_TRAITS)
 
 
@@ -172,5 +169,7 @@ def _summary(labels: Ints, along: pd.DataFrame, lone: list[str]) -> str:
             f" It may be cut into slices by {joined(lone)}, to which no other column is related."
         )
     if len(along):
-        said += f" The strongest trends across it are towards {joined(along['trait'][:5])}."
+        pairs = along[["column", "trait"]].to_numpy()
+        names = dict.fromkeys(column if column in trait else trait for column, trait in pairs)
+        said += f" What changes most along it: {joined(list(names)[:5])}."
     return said

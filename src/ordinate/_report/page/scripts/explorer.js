@@ -4,6 +4,7 @@ import { arrowNote } from "./arrows.js";
 import { Chart } from "./chart.js";
 import { Coloring } from "./coloring.js";
 import { fillMenu } from "./common.js";
+import { showRegions } from "./describing.js";
 import { showFinder } from "./finder.js";
 import { ZOOM_STEP, addGestures } from "./gestures.js";
 import { showLegend } from "./legend.js";
@@ -23,6 +24,7 @@ export function showExplorer(byId, tooltip, map, { onReady, onChange, onSelect }
   const [colorMenu, xMenu, yMenu, names, arrows] = SETTINGS.map(byId);
   const shows = (object) => view.coloring.shows(object);
   const listSelected = showSelection(byId, map, { shows, onClear: () => select([]) });
+  const describeSelected = showRegions(byId, map, select);
   const tool = () => byId("tools").querySelector(":checked").value;
   let beforeFinding = null;
 
@@ -36,6 +38,7 @@ export function showExplorer(byId, tooltip, map, { onReady, onChange, onSelect }
   function select(objects, isAdded) {
     view.selected = new Set([...(isAdded ? view.selected : []), ...objects].filter(shows));
     listSelected(view.selected);
+    describeSelected(view.selected);
     onSelect?.([...view.selected]);
     chart.drawSoon();
   }

@@ -36,11 +36,12 @@ export class MapView {
     return (this.hasArrows && arrowsOn(this.map, this.dims)) || [];
   }
 
-  // Those of the groups that are shown, and the map's own.
+  // Those of the groups that are shown, or else the map's own. Both would crowd the same clumps.
   get places() {
     const { column, hidden } = this.coloring;
     const groups = (column?.groups ?? []).filter((_, code) => !hidden.has(code));
-    return [...groups.flatMap(({ place }) => place ?? []), ...this.map.places];
+    const places = groups.flatMap(({ place }) => place ?? []);
+    return places.length ? places : this.map.places;
   }
 
   magnification(frame) {
