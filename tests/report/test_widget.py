@@ -56,6 +56,14 @@ def test_a_sample_keeps_the_selected_objects_that_it_lacks(model, table, monkeyp
     assert view.selection == [shown[1]]
 
 
+def test_regions_are_named_unless_declined():
+    X = np.random.default_rng(0).normal(size=(80, 3)) + np.outer(np.arange(80) % 2, [20, 10, 0])
+    fitted = ClassicalMDS(metric="euclidean").fit(pd.DataFrame(X, columns=["salt", "clay", "pH"]))
+    names = [place["name"] for place in json.loads(explore(fitted)._map)["places"]]
+    assert ["salt" in name for name in names] == [True, True]
+    assert json.loads(explore(fitted, regions=False)._map)["places"] == []
+
+
 def test_without_anywidget_the_extra_is_named(model, monkeypatch):
     monkeypatch.setitem(sys.modules, "anywidget", None)
     with pytest.raises(InputError, match=r"ordinate\[notebook\]"):

@@ -17,6 +17,7 @@ def explore(
     ids: Sequence[Any] | None = None,
     metadata: Any = None,
     color: Any = None,
+    regions: Any = True,
 ) -> "MapWidget":
     """The report's interactive map, as a widget for Jupyter, Colab and marimo.
 
@@ -28,4 +29,4 @@ def explore(
     from ordinate._integrations.widget import MapWidget
     from ordinate._report.embedded import embedded
 
-    return MapWidget(embedded(fitted, X, ids, metadata, color))
+    return MapWidget(embedded(fitted, X, ids, metadata, color, regions))

@@ -23,12 +23,12 @@ class Embedded(NamedTuple):
     rows: Ints
 
 
-def embedded(fitted: Any, X: Any, ids: Any, metadata: Any, color: Any) -> Embedded:
+def embedded(fitted: Any, X: Any, ids: Any, metadata: Any, color: Any, regions: Any) -> Embedded:
     fit, table = with_metadata(fitted, X, ids, metadata, color)
     evidence = Evidence()
     with evidence.attempting("The objects' errors"):
         evidence.objects = object_stress(fitted, X)
-    shown = objects.build(fit, table, color, evidence, regions=page_regions(fit, X, True))
+    shown = objects.build(fit, table, color, evidence, regions=page_regions(fit, X, regions))
     template = templates().get_template("widget.html")
     markup = template.render(explorer=shown, warnings=all_warnings(fit, []))
     return Embedded(markup, str(as_json(shown.data)), fit.names, shown.rows)
