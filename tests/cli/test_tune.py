@@ -73,7 +73,7 @@ def test_the_null_check_and_the_checkpoint(run, sites):
 
 def test_ctrl_c_writes_the_best_so_far(run, sites):
     def interrupt(progress):
-        if (progress.done, progress.total) == (2, 5):
+        if (progress.done, progress.total) == (3, 5):
             raise KeyboardInterrupt
 
     with reporting(interrupt):

@@ -153,7 +153,7 @@ def test_a_plane_is_recovered_from_listed_pairs(n, monkeypatch, tmp_path):
     points = np.random.default_rng(0).uniform(size=(n + 5, 2))
     pairs = listed(points[:n])
     if n > 1000:
-        monkeypatch.delattr(ListedPairs, "completed")
+        monkeypatch.setattr(ListedPairs, "whole", None)
     fitted = MDS(metric="precomputed").fit(pairs)
     known = np.linalg.norm(points[n:, None] - points[:n], axis=2) * (np.arange(n) < 9)
     placed = fitted.transform(sparse.csr_array(known))

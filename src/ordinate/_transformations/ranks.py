@@ -22,7 +22,8 @@ from ordinate._transformations.ranking import Ladders, ranks_by_mass
 # With one steep slope throughout, the neighbourhoods of a large map would be too small to see.
 _KNEE, _KNEE_SHARE, _FAR_POWER = 300, 0.025, 0.45
 _OFFSET = 2  # The order of the very nearest is mostly noise, so they weigh nearly alike.
-_FLOOR, _FLOOR_BY_SPACING = 0.006, 0.45  # An even map's objects are about 1 / √n apart.
+# The floor falls more slowly than the spacing of objects, since finer detail would not be seen.
+_MOST_FLOOR, _FLOOR = 0.006, 0.038
 _SMALL, _LARGE = 2000, 20_000
 _STEEPER, _LESS_BLEND = 0.45, 0.78
 _MORE_POWER = 0.18  # Of its excess over that of an even plane.
@@ -52,7 +53,7 @@ class RankFormula(NamedTuple):
         share = crowdedness(n, axes)
         weight_power, blend = weight_power - _STEEPER * share, blend * (1 - _LESS_BLEND * share)
         power += _MORE_POWER * share * max(power - 0.5, 0)
-        floor = min(_FLOOR, _FLOOR_BY_SPACING / math.sqrt(n))
+        floor = min(_MOST_FLOOR, _FLOOR / n**0.25)
         return cls(power, weight_power, blend, max(_KNEE, _KNEE_SHARE * n), _OFFSET, floor)
 
     def __call__(
