@@ -82,3 +82,19 @@ def test_one_feature_after_the_other(saved, n):
     wide = wide.assign(sample=[f"s{i}" for i in range(n)], soil="clay", year=wide.index % 3)
     with pytest.raises(InputError, match="looks like a long table"):
         read(saved(wide.melt(["sample", "soil", "year"]).to_csv(index=False)))
+
+
+@pytest.mark.parametrize("names", [["core", "species", "count"], ["trap", "sp", "caught"]])
+def test_its_objects_may_be_numbered_under_any_name(formats, table, saved, names):
+    rows = pd.read_csv(formats / "long.csv")
+    rows = rows.assign(plot=rows["plot"].str[1:].astype(int)).set_axis(names, axis=1)
+    with pytest.raises(InputError, match="--layout long"):
+        read(path := saved(rows.to_csv(index=False), "t.csv"))
+    assert_array_equal(read(path, layout="long").data, table)
+
+
+def test_a_first_column_of_whole_measurements_numbers_no_objects(saved):
+    rng = np.random.default_rng(0)
+    birds = {"wing": rng.integers(150, 200, 90), "species": list("abc") * 30}
+    rows = pd.DataFrame(birds | {"mass": rng.normal(40, 5, 90)})
+    assert len(read(saved(rows.to_csv(index=False), "t.csv")).ids) == 90

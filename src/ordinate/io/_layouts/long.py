@@ -37,7 +37,8 @@ def likely_columns(table: Table, request: Request) -> tuple[int, int, int] | Non
     names, used, is_number = table.names, _used(table, request), table.number_columns()
     is_feature = {j: bool(_FEATURE.fullmatch(names[j])) for j in used[:30]}
     keys = [j for j in used[:30] if not is_number[j] or is_feature[j] or may_name_ids(names[j])]
-    if len(keys) < 2 or len(used) > 30:
+    numbered = [j for j in used[:1] if j not in keys and _may_number_objects(table, j)]
+    if len(keys := keys + numbered) < 2 or len(used) > 30:
         return None
     cells = _sample(table, used, keys)
     n, levels = len(cells), cells.nunique()
@@ -45,15 +46,22 @@ def likely_columns(table: Table, request: Request) -> tuple[int, int, int] | Non
     named = [j for j in used if is_number[j] and _VALUE.fullmatch(names[j])]
     for a, b in sorted(permutations(keys, 2), key=lambda pair: not is_feature[pair[1]]):
         most_repeats = (1 if named and may_name_ids(names[a]) else 0.25) if is_feature[b] else 0.02
-        if cells.duplicated([a, b]).mean() > most_repeats:
+        if a in numbered:  # It may be a measurement, whose pairs with a factor repeat by chance.
+            most_repeats = 0.02 * is_feature[b]
+        if b in numbered or cells.duplicated([a, b]).mean() > most_repeats:
             continue
         is_free = (cells.groupby(a).nunique().max() > 1) & (cells.groupby(b).nunique().max() > 1)
         free = [j for j in used if j not in (a, b) and is_free[j]]
-        values = [j for j in free if is_number[j] and j not in keys]
+        values = [j for j in free if is_number[j] and (j not in keys or j in numbered)]
         is_crossed = len(free) == len(values) == 1 and n * n > 4 * levels[a] * levels[b]
         if is_crossed or (is_feature[b] and (named or len(values) == 1)):
             return a, b, (named or values)[0]
     return None
+
+
+def _may_number_objects(table: Table, column: int) -> bool:
+    """Samples are often numbered, under any name: `core`, `trap`, `releve`."""
+    return not (_VALUE.fullmatch(table.names[column]) or (table.values[:, column] % 1).any())
 
 
 def _sample(table: Table, used: list[int], keys: list[int]) -> pd.DataFrame:
