@@ -57,3 +57,23 @@ def test_addresses_are_found_far_down(tmp_path, n):
     names = [f"u{i}@example.org" if i > n / 2 else f"u{i}" for i in range(n)]
     pd.DataFrame({"user": names, "x": 1.5, "y": 2.5}).to_csv(tmp_path / "t.csv", index=False)
     assert io.read(tmp_path / "t.csv").id_column is None
+
+
+@pytest.mark.parametrize(
+    ("name", "form"),
+    [("Contact", "+44 20 7946 {:04}"), ("Home phone", "020 7946{:04}"), ("tax", "900-12-{:04}")],
+)
+def test_nor_are_phones_and_their_like(saved, name, form):
+    numbers = [form.format(i) for i in range(8)]
+    lines = [
+        f"{name},age,town",
+        *(f"{n},{20 + i * i},{'AB'[i % 2]}" for i, n in enumerate(numbers)),
+    ]
+    path = saved("\n".join(lines), "t.csv")
+    assert io.read(path).ids == list("12345678")
+    assert io.read(path, id=name).ids == numbers
+
+
+def test_dates_that_repeat_are_no_ids(saved):
+    table = PEOPLE[["x", "y"]].set_axis([f"2024-05-{max(i, 3):02}" for i in range(N)])
+    assert len(set(io.read(saved(table.rename_axis("joined").to_csv(), "t.csv")).ids)) == N

@@ -1,5 +1,6 @@
-"""E-mail addresses. Ids go into every output, so these become the ids only by `--id`."""
+"""E-mail addresses and phone numbers. Ids go into every output, so these are ids only by `--id`."""
 
+import re
 from dataclasses import replace
 
 import pandas as pd
@@ -10,6 +11,11 @@ from ordinate._inputs.dataset import Dataset
 
 _ADDRESS = r"[^\s@]@[^\s@]+\.\pL{2,}"
 _IMAGE = r"@\dx\.\pL{3,4}$"  # Such as logo@2x.png.
+_PERSONAL_NAME = re.compile(
+    r"(?i)(?:.*[ _.-])?(?:(?:tele|cell|mobile)?phone|mobile|tel|ssn|social security|iban|passport"
+    r"|(?:credit[ _]?)?card)(?:[ _.-]?(?:no\.?|nr\.?|num|number))?"
+)
+_PERSONAL = r"^(?:\+\d[\d ().-]{8,}|\(?\d{3}\)?[ .-]\d{3}[ .-]\d{4}|\d{3}-\d\d-\d{4})$"
 _SAMPLE = 2000
 
 
@@ -18,6 +24,13 @@ def are_addresses(cells: pa.Array) -> bool:
     cells = cells[:: 1 + len(cells) // _SAMPLE]
     found, images = matches(cells, _ADDRESS).sum(), matches(cells, _IMAGE).sum()
     return bool(10 * (found - images) > len(cells))
+
+
+def are_personal_numbers(name: str, cells: pa.Array) -> bool:
+    """Whether a column is of phones, or of numbers as private as those."""
+    cells = cells[:100]
+    pattern = r"(?:\d\D{0,2}){7}" if _PERSONAL_NAME.fullmatch(name) else _PERSONAL
+    return bool(2 * matches(cells, pattern).sum() > len(cells))
 
 
 def address_column(dataset: Dataset) -> str | None:

@@ -10,7 +10,7 @@ from ordinate._inputs.cells import look_like_dates, matches
 from ordinate._inputs.ids import Matcher
 from ordinate._inputs.roles import FEWEST_BESIDE_TEXT, is_prose
 from ordinate.io._request import Request
-from ordinate.io._tables.addresses import are_addresses
+from ordinate.io._tables.addresses import are_addresses, are_personal_numbers
 from ordinate.io._tables.annotations import categorical
 from ordinate.io._tables.labels import (
     find_column,
@@ -123,11 +123,19 @@ def find_id_column(
         return find_column(table.names, request.id, "--id")
     found = _likeliest_ids(table, excluded, set_aside)
     is_own_output = table.names[:2] == ["id", "dim1"]  # Its ids were asked for once.
+    if found is not None and _holds_personal_numbers(table, found):
+        return find_id_column(table, request, excluded | {found}, set_aside)
     if found is None or is_own_output or not _holds_addresses(table, found):
         return found
     keys = (j for j in range(table.width) if j not in excluded and is_key_name(table.names[j]))
     unique = (j for j in keys if table.variety(j) == len(table))
     return next((j for j in unique if not _holds_addresses(table, j)), None)
+
+
+def _holds_personal_numbers(table: Table, column: int) -> bool:
+    """Under a heading such as `id`, or under none, they are the ids whatever they look like."""
+    name = table.names[column]
+    return bool(name) and not is_id_name(name) and are_personal_numbers(name, table.text(column))
 
 
 def _holds_addresses(table: Table, column: int) -> bool:
@@ -169,7 +177,7 @@ def _likeliest_ids(table: Table, excluded: set[int], set_aside: set[int]) -> int
         if is_free and is_distinct(column) and may_name(column) and not holds_dates(table, column):
             return column
     # An id may be repeated by mistake, but the levels of a factor mostly are.
-    may_be = may_name(first) and first not in set_aside
+    may_be = may_name(first) and first not in set_aside and not holds_dates(table, first)
     return first if may_be and 4 * table.variety(first) > 3 * len(table) else None
 
 

@@ -49,6 +49,8 @@ def best_separator(lines: list[str]) -> Attempt | None:
     merged = sum(any(map(_holds_two_numbers, row)) for row in best.rows)
     is_doubtful = 2 * merged >= len(lines) or not best.divides_most
     is_doubtful &= 2 * sum(", " in line for line in lines) <= len(lines)  # "4," is no number there.
+    # A header of words that divides like every row settles it, whatever spaces a phone number has.
+    is_doubtful &= not best.is_regular or _has_numbers(best.rows[0])
     if is_doubtful and space.digits > best.digits and _is_numeric(space):
         return space
     return best
@@ -66,6 +68,10 @@ def _try(separator: str, lines: list[str]) -> Attempt:
 
 def _holds_two_numbers(cell: str) -> bool:
     return bool(_TWO_NUMBERS.search(cell)) and not is_number(cell)
+
+
+def _has_numbers(row: list[str]) -> bool:
+    return any(is_number(word) for cell in row for word in cell.split())
 
 
 def _is_quoted(trial: Attempt, lines: list[str]) -> bool:
