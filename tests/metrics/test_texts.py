@@ -55,3 +55,13 @@ def test_a_text_of_unknown_words_is_far_from_all(sentences):
 def test_texts_without_words_are_refused():
     with pytest.raises(InputError, match="no words"):
         MDS(metric="tfidf").fit(["a", "b", "!", "?"])
+
+
+def test_titles_of_very_different_lengths_are_mapped_by_their_words():
+    things = ["Harbour", "Portrait", "Garden", "Storm", "Bridge", "Dancer"]
+    forms = ["{}", "The {}", "Blue {}", "Old {}", "Study for a {} seen in the evening light"]
+    titles = [form.format(thing) for thing in things for form in forms]
+    assert MDS().fit(titles).metric_ == "tfidf"
+    forms = ["Ann {}", "Eva Lena {}", "Jo van {}", "Li Mei {}", "Juan Carlos de la {}"]
+    names = [form.format(thing) for thing in things for form in forms]
+    assert MDS().fit(names).metric_ == "levenshtein"

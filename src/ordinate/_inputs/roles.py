@@ -62,6 +62,7 @@ _RARE = 0.03  # A word on no scale is an accident, if no more than this share of
 _MOSTLY_DIFFERENT = 0.7  # With this many values for each row, a column names and does not group.
 FEWEST_BESIDE_TEXT = 3  # A table with fewer other columns has little else than its texts.
 _FEWEST_WORDS = 4  # In a sentence, on average. Names and addresses have fewer.
+_MANY_WORDS, _FEWEST_LONG = 5, 0.15  # Titles may mostly be short, but names are hardly ever long.
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]"
 _NINES = re.compile(r"-?9{2,}[78]?(?:\.9*)?|-9\.9+")
 
@@ -98,11 +99,17 @@ def is_prose(text: pa.Array, counts: Ints | None = None) -> bool:
     """Whether strings are sentences. Two characters of a script without spaces count as a word."""
     spaces = pc.count_substring(text, " ").to_numpy(zero_copy_only=False)
     words = np.zeros(len(text))
-    if np.average(spaces, weights=counts) >= _FEWEST_WORDS - 1:
+    if _are_wordy(spaces + 1, counts):
         words += pc.count_substring_regex(text, r"\pL{2,}").to_numpy(zero_copy_only=False)
     if not pc.all(pc.string_is_ascii(text)).as_py():
         words += pc.count_substring_regex(text, _UNSPACED).to_numpy(zero_copy_only=False) / 2
-    return bool(np.average(words, weights=counts) >= _FEWEST_WORDS)
+    return _are_wordy(words, counts)
+
+
+def _are_wordy(words: Floats, counts: Ints | None) -> bool:
+    mean, long = np.average([words, words >= _MANY_WORDS], axis=1, weights=counts)
+    is_uneven = np.average((words - mean) ** 2, weights=counts) > mean  # Addresses are all alike.
+    return bool(mean >= _FEWEST_WORDS or (long >= _FEWEST_LONG and is_uneven))
 
 
 def _varied(cells: Cells) -> Column | None:
