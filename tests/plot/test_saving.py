@@ -1,5 +1,6 @@
 from xml.etree import ElementTree
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -44,3 +45,14 @@ def test_characters_that_no_font_has_give_one_warning(tmp_path, table):
 def test_other_extensions_are_refused(name):
     with pytest.raises(InputError, match=r"\.png, \.svg or \.pdf"):
         check_figure_path(name)
+
+
+@pytest.mark.parametrize(
+    ("size", "labels", "is_named"),
+    [((3, 3), None, False), ((3, 3), True, True), ((5, 4), None, True)],
+)
+def test_a_small_figure_is_not_buried_in_names(tmp_path, size, labels, is_named):
+    points = np.random.default_rng(0).normal(size=(30, 2))
+    fitted = ClassicalMDS().fit(pd.DataFrame(points, [f"plot{i}" for i in range(30)]))
+    save_figure(tmp_path / "map.svg", fitted, size=size, labels=labels)
+    assert (">plot" in (tmp_path / "map.svg").read_text()) == is_named

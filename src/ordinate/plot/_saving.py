@@ -4,10 +4,12 @@ import re
 import textwrap
 import warnings
 from collections.abc import Callable
+from math import prod
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import matplotlib
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ordinate._core.errors import InputError, warn
@@ -27,6 +29,8 @@ _METADATA: dict[str, dict[str, Any]] = {
 # Text stays text, which can be searched and edited, and the same figure gives the same bytes.
 _SETTINGS: Any = {"svg.fonttype": "none", "svg.hashsalt": "ordinate", "pdf.fonttype": 42}
 _FEW_NAMES, _LETTERS_PER_INCH = 40, 13
+_NAMES_PER_SQUARE_INCH = 2
+_NARROW = 5  # Inches. One column of a journal takes smaller type.
 _DPI, _PRINT_DPI = 200, 300  # A figure of a stated size is meant for a journal.
 _LACKS_GLYPH = r"Glyph (\d+) .*missing from|Matplotlib currently does not support \w+ natively"
 
@@ -51,14 +55,20 @@ def save_figure(
     """Draw the map into a file, whose `size` is in inches. `overlays` go to `embedding`."""
     fit = Fit.of(fitted)
     named = fit.n_items or len(named_rows(map_ids(fitted), overlays.get("labels")))
+    if size and overlays.get("labels") is None and named > _NAMES_PER_SQUARE_INCH * prod(size):
+        overlays["labels"] = []  # They would bury the points.
     figure = Figure(size or ((11, 8) if named > _FEW_NAMES else (8, 6)), layout="constrained")
-    ax = embedding(fitted, **overlays, ax=figure.subplots())
-    text = figure_title(fit) if title is None else title
+    with matplotlib.rc_context({"font.size": 8} if figure.get_figwidth() < _NARROW else {}):
+        ax = embedding(fitted, **overlays, ax=figure.subplots())
+        _entitle(ax, figure_title(fit) if title is None else title, figure.get_figwidth())
+        _save(figure, path, _PRINT_DPI if size else _DPI)
+
+
+def _entitle(ax: Axes, text: str, width: float) -> None:
     # Matplotlib's own wrapping would read dollar signs as mathematics.
-    lines = textwrap.wrap(text, int(_LETTERS_PER_INCH * (figure.get_figwidth() - 0.8)))
+    lines = textwrap.wrap(text, int(_LETTERS_PER_INCH * (width - 0.8)))
     label = ax.set_title(**literal(text, "label"), loc="left", fontsize="medium")
     label.set_text("\n".join(literal(line, "text")["text"] for line in lines))
-    _save(figure, path, _PRINT_DPI if size else _DPI)
 
 
 def save_drawn(path: PathLike, draw: Callable[..., Any], *args: Any, **options: Any) -> None:
