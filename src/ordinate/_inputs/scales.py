@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Sequence
+from functools import cache
 from unicodedata import normalize
 
 _SCALES = (
@@ -27,11 +28,19 @@ _SCALES = (
     " < master|masters < phd|doctor|doctorate",
     "zero|none < one|first < two|second < three|third < four|fourth < five|fifth < six|sixth",
     "i < ii < iii < iv < v",
+    "far too little|much too little < too little|too few|too low|not enough"
+    " < about right|just right|just about right < too much|too many|too high < far too much"
+    "|much too much",
+    "none < few < some|several < many",
+    "baseline < before|pre < during < after|post < follow-up|follow up|followup",
 )
-_RANKS = [
-    {word: rank for rank, step in enumerate(scale.split(" < ")) for word in step.split("|")}
-    for scale in _SCALES
-]
+# These go round, so they order a legend or a path, but give no distances.
+_CYCLES = (
+    "spring < summer < autumn|fall < winter",
+    "january < february < march < april < may < june < july < august < september|sept < october"
+    " < november < december",
+    "monday < tuesday < wednesday < thursday < friday < saturday < sunday",
+)
 # How far each takes its word from the middle of the scale. The word alone has 2.
 _STRENGTHS = {
     "not at all": -3.0,
@@ -73,6 +82,21 @@ def ranks_of(words: Sequence[str]) -> list[float] | None:
     return None
 
 
+def calendar_ranks(words: Sequence[str]) -> list[int] | None:
+    """The places of seasons, months or weekdays, written out or in three letters."""
+    plain = list(map(_plain, words))
+    for cycle in map(_ranked, _CYCLES):
+        ranks = cycle | {word[:3]: rank for word, rank in cycle.items()}
+        if all(word in ranks for word in plain):
+            return [ranks[word] for word in plain]
+    return None
+
+
+@cache
+def _ranked(scale: str) -> dict[str, int]:
+    return {word: rank for rank, step in enumerate(scale.split(" < ")) for word in step.split("|")}
+
+
 def _plain(word: str) -> str:
     """Without the accidents of typing: capitals, full-width letters, a full stop at the end."""
     letters = re.sub("['’]", "", normalize("NFKC", word).casefold())
@@ -80,7 +104,9 @@ def _plain(word: str) -> str:
 
 
 def _listed(words: list[str]) -> list[float] | None:
-    scale = next((ranks for ranks in _RANKS if all(word in ranks for word in words)), None)
+    scale = next(
+        (ranks for ranks in map(_ranked, _SCALES) if all(word in ranks for word in words)), None
+    )
     return None if scale is None else [scale[word] for word in words]
 
 

@@ -15,9 +15,12 @@ from ordinate._core.errors import InputError, listing
 from ordinate._core.words import axis_names
 from ordinate._inputs.ids import find_rows
 from ordinate._inputs.objects import as_pandas, labels
+from ordinate._inputs.scales import calendar_ranks, ranks_of
 from ordinate._map.mapper import Mapper
 from ordinate._metrics.features import as_numbers
 from ordinate.diagnostics._fit import map_ids
+
+_MOST_RANKED = 30
 
 
 def coordinates(map: Any) -> pd.DataFrame:
@@ -53,7 +56,8 @@ def chosen_axes(frame: pd.DataFrame, dims: Sequence[int]) -> pd.DataFrame:
 def aligned(ids: pd.Index, table: Any, name: str) -> pd.DataFrame:
     """A table or a column with one row for each id, which is empty where it had none."""
     if not types.is_list_like(table):
-        raise InputError(f"{name} must have a value for each object, not be {table!r}.")
+        hint = f" Pass the column itself, as table[{table!r}]." * isinstance(table, str)
+        raise InputError(f"{name} must have a value for each object, not be {table!r}.{hint}")
     frame = pd.DataFrame(as_pandas(table))
     has_index = isinstance(table, pd.DataFrame | pd.Series | dict)
     rows = find_rows(ids, frame.index if has_index else range(len(frame)), name, "warn")
@@ -96,8 +100,17 @@ def categories(column: pd.Series) -> tuple[Ints, list[Any]]:
     if isinstance(column.dtype, pd.CategoricalDtype) or not types.is_string_dtype(found):
         return codes, levels
     order = sorted(range(len(levels)), key=lambda code: _padded(levels[code]))
+    if ranks := word_ranks(levels):
+        order.sort(key=np.nan_to_num(ranks, nan=np.inf).__getitem__)
     places = np.append(np.argsort(order), -1)
     return places[codes], [levels[code] for code in order]
+
+
+def word_ranks(levels: Sequence[str]) -> Sequence[float] | None:
+    """The order of seasons, or of the answers on a scale. "Don't know" has NaN."""
+    if not 1 < len(levels) <= _MOST_RANKED or all(level[:1].isdigit() for level in levels):
+        return None
+    return calendar_ranks(levels) or ranks_of(levels)
 
 
 def _padded(name: str) -> str:

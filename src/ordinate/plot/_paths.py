@@ -9,7 +9,8 @@ from matplotlib.collections import LineCollection
 
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.errors import InputError, listing
-from ordinate.diagnostics._tables import categories, measurements
+from ordinate._inputs.scales import calendar_ranks
+from ordinate.diagnostics._tables import categories, measurements, word_ranks
 from ordinate.plot._colors import GREY, Grouping
 
 Path = list[Ints]  # The rows at each stop. The line goes through their mean.
@@ -41,13 +42,24 @@ def paths_of(order: pd.Series, units: pd.Series | None) -> list[Path]:
 def _stops(order: pd.Series) -> Ints:
     codes, levels = categories(order)
     if measurements(order) is None and not isinstance(order.dtype, pd.CategoricalDtype):
-        words = pd.Series(levels, dtype=str).str.replace(_COUNTER, "", n=1, regex=True)
-        if words.nunique() > 1:  # The alphabet would put "after" before "before".
+        if calendar_ranks(names := list(map(str, levels))):
+            return _from_first(codes, names)
+        words = pd.Series(names, dtype=str).str.replace(_COUNTER, "", n=1, regex=True)
+        if words.nunique() > 1 and np.isnan(word_ranks(names) or np.nan).any():
             raise InputError(
                 f"A path needs an order, and {listing(levels, 3)} have none. Give numbers, dates "
-                "like 2024-05-31, or names like 'week 2'."
+                "like 2024-05-31, seasons, months, or names like 'week 2'."
             )
     return codes
+
+
+def _from_first(codes: Ints, names: list[str]) -> Ints:
+    """A study may start in autumn. It does if its rows go round the year from there."""
+    met = pd.unique(codes[codes >= 0])
+    goes_round = (np.diff(met) % len(names) == 1).all()
+    if not goes_round or [names[code] for code in met] == sorted(names):
+        return codes
+    return np.where(codes < 0, codes, (codes - met[0]) % len(names))
 
 
 def draw_paths(ax: Axes, points: Floats, paths: list[Path], colors: Any) -> None:
