@@ -48,6 +48,13 @@ def test_a_figure_and_a_report_mark_the_strangers(run, new, command):
     assert statuses("a.html")[27:] == ["New and flagged"] * 3
 
 
+@pytest.mark.parametrize("options", ["-m pcoa", "-m unfolding", "--landmarks 9 --reference 20"])
+def test_the_report_of_place_takes_any_map(run, new, options):
+    run(f"fit old.csv --save map --ignore soil {options}")
+    assert run("place map new.csv --report a.html").status == 0
+    assert statuses("a.html")[-3:] == ["New and flagged"] * 3
+
+
 def test_update_replaces_the_map_unless_another_is_named(run, sites, new):
     expected = ordinate.load("map").partial_fit(ordinate.io.read("new.csv")).embedding_
     done = run("update map new.csv --save grown")

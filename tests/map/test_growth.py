@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist, pdist
 from sklearn.base import clone
+from sklearn.datasets import load_digits
 from zoo import cloud, matrix
 
 import ordinate
@@ -23,6 +24,7 @@ from ordinate import (
     RankMDS,
     Unfolding,
 )
+from ordinate.indices import fidelity
 
 RELEASED = Path(__file__).parents[1] / "saving" / "released"
 OLD, NEW = cloud(120), cloud(30, seed=1) * 0.4 + np.eye(cloud().shape[1])[0] * 9
@@ -79,6 +81,16 @@ def test_distances_stay_in_the_units_of_the_input(model):
     assert pdist(grown.embedding_).mean() == pytest.approx(pdist(fresh.embedding_).mean(), 0.005)
     if hasattr(grown, "eigenvalues_"):
         assert np.allclose(grown.eigenvalues_, 150 * grown.embedding_.var(axis=0))
+
+
+def test_two_new_digits_get_room_and_the_others_stay():
+    X, y = load_digits(return_X_y=True)
+    X = X[np.argsort(np.isin(y[:500], (0, 4)), kind="stable")]
+    grown = RankMDS().fit(X[:375])
+    placed = fidelity(grown.transform(X), pdist(X))
+    fresh = fidelity(RankMDS().fit_transform(X), pdist(X))
+    assert fidelity(grown.partial_fit(X[375:]).embedding_, pdist(X)) > fresh - 0.015 > placed
+    assert np.median(grown.moves_) < 0.15
 
 
 def test_without_a_map_it_is_a_fit():

@@ -147,7 +147,7 @@ def _of_rows(reader: Reference, ids: Any, n: int, X: Any, kept: Pairs | None) ->
         within, X = values[:, n:], X.iloc[:, :n] if isinstance(X, pd.DataFrame) else values[:, :n]
     new = reader.read(X)
     if kept is None or kept.n != n:
-        raise InputError(f"A map of a large matrix does not keep its dissimilarities. {_WHOLE}")
+        raise InputError(f"This map did not keep all its dissimilarities. {_WHOLE}")
     rows, ids = _places(ids, n, new)
     to_old, total = reader.dissimilarities(new), n + int((rows >= n).sum())
     matrix = np.full((total, total), np.nan)

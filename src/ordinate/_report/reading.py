@@ -48,7 +48,7 @@ def reading(fit: Fit, evidence: Evidence) -> Iterator[str]:
         yield restricted
     elif getattr(fit.estimator, "axis_weights", False):
         yield "Each subject stretches the axes by weights of its own, so they must not be turned."
-    elif isinstance(fit.estimator, ClassicalMDS) and fit.rows is None:
+    elif isinstance(fit.estimator, ClassicalMDS) and fit.fitted and fit.rows is None:
         yield "Each axis accounts for the share of the variance that is written on it."
         if (axes := fit.map.layout.axes) and axes.remark():
             yield f"Those are shares of the positive eigenvalues. {axes.remark()}"
@@ -63,7 +63,7 @@ def reading(fit: Fit, evidence: Evidence) -> Iterator[str]:
 
 
 def _restriction(fit: Fit) -> str | None:
-    kept = fit.map.layout.detail
+    kept = fit.fitted and fit.fitted.layout.detail
     if not isinstance(kept, Restricted):
         return None
     if kept.variables is not None:

@@ -152,7 +152,7 @@ class LandmarkMDS(Mapper):
             if {"prepare", "metric", "metric_params"} & {*getattr(estimator, "best_params_", ())}:
                 everyone = Population.read(fitted.reference.as_input(source.X))[1]
             everyone = everyone.measured_like(fitted.reference)
-            if is_sample:
+            if is_sample and source.metric.kind != "objects":  # A function may be slow.
                 holding(estimator, steadied(fitted, everyone, usual, rows, self.n_jobs))
             self._map_all(estimator, everyone, rows, wild, seed, rng)
         return self
@@ -263,11 +263,13 @@ class LandmarkMDS(Mapper):
                 f"{_LACKS}, so the new ones were only placed, and no room was made for them. "
                 f"{_WHY_LACKING}"
             )
-        own, kept = self._fitted_, come.source and replace(come.source.objects, ids=None)
+        own, kept = self._fitted_, None
+        if come.source is not None:
+            kept = replace(come.reader, objects=replace(come.source.objects, ids=None))
         self._fitted_ = replace(
             own,
             reference=come.dressed(own.reference),
-            everyone=kept and replace(come.reader, objects=kept),
+            everyone=kept,
             n_placed=own.n_placed + come.n - len(self.embedding_),
         )
         self.embedding_, self.ids_ = points, come.ids

@@ -30,7 +30,10 @@ def anneal(
     """
     axes, shape, reach = len(start.points), problem.parametrisation, _reach(problem)
     parameters = shape.start(start.points)
-    if problem.n > _MOST_IN_STAGES and not isinstance(shape, Restriction):
+    is_new, is_large = start.is_new, problem.n > _MOST_IN_STAGES
+    if is_new is not None and shape.groups is not None:
+        is_new = np.bincount(shape.groups, ~is_new) == 0
+    if (is_large or is_new is not None) and not isinstance(shape, Restriction):
         parameters, done = settle(
             problem,
             parameters,
@@ -39,6 +42,7 @@ def anneal(
             crowded=crowded,
             max_iter=max_iter,
             n_jobs=n_jobs,
+            is_new=is_new,
         )
         parameters = shape.start(shape.points(parameters))
         stop = Stop.MAX_ITER if done == max_iter else Stop.SCHEDULE

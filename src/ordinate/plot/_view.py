@@ -69,7 +69,12 @@ def axis_titles(map: Any, columns: Sequence[Any]) -> list[str]:
         return [str(column) for column in columns]
     titles = [f"Dimension {axis + 1}" for axis in range(len(columns))]
     fit = Fit.of(map) if isinstance(map, Mapper) else None
-    if fit and isinstance(fit.estimator, ClassicalMDS) and (axes := fit.map.layout.axes):
+    if (
+        fit
+        and fit.fitted
+        and isinstance(fit.estimator, ClassicalMDS)
+        and (axes := fit.map.layout.axes)
+    ):
         return [f"{title} ({share:.1%})" for title, share in zip(titles, axes.shares, strict=True)]
     return titles
 

@@ -16,7 +16,7 @@ from ordinate._map.mapper import Mapper, Parts, familiar_to, parts_of
 from ordinate.io._writing import check_output
 
 _LEVEL = 0.01
-_STATUS, _STATUSES = "Status", ["Already on the map", "New", "New and flagged"]
+_STATUS, _STATUSES = "Status", ["Already on the map", "New and flagged", "New"]
 
 
 def flag_sentence(fitted: Mapper, n_flagged: int, n_placed: int) -> str:
@@ -96,7 +96,7 @@ class Pictures:
 
         assert self.report is not None
         codes = np.zeros(len(ids), int)
-        codes[rows] = 1 + np.asarray(new.get("flagged", 0))
+        codes[rows] = 2 - np.asarray(new.get("flagged", 0))
         table = pd.DataFrame({_STATUS: pd.Categorical.from_codes(codes, _STATUSES)})
         if "novelty" in new and new.novelty.notna().any():
             table["Novelty"] = pd.Series(new.novelty.array, rows)
@@ -113,6 +113,10 @@ class _WithNew(Mapper):
     def __init__(self, fitted: Mapper, new: pd.DataFrame) -> None:
         self.original, self.ids_, self.stress_ = fitted, None, np.nan
         self.embedding_ = np.vstack([fitted.embedding_, new[fitted.get_feature_names_out()]])
+
+    @property
+    def metric_(self) -> Any:
+        return self.original.metric_
 
     def _parts(self) -> Parts:
         parts = parts_of(self.original)
