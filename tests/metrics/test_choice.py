@@ -1,5 +1,7 @@
 """What `metric="auto"` chooses."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -203,3 +205,14 @@ def test_a_column_of_lists_is_named(dtype):
 def test_rare_counts_are_counts_whatever_their_names():
     table = counts().rename(columns={"sp15": "Lycosid", "sp16": "day", "sp17": "site"})
     assert ClassicalMDS().fit(table).columns_["share"][["Lycosid", "day", "site"]].all()
+
+
+def test_a_long_frame_is_not_mapped_row_by_row_in_silence():
+    rows = pd.DataFrame({"core": np.arange(40) // 4, "species": list("abcd") * 10})
+    rows["count"] = np.random.default_rng(0).poisson(9, 40)
+    with pytest.warns(UserWarning, match="pivot_table.'count', 'core', 'species'"):
+        MDS().fit(rows)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("error", ".*long table")
+        MDS(metric="mixed").fit(rows)
+        MDS().fit(rows.assign(core=np.arange(40) // 20))

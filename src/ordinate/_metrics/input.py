@@ -10,6 +10,7 @@ import pandas as pd
 from ordinate._core.errors import InputError, warn
 from ordinate._inputs.anndata import without_anndata
 from ordinate._inputs.dataset import PAIRWISE, Dataset, unpacked
+from ordinate._inputs.long import warn_if_long
 from ordinate._inputs.near_lists import is_graph_of_neighbors
 from ordinate._inputs.objects import Objects, as_pandas
 from ordinate._metrics.catalogue import CHOSEN, make_metric
@@ -73,6 +74,8 @@ def take_apart(X: Any, metric: Any, params: Any, prepare: Steps) -> Input:
         if choice := _choice(X, *rules, steps):
             given = Input(X, asked, choice.metric, choice.objects, choice.encoder, steps, rules)
             given = replace(given, dataset=dataset)
+            if dataset is None and metric == "auto" and isinstance(X, pd.DataFrame):
+                warn_if_long(X)
             return _checked(given) if choice.encoder.metric == "braycurtis" else given
         is_matrix = _is_matrix(X) or (not params and is_graph_of_neighbors(X))
         metric = "precomputed" if is_matrix else "braycurtis" if is_abundance else "euclidean"

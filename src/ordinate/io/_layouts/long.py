@@ -1,6 +1,5 @@
 """Long tables, with a row for each object and feature."""
 
-import re
 from itertools import permutations
 
 import numpy as np
@@ -10,6 +9,7 @@ from scipy import sparse
 from ordinate._core.errors import InputError, listing
 from ordinate._core.words import plural
 from ordinate._inputs.dataset import Dataset
+from ordinate._inputs.long import FEATURE_NAME, VALUE_NAME
 from ordinate._inputs.objects import Objects
 from ordinate.io._layouts.arrays import as_features
 from ordinate.io._request import Request, refuse
@@ -19,11 +19,6 @@ from ordinate.io._tables.margins import without_footer, without_totals
 from ordinate.io._tables.numbers import EMPTY
 from ordinate.io._tables.table import Table, joined
 
-_FEATURE = re.compile(
-    r"(?i)(species|tax(on|a)|otu|asv|gene|feature|variable|item|product|movie|term|word|question"
-    r"|measure|indicator|analyte)([ _.-]?(id|name|code))?"
-)
-_VALUE = re.compile(r"(?i)value|count|abundance|cover|n|freq(uency)?|rating|quantity|reads")
 _MOST_AS_DENSE = 2**24  # Cells.
 _SAMPLE = 20_000
 
@@ -35,7 +30,7 @@ def likely_columns(table: Table, request: Request) -> tuple[int, int, int] | Non
     names must show it too, unless there is just one column of values for the keys to describe.
     """
     names, used, is_number = table.names, _used(table, request), table.number_columns()
-    is_feature = {j: bool(_FEATURE.fullmatch(names[j])) for j in used[:30]}
+    is_feature = {j: bool(FEATURE_NAME.fullmatch(names[j])) for j in used[:30]}
     keys = [j for j in used[:30] if not is_number[j] or is_feature[j] or may_name_ids(names[j])]
     numbered = [j for j in used[:1] if j not in keys and _may_number_objects(table, j)]
     if len(keys := keys + numbered) < 2 or len(used) > 30:
@@ -43,7 +38,7 @@ def likely_columns(table: Table, request: Request) -> tuple[int, int, int] | Non
     cells = _sample(table, used, keys)
     n, levels = len(cells), cells.nunique()
     keys = [j for j in keys if 2 + (not any(is_feature.values())) <= levels[j] <= 0.8 * n][:8]
-    named = [j for j in used if is_number[j] and _VALUE.fullmatch(names[j])]
+    named = [j for j in used if is_number[j] and VALUE_NAME.fullmatch(names[j])]
     for a, b in sorted(permutations(keys, 2), key=lambda pair: not is_feature[pair[1]]):
         most_repeats = (1 if named and may_name_ids(names[a]) else 0.25) if is_feature[b] else 0.02
         if a in numbered:  # It may be a measurement, whose pairs with a factor repeat by chance.
@@ -61,7 +56,7 @@ def likely_columns(table: Table, request: Request) -> tuple[int, int, int] | Non
 
 def _may_number_objects(table: Table, column: int) -> bool:
     """Samples are often numbered, under any name: `core`, `trap`, `releve`."""
-    return not (_VALUE.fullmatch(table.names[column]) or (table.values[:, column] % 1).any())
+    return not (VALUE_NAME.fullmatch(table.names[column]) or (table.values[:, column] % 1).any())
 
 
 def _sample(table: Table, used: list[int], keys: list[int]) -> pd.DataFrame:
