@@ -17,6 +17,7 @@ from ordinate._core.checks import check_number
 from ordinate._core.encoding import MetricName, saved
 from ordinate._core.errors import InputError, warn
 from ordinate._core.estimators import BaseEstimator, TransformerMixin
+from ordinate._core.file_kinds import SAVED_MAP, check_kind
 from ordinate._core.files import PathLike
 from ordinate._core.progress import printing
 from ordinate._core.words import axis_names
@@ -214,6 +215,7 @@ class Mapper(TransformerMixin, BaseEstimator):
     def save(self, path: PathLike) -> None:
         """Write the fitted map to one file, which `ordinate.load` opens."""
         check_is_fitted(self, "embedding_")
+        check_kind(path, SAVED_MAP, "save")
         write_archive(path, self)
 
     def _parts(self) -> Parts:

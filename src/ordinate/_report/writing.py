@@ -9,6 +9,7 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ordinate._core.errors import InputError, listing
+from ordinate._core.file_kinds import WEB_PAGE, check_kind
 from ordinate._core.files import PathLike, replacing
 from ordinate._core.words import suggestion
 from ordinate._inputs.dataset import column_in
@@ -79,6 +80,7 @@ def write_report(
     permanova, permdisp, pairwise, dbrda : DataFrame, optional
         The results of those tests, to show. The last is `permanova(by="model")` of the variables.
     """
+    check_kind(path, WEB_PAGE, "write_report")
     fit, table = with_metadata(fitted, X, ids, metadata, color, path_by=path_by, units=units)
     paths = [] if path_by is None else paths_of(table[path_by], table.get(units))
 
@@ -136,6 +138,7 @@ def with_metadata(
         table = table.reset_index(drop=True).reindex(range(len(names))).set_axis(names)
     fit = replace(fit, names=names)
     known = f"Its columns are {listing(table.columns, 20)}." if table.shape[1] else "It has none."
+    known += " Pass the table that holds it as X." * (X is None and not table.shape[1])
     for role, name in ({"color": color} | named).items():
         if name is not None and name not in table.columns:
             hint = f"{suggestion(name, table.columns)} {known}"
