@@ -29,7 +29,9 @@ def regions_of(map: Any, asked: Any, n: int) -> Regions | None:
 
 def region_column(found: Regions) -> pd.Series:
     """Each object's region as a category, whose code is its label."""
-    return pd.Series(pd.Categorical.from_codes(found.labels, found.table["name"]), name="Region")
+    return pd.Series(
+        pd.Categorical.from_codes(found.labels, found.table["name"]), name="Region of the map"
+    )
 
 
 def region_colors(found: Regions) -> Grouping:

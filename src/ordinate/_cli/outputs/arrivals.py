@@ -104,6 +104,7 @@ class Pictures:
             table["Move (radii)"] = pd.Series(fitted.moves_)
         alarms = [each for each in said if "is more than chance" in each]
         told: dict[str, Any] = {"title": title, "notes": said, "warnings": alarms}
+        told["regions"] = False  # The page is about the new objects, and tells no features.
         write_report(self.report, fitted, X, ids=list(ids), metadata=table, color=_STATUS, **told)
 
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ordinate._core.errors import collected_warnings
+from ordinate._map.mapper import parts_of
 from ordinate._report.blocks import text
 from ordinate._report.explorer.columns import LONGEST_VALUE, ColorColumn
 from ordinate.diagnostics import Regions, regions
@@ -12,8 +13,8 @@ from ordinate.plot._regions import region_colors, region_column, regions_of
 
 
 def page_regions(fit: Fit, X: Any, asked: Any) -> Regions | None:
-    """An unfolding has none, since its items are on the page beside its people."""
-    if fit.n_items:
+    """None where the page also has items or placed objects, which no dissimilarities cover."""
+    if fit.n_items or parts_of(fit.mapper).reference is None:
         return None
     if asked is not True:
         return regions_of(fit.mapper, asked, len(fit.names))

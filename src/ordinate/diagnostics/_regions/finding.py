@@ -154,7 +154,8 @@ def coarser_levels(labels: Ints, points: Floats, dissimilarities: Floats) -> lis
     apart = np.sqrt(means * cdist(centres, centres))
     tree = linkage(squareform(apart, checks=False), "average")
     heights = np.maximum(tree[::-1, 2], np.finfo(float).tiny)
-    levels, count = [], len(centres)
+    levels: list[Ints] = []
+    count = len(centres)
     while len(levels) < 2 and count >= 4:
         options = np.arange(max(2, count // 6), count // 2 + 1)
         steps = heights[options - 2] / heights[options - 1]

@@ -96,7 +96,7 @@ def name_of(marks: Sequence[Mark], is_in: Bools) -> str:
     """Each next trait is the one that best tells the region from what still fits the name."""
     left = [mark for mark in marks if mark.strength >= 0.4 * marks[0].strength]
     rivals: Floats = (~is_in).astype(float)
-    chosen = []
+    chosen: list[str] = []
     while left and len(chosen) < _MOST_IN_NAME:
         gains = [m.matches[is_in].mean() - np.average(m.matches, weights=rivals) for m in left]
         best = left.pop(int(np.argmax(gains)))

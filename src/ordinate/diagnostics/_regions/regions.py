@@ -161,7 +161,7 @@ def _summary(labels: Ints, along: pd.DataFrame, lone: list[str]) -> str:
     if labels.max() >= 0:
         return (
             f"The map has {plural(int(labels.max()) + 1, 'region')} that also stand apart in the "
-            f"dissimilarities. They hold {percent(np.mean(labels >= 0))} of the objects."
+            f"dissimilarities. They hold {percent((labels >= 0).mean())} of the objects."
         )
     said = "The map has no regions: no group on it stands clearly apart in the dissimilarities."
     if lone:

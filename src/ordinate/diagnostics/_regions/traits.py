@@ -183,7 +183,7 @@ def lone_steps(traits: Sequence[Trait], n: int) -> Ints:
         return np.empty(0, int)
     places = np.array([-1 if trait.place is None else trait.place for trait in traits])
     table = as_table(traits, n)
-    is_related = np.abs(table.T @ table / n) > min(0.5, max(0.15, 4 / n**0.5))
+    is_related = np.abs(table.T @ table / n) > min(0.45, max(0.15, 4 / n**0.5))
     is_tied = (is_related & (places[:, None] != places)).any(axis=1)
     is_smooth = [len(np.unique(trait.values)) > min(_FEW_VALUES, n / 4) for trait in traits]
     lone = np.setdiff1d(places, [-1, *places[is_tied | is_smooth]])
