@@ -175,6 +175,7 @@ def _reach(everyone: Population, weights: Floats | None) -> Floats:
     for run in row_chunks(n, max(_PROBES, items.size // n), 2**18):
         values = everyone.metric.between(items[run], items[probes])
         if weights is not None:
-            values = values * (MatrixLookup(weights).between(np.arange(n)[run], probes) > 0)
+            counts = MatrixLookup(weights).between(np.arange(n)[run], probes) > 0
+            values = np.where(counts, values, 0)
         reach[run] = positive_medians(values)
     return reach
