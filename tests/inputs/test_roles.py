@@ -200,3 +200,16 @@ def test_a_word_in_a_new_quantity_is_named(table):
     with pytest.warns(OrdinateWarning, match="'mass'.*'heavy'"):
         placed = fitted.transform(table[:1].assign(mass="heavy"))
     np.testing.assert_array_equal(placed, fitted.transform(table[:1].assign(mass=nan)))
+
+
+def test_months_are_dates():
+    role, days = read(["Jan 2020", "Feb 2020", "Jan 2021"])
+    assert role == "date"
+    np.testing.assert_array_equal(days - days[0], [0, 31, 366])
+
+
+def test_a_dash_beside_a_plus_is_a_minus(table):
+    table["gram"] = ["+", "-"] * 20
+    fitted = MDS().fit(table)
+    assert fitted.columns_.loc["gram", "role"] == "group"
+    np.testing.assert_array_equal(fitted.transform(table[1:2]), fitted.embedding_[1:2])

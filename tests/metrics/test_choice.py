@@ -130,9 +130,10 @@ def test_a_square_table_with_the_same_names_on_both_sides_holds_dissimilarities(
     np.testing.assert_allclose(pdist(fitted.embedding_), values, rtol=1e-4)
 
 
-def test_polars_gives_the_same_map(cases):
+@pytest.mark.parametrize("read", [pl.read_csv, pl.scan_csv])
+def test_polars_gives_the_same_map(cases, read):
     path = cases / "tables/prices.csv"
-    fitted = MDS().fit(pl.read_csv(path, try_parse_dates=True))
+    fitted = MDS().fit(read(path, try_parse_dates=True))
     np.testing.assert_array_equal(fitted.embedding_, MDS().fit(pd.read_csv(path)).embedding_)
     np.testing.assert_array_equal(fitted.transform(pd.read_csv(path)), fitted.embedding_)
 

@@ -26,7 +26,8 @@ UNSEEN = -1.0  # The code of a group that no training object is in.
 class Cells:
     """A column's values. Text is read once for each different cell, and not for each row."""
 
-    def __init__(self, column: pd.Series) -> None:
+    def __init__(self, column: pd.Series, *, has_signs: bool = False) -> None:
+        self._has_signs = has_signs
         self.column = column.infer_objects() if column.dtype == object else column
         self.name = str(column.name)
 
@@ -58,6 +59,8 @@ class Cells:
         if pc.match_substring_regex(text, r"\p{Mn}").true_count:  # macOS stores accents apart.
             text = pa.array([normalize("NFC", cell) for cell in text.to_pylist()], text.type)
         is_known = ~are_gaps(text)
+        if self._has_signs or pc.equal(text, "+").true_count:  # Beside "+", a dash is a minus.
+            is_known |= pc.equal(text, "-").to_numpy(zero_copy_only=False)
         places = np.append(np.where(is_known, np.cumsum(is_known) - 1, -1), -1)
         return places[codes], text.filter(is_known)
 
@@ -118,6 +121,7 @@ class Column:
     def values(self, cells: Cells, *, is_new: bool) -> Floats:
         """A number for each row, and NaN for a gap."""
         if self.role == "group":
+            cells = Cells(cells.column, has_signs=True) if "-" in self.levels else cells
             return cells.by_row([self.levels.get(word, UNSEEN) for word in cells.words])
         if self.role == "ordered" and self.levels:
             found = self._ranks(cells.words)

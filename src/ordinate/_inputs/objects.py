@@ -56,6 +56,8 @@ def as_pandas(X: Any) -> Any:
         check_memory(8 * math.prod(X.items.shape), "A dense table of these objects")
         values = X.items.toarray() if sparse.issparse(X.items) else X.items
         return pd.DataFrame(values, X.ids, X.columns, copy=False)
+    if hasattr(type(X), "collect_schema") and hasattr(type(X), "collect"):  # Polars' LazyFrame.
+        X = X.collect()
     if isinstance(X, pd.DataFrame) or not hasattr(X, "columns"):
         return X
     import narwhals
