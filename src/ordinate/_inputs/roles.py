@@ -107,7 +107,8 @@ def is_prose(text: pa.Array, counts: Ints | None = None) -> bool:
 
 
 def _are_wordy(words: Floats, counts: Ints | None) -> bool:
-    mean, long = np.average([words, words >= _MANY_WORDS], axis=1, weights=counts)
+    mean = np.average(words, weights=counts)
+    long = np.average(words >= _MANY_WORDS, weights=counts)
     is_uneven = np.average((words - mean) ** 2, weights=counts) > mean  # Addresses are all alike.
     return bool(mean >= _FEWEST_WORDS or (long >= _FEWEST_LONG and is_uneven))
 

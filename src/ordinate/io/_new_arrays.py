@@ -66,8 +66,7 @@ def _positions(
 
 
 def note_zeros(n_absent: int, n_novel: int, request: Request) -> None:
-    if n_absent or n_novel:
-        request.note(
-            f"It lacks {plural(n_absent, 'feature')} of the map, taken to be 0. "
-            f"Left out, for not being on the map: {plural(n_novel, 'feature')}."
-        )
+    if n_absent:
+        request.note(f"It lacks {plural(n_absent, 'feature')} of the map, taken to be 0.")
+    if n_novel:
+        request.note(f"Left out, for not being on the map: {plural(n_novel, 'feature')}.")
