@@ -4,13 +4,11 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from ordinate._inputs.columns import Cells
-from ordinate._inputs.objects import Objects, as_pandas
+from ordinate._inputs.objects import as_pandas
 from ordinate._metrics.coding import TextCoding
 from ordinate._metrics.encoder import Encoder
-from ordinate._metrics.features import dense, select_columns
 
 
 def widened(encoder: Encoder, X: Any, n_before: int) -> Encoder:
@@ -21,7 +19,7 @@ def widened(encoder: Encoder, X: Any, n_before: int) -> Encoder:
     if encoder.codings is None:
         return encoder
     columns, codings = list(encoder.columns), list(encoder.codings)
-    for k, (_, raw) in enumerate(_features_in(encoder, as_pandas(X)).items()):
+    for k, (_, raw) in enumerate(encoder.features_in(as_pandas(X)).items()):
         column, coding, cells = encoder.features[k], codings[k], Cells(raw)
         if isinstance(coding, TextCoding):
             wider = coding.vocabulary.widened(cells.text.to_pylist(), n_before)
@@ -32,10 +30,3 @@ def widened(encoder: Encoder, X: Any, n_before: int) -> Encoder:
             more = {word: first + at for at, word in enumerate(unseen)}
             columns[encoder.used[k]] = replace(column, levels=column.levels | more)
     return replace(encoder, columns=columns, codings=codings)
-
-
-def _features_in(encoder: Encoder, X: Any) -> pd.DataFrame:
-    encoder(X, is_new=False)
-    names = [column.name for column in encoder.features]
-    table = pd.DataFrame(dense(select_columns(X, Objects(None, None, names))))
-    return table if table.shape[1] == len(names) else table.iloc[:, encoder.used]
