@@ -33,7 +33,7 @@ def test_so_does_that_of_an_unfolding():
 
 @pytest.mark.parametrize(
     "mapper",
-    [MDS(init="random"), RankMDS(solver="sampled"), LandmarkMDS(MDS(), n_reference=60)],
+    [MDS(init="random"), RankMDS(solver="sampled"), LandmarkMDS(MDS(), n_reference=100)],
     ids=repr,
 )
 def test_seeds_face_one_way_even_where_no_axis_is_longest(mapper):

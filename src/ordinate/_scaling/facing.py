@@ -13,7 +13,7 @@ from ordinate._pairs.population import Population
 from ordinate._solver.classical import classical_start
 from ordinate._solver.orientation import with_fixed_signs
 
-_PROBES = 300
+_PROBES, _FEWEST = 300, 50
 
 
 def steadied(
@@ -23,8 +23,11 @@ def steadied(
 
     Each of those is taken to lie where its nearest in the sample does.
     """
+    # Half as many as the sample has, so that they cost about as many measurements as its fit did.
+    if (count := min(_PROBES, len(rows) // 2)) < _FEWEST:
+        return fitted
     items, metric = everyone.objects.items, everyone.metric
-    probes, axes = items[among[judged_rows(len(among), _PROBES)]], fitted.coordinates.shape[1]
+    probes, axes = items[among[judged_rows(len(among), count)]], fitted.coordinates.shape[1]
     values = squareform(metric.between(probes, probes), checks=False).astype(np.float64)
     is_known = np.isfinite(values)
     if not (largest := values.max(where=is_known, initial=0)) or axes >= probes.shape[0]:

@@ -152,7 +152,7 @@ class LandmarkMDS(Mapper):
             if {"prepare", "metric", "metric_params"} & {*getattr(estimator, "best_params_", ())}:
                 everyone = Population.read(fitted.reference.as_input(source.X))[1]
             everyone = everyone.measured_like(fitted.reference)
-            if is_sample and source.metric.kind != "objects":  # A function may be slow.
+            if is_sample:
                 holding(estimator, steadied(fitted, everyone, usual, rows, self.n_jobs))
             self._map_all(estimator, everyone, rows, wild, seed, rng)
         return self
