@@ -89,6 +89,13 @@ def test_rows_without_ids_count_on(run, sites, numbered):
     assert list(run("update map new.csv").table.index) == [str(i + 1) for i in range(30)]
 
 
+def test_row_numbers_with_gaps_replace_nothing(run, sites):
+    for name, part in ("old", sites[:24]), ("new", sites[24:]):
+        part.reset_index(drop=True).drop(2).to_csv(f"{name}.csv")
+    run("fit old.csv --save map")
+    assert "Added 5 objects. The map now has 28." in run("update map new.csv").err
+
+
 def test_ids_that_count_in_a_named_column_replace(run, sites):
     table = sites.set_axis(pd.RangeIndex(1, 31, name="id"))
     table.to_csv("old.csv")

@@ -114,6 +114,20 @@ def test_row_numbers_replace_nothing():
     assert list(grown.ids_) == list(range(5, 155))
 
 
+def test_the_row_numbers_of_filtered_tables_replace_nothing():
+    old, new = pd.DataFrame(OLD).drop(3), pd.DataFrame(NEW).drop(5)
+    assert list(MDS().fit(old).partial_fit(new).ids_) == [*old.index, *range(120, 149)]
+    assert list(MDS().fit(old).partial_fit(new.loc[[3]]).ids_) == [*old.index, 3]
+    assert len(MDS().fit(old).partial_fit(new.rename_axis("site")).ids_) == 120
+
+
+def test_the_row_numbers_of_files_replace_nothing(tmp_path):
+    for name, rows in ("old", OLD), ("new", NEW):
+        pd.DataFrame(rows).add_prefix("v").to_csv(tmp_path / name, index=False)
+    old, new = (ordinate.io.read(tmp_path / name) for name in ("old", "new"))
+    assert len(MDS().fit(old).partial_fit(new).embedding_) == 150
+
+
 def test_a_search_keeps_its_settings_and_its_trials(tmp_path):
     with pytest.warns(OrdinateWarning):
         search = clone(SEARCH).fit(OLD)

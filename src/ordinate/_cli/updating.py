@@ -20,6 +20,7 @@ from ordinate._inputs.dataset import PAIRWISE
 from ordinate._inputs.objects import Objects, object_array
 from ordinate._loading import load_with_notes
 from ordinate._map.mapper import parts_of
+from ordinate._pairs.joining import numbers_clash
 from ordinate.io import read, write
 from ordinate.io._new_objects import Expected
 
@@ -103,7 +104,8 @@ def _new_objects(
         raise InputError(f"There is no object to add in {source}.")
     ids, parts = [name for chunk in chunks for name in chunk.ids], [chunk.data for chunk in chunks]
     counts = any(ids == list(map(str, range(first, first + len(ids)))) for first in (0, 1))
-    names = None if counts and not chunks[0].has_named_ids else pd.Index(ids, dtype=object)
+    are_rows = not chunks[0].has_named_ids and (counts or numbers_clash(ids, old))
+    names = None if are_rows else pd.Index(ids, dtype=object)
     if expected.kind == "strings":
         strings = [string for part in parts for string in part]
         if ids != strings:

@@ -1,5 +1,6 @@
 """A map's objects and new ones as one input: the old first, and a known id in its old place."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,6 +11,7 @@ from scipy.spatial.distance import squareform
 
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.errors import InputError, listing
+from ordinate._inputs.dataset import Dataset
 from ordinate._inputs.ids import Matcher
 from ordinate._inputs.objects import Objects, as_pandas, labels, object_array
 from ordinate._metrics.features import dense
@@ -55,11 +57,26 @@ def arrivals(reader: Reference, ids: Any, n: int, X: Any, kept: Pairs | None) ->
         reader = replace(reader, encoder=widened(reader.encoder, reader.raw(X), n))
     new, old, source = reader.read(X), reader.objects, None
     reader.metric.check(new)
-    rows, ids = _places(ids, n, new)
+    is_clash = ids is not None and _may_number_rows(X) and numbers_clash(new.ids, ids)
+    rows, ids = _places(ids, n, replace(new, ids=None) if is_clash else new)
     if len(old) == n:
         everyone = Objects(_merged(old.items, new.items, rows), ids, old.columns)
         source = Input(None, "", reader.metric, everyone)
     return Arrivals(reader, new, rows, ids, n + int((rows >= n).sum()), source)
+
+
+def _may_number_rows(X: Any) -> bool:
+    """Whether its labels have no name, like the row numbers that filtering or sorting leaves."""
+    if isinstance(X, Dataset):
+        return not X.id_column
+    is_pandas = isinstance(X, pd.DataFrame | pd.Series)
+    return is_pandas and X.index.name is None and pd.api.types.is_integer_dtype(X.index)
+
+
+def numbers_clash(new: Iterable[Any] | None, old: Iterable[Any]) -> bool:
+    """Whether the `new` ids are all plain numbers, and any of them is among the `old`."""
+    names = pd.Index([] if new is None else list(map(str, new)), dtype=object)
+    return bool(names.str.fullmatch("0|[1-9][0-9]*").all() and names.isin(map(str, old)).any())
 
 
 def _merged(old: Any, new: Any, rows: Ints) -> Any:
