@@ -91,10 +91,13 @@ def by_splink(known, new):
             block_on("postcode"),
         ],
         comparisons=[
-            cl.NameComparison("given_name"),
-            cl.NameComparison("surname"),
+            cl.NameComparison("given_name").configure(term_frequency_adjustments=True),
+            cl.NameComparison("surname").configure(term_frequency_adjustments=True),
             cl.DateOfBirthComparison(
-                "date_of_birth", input_is_string=True, datetime_format="%Y%m%d"
+                "date_of_birth",
+                input_is_string=True,
+                datetime_format="%Y%m%d",
+                invalid_dates_as_null=True,
             ),
             cl.DamerauLevenshteinAtThresholds("soc_sec_id", [1, 2]),
             cl.ExactMatch("street_number").configure(term_frequency_adjustments=True),
@@ -113,7 +116,9 @@ def by_splink(known, new):
     linker.training.estimate_probability_two_random_records_match(sure, recall=0.8)
     linker.training.estimate_u_using_random_sampling(max_pairs=1e6)
     for name in "date_of_birth", "postcode":
-        linker.training.estimate_parameters_using_expectation_maximisation(block_on(name))
+        linker.training.estimate_parameters_using_expectation_maximisation(
+            block_on(name), estimate_without_term_frequencies=True
+        )
     found = linker.inference.predict(threshold_match_probability=0.5).as_pandas_dataframe()
     return list(zip(found["rec_id_l"], found["rec_id_r"], strict=True))
 

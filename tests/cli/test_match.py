@@ -61,6 +61,21 @@ def test_a_shared_key_counts_once_it_is_paired(run):
     assert done.table["match"].dropna().tolist() == list(range(51, 101))
 
 
+def test_ids_that_repeat_are_not_silently_replaced_by_row_numbers(run):
+    known = KNOWN[:3].set_axis([7, 7, 1])
+    KNOWN[:3].to_csv("new.csv", index_label="id")
+    known.to_csv("known.csv", index_label="id")
+    assert run("match known.csv new.csv").table["match"].tolist() == [7, 7, 1]
+    known.to_csv("known.csv", index_label="rec_id")
+    assert "'rec_id' does not give the ids" in run("match known.csv new.csv").err
+
+
+def test_lines_are_matched_with_one_column_of_a_table(run):
+    Path("new.txt").write_text("\n".join(KNOWN["street"][:3]))
+    done = run("match known.csv new.txt --column street")
+    assert done.table["match"].tolist() == ["p0", "p1", "p2"]
+
+
 def test_lines_stand_for_themselves(run):
     Path("a.txt").write_text("Lovelace, Ada\nHopper, Grace\nNoether, Emmy\n")
     Path("b.txt").write_text("hopper grace\nGermain, Sophie\n")

@@ -21,6 +21,7 @@ def agreement(known, new):
         ("310/246-1501", "(310) 246 1501"),
         ("01234", 1234.0),
         ("1999.0", 1999),
+        ("-12,50", -12.5),
         ("$1,250.50", 1250.5),
         ("31.12.1984", "1984-12-31"),
         ("Dec 31, 1984", pd.Timestamp("1984-12-31")),
@@ -46,6 +47,13 @@ def test_spellings_of_one_value(known, new):
 )
 def test_near_values(known, new):
     assert 0.75 < agreement(known, new) < 1
+
+
+@pytest.mark.parametrize("cells", [(12.5, 1.25), ("1,5", "15"), (-5, 5), ("A+", "A-"), ("C#", "C")])
+def test_signs_and_decimal_marks_tell_values_apart(cells):
+    assert agreement(*cells) <= 0.7
+    known = KNOWN.iloc[[0, 0]].assign(cell=cells).set_axis(["a", "b"])
+    assert match(known, known[::-1].reset_index(drop=True))["match"].tolist() == ["b", "a"]
 
 
 def test_another_number_is_worse_than_another_letter():

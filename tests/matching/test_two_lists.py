@@ -46,6 +46,29 @@ def test_lists_with_nobody_in_common(columns):
     assert match(everyone[:300], everyone[300:])["match"].notna().mean() < 0.01
 
 
+def test_like_things_without_names_are_not_taken_for_each_other():
+    rng = np.random.default_rng(0)
+    designs = rng.integers(20, size=(200, 24))[rng.integers(200, size=600)]
+    houses = pd.DataFrame(
+        np.where(rng.random(designs.shape) < 0.2, rng.integers(20, size=designs.shape), designs)
+    )
+    assert match(houses[:300], houses[300:])["match"].notna().mean() < 0.01
+    again = houses[150:450].mask(rng.random((300, 24)) < 0.05)
+    assert f1(match(houses[:300], again), houses[:300]) > 0.95
+
+
+def test_very_short_lists():
+    known = ["john smith", "mary lee", "bob jones"]
+    assert match(known, ["jane smith", "ann lee", "bob jonse"])["match"].tolist() == [
+        pd.NA,
+        pd.NA,
+        2,
+    ]
+    assert match(["john smith", "jane smith"])["entity"].tolist() == [0, 1]
+    ada = KNOWN[["first", "last"]]
+    assert match(ada[:1], ada[:3])["match"].dropna().tolist() == ["p0"]
+
+
 @pytest.mark.parametrize("columns", [list(KNOWN), ["last"], ["town", "postcode"]])
 @pytest.mark.parametrize("n", [1, 3, 400])
 def test_identical_lists_match_row_for_row_despite_gaps_and_repeats(columns, n):
@@ -100,6 +123,17 @@ def test_row_keys_are_no_evidence(name):
     keys = {name: [f"r{i}" for i in range(400)]}
     found = match(KNOWN.assign(**keys), NEW.assign(**keys))
     pd.testing.assert_frame_equal(found, match(KNOWN, NEW))
+
+
+def test_a_count_with_a_gap_and_a_repeat_is_still_a_row_key():
+    keys = {"customer_id": [None, 1, *range(1, 399)]}
+    found = match(KNOWN.assign(**keys), NEW.assign(**keys))
+    pd.testing.assert_frame_equal(found, match(KNOWN, NEW))
+
+
+def test_very_large_ids_stay_whole():
+    known = KNOWN[:2].set_axis(np.array([2**63 + 1, 2], "u8"))
+    assert match(known, EVERYONE.iloc[[0, 9]])["match"].tolist() == [2**63 + 1, pd.NA]
 
 
 def test_a_number_that_belongs_to_the_person_is_evidence():

@@ -14,6 +14,7 @@ from ordinate._matching.words import found_elsewhere, shared_words
 # Agreement is a percentage, or says that the value is in another field, or that one is lacking.
 SAME, MOVED, GAP = 100, 101, 102
 _MOST_EDITS = 11
+_FEWEST = 10  # A shorter list counts as this long, or none of its values could be rare.
 
 
 class Compared(NamedTuple):
@@ -45,8 +46,9 @@ def compare(a: Records, i: Ints, b: Records, j: Ints, n_jobs: int | None) -> Com
             is_moved = _is_elsewhere(a, f, x[poor], b, j[poor])
             found[poor[is_moved | _is_elsewhere(b, f, y[poor], a, i[poor])]] = MOVED
         counts = b.cell_counts[f]
+        total = max(_FEWEST, counts.total)
         own, theirs = (
-            np.log(max(1, counts.total) / ((np.append(n, 0) - 1 - (a is b)).clip(0) + counts.again))
+            np.log(total / ((np.append(n, 0) - 1 - (a is b)).clip(0) + counts.again))
             for n in (counts.of(a.fields[f].keys), counts.own)
         )
         rarity[f] = np.minimum(own[x], theirs[y])

@@ -21,6 +21,8 @@ _FIRSTS = [*range(0, SAME + 1, 10), MOVED]
 # What matches are taken to look like until the lists show otherwise, and how many pairs that takes.
 _USUAL = np.array([0.04, 0.015, 0.015, 0.02, 0.025, 0.03, 0.04, 0.06, 0.08, 0.08, 0.58, 0.015])
 _CONVICTION = 8
+# Added to the other pairs, since a short list cannot show that half a name is often shared.
+_BY_CHANCE = np.array([0.02, 0.3, 0.3, 0.3, 0.3, 0.3, 0.15, 0.02, 0.02, 0.02, 0.02, 0.02])
 _DECAY = 0.3  # Of chance agreement from one level to the next, where it is too rare to count.
 
 
@@ -40,7 +42,7 @@ class FieldWeights:
     @classmethod
     def of(cls, matches: Floats, others: Floats, step: float, copies: float) -> Self:
         """From tallies. Those of the other pairs come from a sample of one in `step`."""
-        m, u = matches + _CONVICTION * _USUAL, others + 0.02
+        m, u = matches + _CONVICTION * _USUAL, others + _BY_CHANCE
         for level in range(1, _SAME + 1):
             below = u[:, level - 1] + (_DECAY * u[:, level - 2] if level > 1 else 0)
             u[:, level] += np.minimum(_DECAY * below, step) / 2

@@ -21,8 +21,12 @@ _ROW_KEY = re.compile(
     r"|unnamed: \d+|\.\.\.\d|#"
 )
 _COUNTER = re.compile(r"^(?P<stem>\D*)(?P<count>\d{1,15})$")
+_COUNTED = 0.9  # Of the rows. A few may lack their number, or repeat one.
 _SAMPLE = 300
+_SELDOM = 0.015  # Of all pairs of records.
 _MOST_WORDS = 60  # The start of a longer text stands for it.
+# Without their marks, 1.5 would be 15, −5 would be 5, and blood group A+ would be A−.
+_MARKED = r"^(-\d+|-?\d*\.\d+|-?\d+,\d\d?|[a-z]{1,2}[+#-]+)$"
 _SPELLINGS = (
     (r"[\x{0300}-\x{036f}'’`]", ""),  # Accents, once they stand apart, and apostrophes.
     ("ß", "ss"),
@@ -43,10 +47,11 @@ def is_row_key(column: pd.Series) -> bool:
     if _ROW_KEY.fullmatch(name):
         return True
     head = {str(cell).strip().removesuffix(".0") for cell in column.array[:_SAMPLE]}
-    if len(head) < max(5, min(_SAMPLE, len(column))) or not all(map(_COUNTER.match, head)):
+    least = max(5, _COUNTED * min(_SAMPLE, len(column)))
+    if sum(bool(_COUNTER.match(cell)) for cell in head) < least:
         return False
-    parts = pc.extract_regex(Cells(column).text, _COUNTER.pattern)
-    if len(parts) < len(column) or parts.null_count or len(parts.field("stem").unique()) > 1:
+    parts = pc.extract_regex(Cells(column).text, _COUNTER.pattern).drop_null()
+    if len(parts) < _COUNTED * len(column) or len(parts.field("stem").unique()) > 1:
         return False
     span = np.ptp(parts.field("count").cast(pa.int64()).to_numpy())
     return bool(span < len(column) * (10 if is_key(name) else 1))  # Rows may have been deleted.
@@ -95,6 +100,13 @@ class Field:
             matches(head, r"^[^A-Za-z\d]*[\d,]*[.,]\d*[1-9]\d*\D{0,4}$").sum() > 0.2 * len(head)
         )
 
+    @property
+    def is_name(self) -> bool:
+        """Whether it is text that two records seldom share, rather than a quantity or a class."""
+        counts = np.bincount(self.cell + 1)[1:]
+        is_rare = counts @ (counts - 1) < _SELDOM * counts.sum() ** 2
+        return bool(is_rare and not self.is_measured and self.amounts is None)
+
     @cached_property
     def amounts(self) -> Floats | None:
         """The value of each cell, if nearly all are numbers."""
@@ -124,11 +136,13 @@ def _plain(text: Any) -> Any:
     is_ascii = pc.all(pc.string_is_ascii(text), min_count=0).as_py()
     text = pc.ascii_lower(text) if is_ascii else pc.utf8_lower(pc.utf8_normalize(text, "NFKD"))
     if matches(text, r"[^a-z0-9 ]").any():
-        text = pc.replace_substring_regex(text, r"^(\d+)\.0+$", r"\1")
+        text = pc.replace_substring_regex(text, r"^(-?\d+)\.0+$|^(-?\d+\.\d*[1-9])0+$", r"\1\2")
         for pattern, plain in _SPELLINGS[: 1 if is_ascii else None]:
             text = pc.replace_substring_regex(text, pattern, plain)
         marks = r"[^a-z0-9]+" if is_ascii else r"[^\pL\pN\pM]+"
-        text = pc.replace_substring_regex(text, marks, " ")
+        spaced = pc.replace_substring_regex(text, marks, " ")
+        kept = pc.replace_substring_regex(text, "[.,]", ". ")
+        text = pc.if_else(matches(text, _MARKED), kept, spaced)
     # A spreadsheet drops the zeros that a code starts with.
     return pc.replace_substring_regex(pc.ascii_trim_whitespace(text), r"^0+(\d)", r"\1")
 

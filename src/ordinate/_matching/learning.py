@@ -8,16 +8,17 @@ from scipy.special import expit
 from ordinate._core.arrays import Bools, Floats, Ints
 from ordinate._matching.comparison import GAP, SAME, Compared, compare
 from ordinate._matching.evidence import FieldWeights, tally
-from ordinate._matching.likeness import excess, overlaps
+from ordinate._matching.likeness import ceiling, excess, overlaps
 from ordinate._matching.records import Records
 
 _RANDOM_PAIRS = 6000
+_PROBES = 1000  # The most known records that are compared with the rest of their list.
 _ROUNDS = 10
 _FIRST_RATE = 0.3  # Matches for each record.
-_MOST_MATCHED = 0.9  # More, and a record that is left over would be matched for that alone.
-_ALIKE = 70  # Agreement.
+_MOST_MATCHED = 0.9  # Of a list. Nearer to 1, the last unmatched records would be forced together.
+_ALIKE = 70  # Per cent agreement, from which two cells are taken for spellings of one value.
 _STANDING_OUT = 0.15  # If more of the records have a clear favourite, that is no chance.
-_POOR = 8  # Log odds, below which such favourites agree less than matches usually do.
+_POOR = 8  # Favourites with lower log odds than this agree less than matches usually do.
 
 
 @dataclass
@@ -49,12 +50,25 @@ class Side:
         return ratios / np.bincount(self.members, ratios)[self.members]
 
 
+def pairs_within(known: Records, n_jobs: int | None) -> Compared | None:
+    """Known records beside those most like them, which shows how alike different things are.
+
+    None if the records have names: pairs that are alike may then well be duplicates.
+    """
+    if any(field.is_name for field in known.fields):
+        return None
+    i, j = known.candidates(known, min(len(known), _PROBES), n_jobs)
+    return compare(known, i, known, j, n_jobs)
+
+
 class Learner:
     """Gives the `pairs` of candidates their `log_odds`. For one list, `new` is `known`."""
 
-    def __init__(self, new: Records, known: Records, n_jobs: int | None) -> None:
-        self._new, self._known, self._is_one = new, known, new is known
-        i, j = known.candidates(new, n_jobs)
+    def __init__(
+        self, new: Records, known: Records, n_jobs: int | None, within: Compared | None = None
+    ) -> None:
+        self._new, self._known, self._is_one, self._within = new, known, new is known, within
+        i, j = known.candidates(new, len(new), n_jobs)
         self.n_new = len(new)
         self.pairs = pairs = compare(new, i, known, j, n_jobs)
         self.log_odds: Floats = np.zeros(len(pairs.i))
@@ -81,7 +95,7 @@ class Learner:
         return self._tempered(log_odds, pairs)
 
     def _tempered(self, log_odds: Floats, pairs: Compared) -> Floats:
-        """Records that are only alike disagree somewhere."""
+        """Lower the odds of pairs that disagree in some field, as mere look-alikes do."""
         disagrees = pairs.agreement.min(axis=0) < _ALIKE
         return log_odds - disagrees * np.interp(log_odds, *self._excess)
 
@@ -114,7 +128,7 @@ class Learner:
         shares, matches = rows.shares(scores) * columns.shares(scores), self._favourites(scores)
         probability, for_column = np.maximum(suspects, matches), np.ones(len(scores))
         for round_ in range(_ROUNDS):
-            # Pairs that have no rival would confirm themselves if they counted as chance.
+            # Pairs without a rival are kept out of u: once counted as chance, they would stay so.
             self._learnt = self._evidence(matches, 1 - (1 - probability) * (1 - shares), copies)
             retyped, copied = (each - twice for each in self._learnt.scores(pairs))
             scores = np.logaddexp(retyped, copied)
@@ -126,7 +140,12 @@ class Learner:
             self._prior = prior = np.log(n_matches / (rows.n * columns.n))
             if len(pairs.agreement) > 1:
                 self._excess = excess(retyped + prior, shares, mean + prior, spread)
-            self.log_odds = np.logaddexp(self._tempered(retyped + prior, pairs), copied + prior)
+            tempered = self._tempered(retyped + prior, pairs)
+            if (within := self._within) is not None:
+                alike = self._learnt.scores(within)[0] - self._counted_twice(within)
+                scale = rows.n / min(columns.n, _PROBES)
+                tempered = np.minimum(tempered, ceiling(retyped, alike, scale, spread))
+            self.log_odds = np.logaddexp(tempered, copied + prior)
             if not self._is_one:
                 odds = np.exp(self.log_odds.clip(-50, 50))
                 for _ in range(2):
@@ -178,4 +197,4 @@ def _far_ahead(members: Ints, values: Floats) -> Ints:
         return first[:0]
     best, second, third = (values[order[first + k]] for k in range(3))
     # By chance, the first lead is about twice the second.
-    return order[first[best - second > 2.0 * np.quantile(second - third, 0.9)]]
+    return order[first[best - second > 2 * np.quantile(second - third, 0.9)]]

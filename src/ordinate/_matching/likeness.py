@@ -22,6 +22,8 @@ _CONVICTION = 5  # As many pairs as the hump that was expected counts for.
 _STRETCH = 6  # Steps.
 _ROUNDS = 60
 _AGREES = 60
+_WINDOW = -1, 3  # Scores count as near from one spread below to three above, where matches lie.
+_MARGIN = 1.5  # Like things come in clumps, so their number in one list is only a rough guide.
 
 
 class Overlap(NamedTuple):
@@ -82,3 +84,14 @@ def excess(log_odds: Floats, shares: Floats, mean: float, spread: float) -> tupl
         width = max(_STEP, np.sqrt(squares / (shaping @ is_match + _CONVICTION)))
     most = np.maximum.accumulate(np.log(hump / slope))
     return x, np.maximum(x - most, 0)
+
+
+def ceiling(scores: Floats, within: Floats, scale: float, spread: float) -> Floats:
+    """The most log odds that each pair may have, given the scores of pairs `within` one list.
+
+    Each of those stands for `scale` pairs of the two lists that are only alike. So of the pairs
+    with scores near its own, only the surplus can be matches. `spread` is that of matches' scores.
+    """
+    bounds = scores + spread * np.array(_WINDOW)[:, None]
+    found, alike = (np.ptp(np.searchsorted(np.sort(each), bounds), 0) for each in (scores, within))
+    return np.log(np.maximum(found / (_MARGIN * scale * alike + 1e-9) - 1, 0.1))

@@ -13,7 +13,7 @@ from ordinate._core.threads import thread_count
 from ordinate._map.mapper import Mapper
 from ordinate._matching.comparison import GAP, MOVED, SAME, compare
 from ordinate._matching.entities import entities
-from ordinate._matching.learning import Learner
+from ordinate._matching.learning import Learner, pairs_within
 from ordinate._matching.lists import Names, Pairing, as_table
 from ordinate._matching.maps import Kept
 from ordinate._matching.records import Records
@@ -93,12 +93,13 @@ class Linker:
             table = self._table.iloc[:0]
         if self._earlier is None:
             self._prepare(table)
+            self._within = pairs_within(self._known, self._n_jobs)
         table = self._pairing.of(table, is_new=True)
         seen = table if self._earlier is None else pd.concat([self._earlier, table])
         self._earlier, known = seen.iloc[-_REMEMBERED:], self._known
         records = Records(seen, known)
         own = records.record[len(seen) - len(table) :]
-        best, probability = _likeliest(Learner(records, known, self._n_jobs), own)
+        best, probability = _likeliest(Learner(records, known, self._n_jobs, self._within), own)
         rows, ids = np.append(known.rows, -1)[best], self._table.index
         if len(known) < len(ids) and ids.is_unique:  # Of several copies, that with the same id.
             namesake = ids.get_indexer(table.index)
@@ -158,4 +159,5 @@ def _likeliest(learner: Learner, own: Ints) -> tuple[Ints, Floats]:
 def _ids(index: pd.Index, rows: Ints) -> Any:
     """−1 gives a missing value, beside which whole numbers stay whole."""
     ids = index.to_flat_index()
-    return (ids.astype("Int64") if ids.dtype.kind == "i" else ids).array.take(rows, allow_fill=True)
+    whole = {"i": "Int64", "u": "UInt64"}.get(ids.dtype.kind)
+    return (ids.astype(whole) if whole else ids).array.take(rows, allow_fill=True)

@@ -14,6 +14,7 @@ from ordinate._matching.fields import Field
 from ordinate._neighbors.term_index import Grams, TermIndex
 
 TERMS = 2**31 - 1
+_APART = 1_000_003  # Added to a key for each field, so that fields do not share it.
 _ENTRIES = 1500  # Of the index, that the search for one record reads.
 _FEW_WORDS = 8  # In a shorter record, every word may be mistyped.
 _SMALL = 1000  # Records. In a shorter list, a thorough search costs nothing.
@@ -80,11 +81,13 @@ class Records:
     def terms(self, grams: Grams | None) -> Any:
         """What the index looks up: words, cells without spaces, and perhaps runs of letters."""
         parts = [self.bags]
-        for field, weights, cells in zip(self.fields, self.weights, self.cells, strict=True):
+        for f, field in enumerate(self.fields):
+            weights, cells = self.weights[f], self.cells[f]
             rarest = np.maximum.reduceat(np.append(weights, 0), field.words.first[:-1])
-            has_spaces = np.append(np.diff(field.words.first) > 1, False)[cells]
-            own = cells[has_spaces]
-            parts.append(_table(rarest[own], field.keys[own], np.append(0, has_spaces.cumsum())))
+            is_short = field.lengths <= 2  # A 7 or an F means something only in its own field.
+            is_term = np.append(is_short | (np.diff(field.words.first) > 1), False)[cells]
+            own, keys = cells[is_term], field.keys + is_short * (f + 1) * _APART
+            parts.append(_table(rarest[own], keys[own], np.append(0, is_term.cumsum())))
             if grams is not None and not field.is_measured:
                 found = grams(np.append(field.strings, "")[cells])
                 sizes = np.diff(found.indptr)
@@ -100,20 +103,20 @@ class Records:
         grams = Grams(3 + (len(self) > 20_000)) if is_short or len(self) < _SMALL else None
         return TermIndex(self.terms(grams), _ENTRIES), grams
 
-    def candidates(self, others: "Records", n_jobs: int | None) -> tuple[Ints, Ints]:
-        """Each of `others` several times, beside each of the records here that are most like it."""
+    def candidates(self, others: "Records", n: int, n_jobs: int | None) -> tuple[Ints, Ints]:
+        """Each of the first n `others` several times, beside the records here most like it."""
         if not (self.bags.nnz and others.bags.nnz):
             return np.empty(0, np.intp), np.empty(0, np.intp)
         index, grams = self._index
         count = int(np.clip(15_000 // len(self), 5, 20)) + 3 * (others is self)
-        terms, runs = others.terms(grams), row_chunks(len(others), 1, 4096)
+        terms, keys, runs = others.terms(grams)[:n], others.keys[:n], row_chunks(n, 1, 4096)
         found = np.vstack(thread_map(lambda run: index.search(terms[run], count), runs, n_jobs))
         # The index reads only so many entries, and a copy must never be missed.
-        twin = np.searchsorted(self.keys, others.keys) % len(self)
-        is_missed = (self.keys[twin] == others.keys) & (found != twin[:, None]).all(axis=1)
+        twin = np.searchsorted(self.keys, keys) % len(self)
+        is_missed = (self.keys[twin] == keys) & (found != twin[:, None]).all(axis=1)
         is_missed &= np.diff(terms.indptr) > 0
         found[is_missed, -1] = twin[is_missed]
-        i, j = np.arange(len(others)).repeat(count), found.ravel().astype(np.intp)
+        i, j = np.arange(n).repeat(count), found.ravel().astype(np.intp)
         kept = (j >= 0) & ((i != j) | (others is not self))
         return i[kept], j[kept]
 

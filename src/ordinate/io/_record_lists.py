@@ -51,7 +51,9 @@ def _tables(
     first = first.with_distinct_names(request.ignore)
     names, done = list(map(first.name, range(first.width))), 0
     unused = request.ignored_among(first.names)
-    chosen = [find_column(first.names, name, "--column") for name in request.columns]
+    # Bare lines have no columns to choose from, so --column is meant for the other list.
+    wanted = request.columns if first.has_header or first.width > 1 else []
+    chosen = [find_column(first.names, name, "--column") for name in wanted]
     asked = [find_column(first.names, name, "--pair") for name in paired]
     free = [j for j in range(first.width) if j not in {*unused, *chosen, *asked}]
     ids = _id_column(first, free, request)
@@ -78,6 +80,10 @@ def _id_column(table: Table, free: list[int], request: Request) -> int | None:
         name, cells = table.names[j], table.label_cells(j)
         is_named = is_id_name(name) or (j == 0 and (not name or is_key_name(name)))
         is_key = is_named or (j == 0 and is_row_key(cells.to_pandas().rename(name)))
-        if is_key and table.variety(j) == len(table) and not are_addresses(cells):
+        # Row numbers in place of a column `id` with a repeat would pass for its ids.
+        is_id = name.casefold() == "id" or (is_key and table.variety(j) == len(table))
+        if is_id and not are_addresses(cells):
             return j
+        if is_key:
+            request.note(f"Column {name!r} does not give the ids. To use it, pass --id.")
     return None
