@@ -71,9 +71,10 @@ def test_the_null_check_and_the_checkpoint(run, sites):
     assert pd.read_csv("first.csv").seconds.equals(pd.read_csv("second.csv").seconds)
 
 
-def test_ctrl_c_writes_the_best_so_far(run, sites):
+@pytest.mark.parametrize("done", [2, 3])
+def test_ctrl_c_writes_the_best_so_far(run, sites, done):
     def interrupt(progress):
-        if (progress.done, progress.total) == (3, 5):
+        if (progress.done, progress.total) == (done, 5):
             raise KeyboardInterrupt
 
     with reporting(interrupt):

@@ -55,11 +55,14 @@ def test_plain_mds_wins_where_the_data_are_flat(draw):
     assert "The data are flat" in found.remarks_[0]
 
 
-def test_few_objects_do_not_trade_their_distances_for_a_few_neighbours():
-    rng = np.random.default_rng(4)
+@pytest.mark.parametrize(("seed", "family"), [(7, "RankMDS"), (4, "MDS")])
+def test_few_objects_do_not_trade_their_distances_for_a_few_neighbours(seed, family):
+    """Ranks gain 6% of fidelity on the first roads, and under 4% on the second."""
+    rng = np.random.default_rng(seed)
     roads = pdist(rng.uniform(size=(20, 2))) * rng.uniform(1, 1.25, 190)
     search = STOPS(metric="precomputed", random_state=0).fit(roads)
-    assert search.trials_["fidelity"].max() > search.indices_["fidelity"]
+    assert search.best_params_["model"] == family
+    assert search.trials_["fidelity"].max() > search.comparison_["fidelity"]["untuned"]
     assert search.comparison_["misfit"]["chosen"] < 1.5 * search.comparison_["misfit"]["untuned"]
     assert search.weights_["misfit"] == pytest.approx(0.075)
     assert search.reweighted(search.structures).weights_ == search.weights_

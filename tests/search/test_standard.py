@@ -7,7 +7,7 @@ from sklearn.cluster import HDBSCAN
 from sklearn.datasets import load_digits
 from sklearn.metrics import adjusted_rand_score
 
-from ordinate import STOPS, RankMDS
+from ordinate import STOPS, OrdinateWarning, RankMDS
 from ordinate._search.gaps import false_gap
 from ordinate.indices._dissimilarities import Dissimilarities
 
@@ -24,6 +24,30 @@ def test_the_chosen_map_clusters_as_well_as_the_default(axes):
     search = STOPS(n_components=axes, **QUICK).fit(X)
     default = RankMDS(n_components=axes).fit_transform(X)
     assert agreement(search.embedding_) > agreement(default) - 0.05
+
+
+def test_ctrl_c_in_the_default_rank_map_keeps_the_plain_one(monkeypatch, tmp_path):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    search = STOPS(n_trials=3, random_state=0, checkpoint=tmp_path / "search")
+    with monkeypatch.context() as patch:
+        patch.setattr(RankMDS, "_layout", interrupt)
+        with pytest.warns(OrdinateWarning, match="best of 1 finished"):
+            first = search.fit(X[:80]).trials_
+    assert search.interrupted_
+    assert search.best_params_ == {"model": "MDS"}
+    assert search.fit(X[:80]).trials_.seconds[0] == first.seconds[0]
+    unbroken = STOPS(n_trials=3, random_state=0).fit_transform(X[:80])
+    assert np.array_equal(search.embedding_, unbroken)
+
+
+def test_groups_that_are_flat_keep_their_plain_map():
+    rng = np.random.default_rng(0)
+    flat = 0.25 * rng.normal(size=(200, 3)) + rng.normal(size=(5, 3))[rng.integers(5, size=200)]
+    noisy = np.c_[flat, 0.1 * flat.std() * rng.normal(size=(200, 4))]
+    search = STOPS(n_components=3, n_trials=2, random_state=0).fit(noisy)
+    assert "The data are flat" in search.remarks_[0]
 
 
 def test_fidelity_alone_may_be_asked_for():

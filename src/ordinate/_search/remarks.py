@@ -11,13 +11,13 @@ from ordinate._map.defects import Kind, find_defects
 from ordinate._optimize import Space
 from ordinate._search.families import MODEL
 from ordinate._search.guard import Guard
+from ordinate._search.standard import FLAT
 from ordinate._search.trial import Trial
 from ordinate._solver.orientation import shape_difference
 
 UNCHANGED = "Tuning changed nothing"
 _EDGE = 0.01  # Of a range.
 _SAME_MAP = 0.02  # Of the map's radius.
-_FLAT = 0.02  # A misfit.
 
 
 def cautions(chosen: Trial, guard: Guard, is_guarded: bool, ids: Any) -> Iterator[str]:
@@ -58,7 +58,7 @@ def remarks(
         yield from _edges(chosen, ranges, model)
         return
     others = [t for t in trials if not t.failure and t.params != guard.untuned.params]
-    if chosen.misfit < _FLAT:
+    if chosen.misfit < FLAT:
         reason = (
             f"The data are flat: it has their distances to within {max(chosen.misfit, 0.001):.1%}."
         )

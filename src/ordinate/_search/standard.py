@@ -25,6 +25,7 @@ _GAIN, _MOST_GAIN = 0.08, 0.32
 _SLACK = 0.02  # Of the contrast.
 _FEW, _MANY = 50, 150  # Few objects make no groups, so the gain that is needed rises between these.
 _PROBES = 300
+FLAT = 0.02  # A map with less misfit shows the groups as the data have them.
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Standard:
 
     def __call__(self, trial: Trial) -> Trial:
         """The trial, with a flaw if it would beat the default and should not."""
-        if trial.embedding is None or trial.flaw:
+        if trial.embedding is None or trial.flaw or trial.misfit < FLAT:
             return trial
         if not 0 < self.loss - self.stoploss.on_sum_scale(trial) < self.gain:
             return trial

@@ -14,6 +14,7 @@ from ordinate._core.arrays import Ints
 from ordinate._core.checks import Seed, check_number
 from ordinate._core.encoding import saved
 from ordinate._core.errors import collected_warnings, warn
+from ordinate._core.progress import report
 from ordinate._dask.connection import ClusterError
 from ordinate._map.fitted import FittedMap
 from ordinate._map.strays import Strays
@@ -160,7 +161,6 @@ class Study:
         # A failure may have been that of an index which has since changed, so it is tried again.
         stored = [self._restored(trial, fitter) for trial in checkpoint.trials if not trial.failure]
         untuned, known = self._first_trials(fitter, stored)
-        untuned, known = self._held_to_standard(fitter, untuned, known)
         if self.space.contains(self.start) and not any(trial is untuned for trial in known):
             known.append(untuned)
 
@@ -171,6 +171,7 @@ class Study:
                 search.keep = partial(checkpoint.write, self.settings.checkpoint)
                 search.keep(known)
             try:
+                self._hold_to_standard(search, fitter)
                 search.run()
             except (KeyboardInterrupt, ClusterError) as cause:
                 search.adopt_known()
@@ -178,7 +179,7 @@ class Study:
                     raise
                 self.interrupted, self.cause = True, cause
                 warn(f"{_why(cause)}: this is the best of {len(search.trials)} finished trials.")
-        trials, n_initial = search.trials, search.optimizer.n_initial
+        trials, n_initial, guard = search.trials, search.optimizer.n_initial, search.guard
         self.stoploss = search.stoploss.balanced(trials[:n_initial])
         self.chosen = guard.choose(trials, self.stoploss)
         if self.chosen.model is None:  # A checkpoint kept its map alone.
@@ -187,7 +188,8 @@ class Study:
             parts = {"model": again.model, "layout": again.layout, "reference": again.reference}
             trials[best] = replace(trials[best], **parts)
         spaces = None if self.subject.families is None else self.settings.space
-        return History(untuned, trials, n_initial, self.subject.reference, spaces, guard.measuring)
+        reference = self.subject.reference
+        return History(guard.untuned, trials, n_initial, reference, spaces, guard.measuring)
 
     def null_check(self, repeats: int) -> Any:
         """Repeat the whole study on data without structure.
@@ -261,26 +263,27 @@ class Study:
         extra = [] if stored else [t for t in tried[1:] if t.params != self.start]
         return self.judge(untuned), known + [self.judge(trial) for trial in extra]
 
-    def _held_to_standard(
-        self, fitter: Fitter, untuned: Trial, known: list[Trial]
-    ) -> tuple[Trial, list[Trial]]:
+    def _hold_to_standard(self, search: Search, fitter: Fitter) -> None:
         """By the default criterion, `RankMDS` as it was given is fitted next, and sets the bar."""
         families, stoploss = self.subject.families or {}, self.stoploss
         fitted = islice(families.items(), self.n_trials)
         name = next((name for name, model in fitted if isinstance(model, RankMDS)), None)
         if name is None or self.settings.structures is not None or not stoploss.multiplicative:
-            return untuned, known
+            return
         assert isinstance(self.space, Branches)
-        params, point = {MODEL: name, **self.space.starts[name]}, self.space.point
+        params = {MODEL: name, **self.space.starts[name]}
+        point, known = self.space.point, search.known
         default = next((trial for trial in known if point(trial.params) == point(params)), None)
         if default is None:
-            default = self.judge(fitter(params, self.settings.n_jobs))
-            known = [*known, default]
-        if (standard := Standard.of(default, stoploss, self.is_subset)) is None:
-            return untuned, known
-        self.judge = StrictJudge(**vars(self.judge), standard=standard)
-        first = standard(untuned)
-        return first, [first if trial is untuned else standard(trial) for trial in known]
+            known.append(default := self.judge(fitter(params, self.settings.n_jobs)))
+        if standard := Standard.of(default, stoploss, self.is_subset):
+            untuned = search.guard.untuned
+            search.judge = StrictJudge(**vars(self.judge), standard=standard)
+            search.guard = replace(search.guard, untuned=(first := standard(untuned)))
+            search.known = [first if trial is untuned else standard(trial) for trial in known]
+        if search.keep is not None:
+            search.keep(search.known)
+        report(self.stage, len(known), self.n_trials)
 
     def _judge(self) -> Judge:
         subject, inspector = self.subject, None
