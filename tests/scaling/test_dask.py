@@ -116,6 +116,7 @@ def test_raw_tables_and_sentences_are_placed_by_workers(cluster, cases, tmp_path
         assert_array_equal(lazy.compute(), placed)
 
 
+@pytest.mark.filterwarnings("ignore:A sample is fitted")
 def test_a_table_that_the_workers_hold_is_fitted(cluster, small, table):
     with distributed.Client(cluster[0]):
         held = dd.from_pandas(table, npartitions=4).persist()

@@ -7,11 +7,22 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from scipy.spatial.distance import pdist
 
-from ordinate import MDS, STOPS, ClassicalMDS, InputError, LandmarkMDS, RankMDS, fit_map, load
+from ordinate import (
+    MDS,
+    STOPS,
+    ClassicalMDS,
+    InputError,
+    LandmarkMDS,
+    OrdinateWarning,
+    RankMDS,
+    fit_map,
+    load,
+)
 
 dask = pytest.importorskip("dask")
 da, db, dd = (pytest.importorskip(f"dask.{name}") for name in ("array", "bag", "dataframe"))
 
+pytestmark = pytest.mark.filterwarnings("ignore:A sample is fitted")
 UNEVEN = ((5, 0, 700, 45, 150), (2, 3))
 
 
@@ -88,6 +99,21 @@ def test_few_rows_are_all_fitted(features, n):
     rows = list(model.to_frame().index)
     assert len(rows) == 100
     assert_array_equal(model.embedding_, MDS().fit_transform(features[rows]))
+
+
+def test_a_warning_says_when_rows_are_left_out(features, recwarn):
+    MDS().fit(da.from_array(features[:100], 30))
+    assert not recwarn
+    with pytest.warns(OrdinateWarning, match="100 of the Dask collection's 101 rows"):
+        MDS().fit(da.from_array(features[:101], 30))
+
+
+def test_what_has_no_rows_is_refused(features):
+    column, fitted = dd.from_pandas(pd.Series(features[:, 0]), 2), MDS().fit(features[:20])
+    for lazy in column.sum(), da.ones(4).sum(), db.range(4, 2).sum(), dask.delayed(features):
+        for method in MDS().fit, fitted.transform:
+            with pytest.raises(InputError, match="an array of rows"):
+                method(lazy)
 
 
 def test_a_raw_table_keeps_its_roles(features):

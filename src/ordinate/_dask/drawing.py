@@ -12,7 +12,7 @@ from scipy import sparse
 
 from ordinate._core.arrays import Ints
 from ordinate._core.checks import Seed, draw_seed
-from ordinate._core.errors import InputError
+from ordinate._core.errors import InputError, warn
 from ordinate._core.sampling import sample_rows
 from ordinate._inputs.objects import Objects, object_array
 
@@ -48,17 +48,24 @@ def draw(X: Any, size: int, random_state: Seed) -> Any:
         for part, share, start, length in zip(parts, shares, starts, lengths, strict=False)
         if len(share)
     ]
-    return _joined(X, dask.delayed(taken).compute(), rows)
+    sample = _joined(X, dask.delayed(taken).compute(), rows)
+    if len(rows) < n:
+        warn(
+            f"A sample is fitted: {len(rows):,} of the Dask collection's {n:,} rows. embedding_, "
+            "the saved map and the report hold those alone, and ids_ names them. transform and "
+            "fit_transform place all rows."
+        )
+    return sample
 
 
 def _partitions(X: Any) -> list[Any]:
     """A task for each run of whole rows."""
-    from dask import array
+    from dask import array, bag
 
     if isinstance(X, array.Array):
         if X.ndim in (1, 2):
             return list(X.rechunk({1: -1} if X.ndim == 2 else {}).to_delayed().ravel())
-    elif hasattr(type(X), "repartition"):  # A DataFrame, a Series or a bag.
+    elif is_table(X) or isinstance(X, bag.Bag):
         return list(X.to_delayed())
     raise InputError("A Dask collection must be an array of rows, a DataFrame or a bag.")
 
@@ -72,6 +79,11 @@ def _survey(X: Any, parts: list[Any]) -> tuple[list[int], list[int | None]]:
         return list(X.chunks[0]), []
     found = dask.delayed([dask.delayed(_length_and_gap)(part) for part in parts]).compute()
     return [length for length, _ in found], [gap for _, gap in found]
+
+
+def is_table(X: Any) -> bool:
+    """Whether a collection is a DataFrame or a Series. A scalar of one has most of its methods."""
+    return hasattr(type(X), "dropna")
 
 
 def count_rows(part: Any) -> int:

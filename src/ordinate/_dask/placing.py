@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ordinate._core.errors import InputError
-from ordinate._dask.drawing import count_rows
+from ordinate._dask.drawing import count_rows, is_table
 from ordinate._map.mapper import with_fitted
 
 
@@ -33,7 +33,7 @@ def map_lazily(mapper: Any, X: Any, *, judged: bool) -> Any:
     axes = mapper.embedding_.shape[1]
     light = for_workers(mapper, judged=judged)
     shared = dask.delayed(light, name=f"map-{uuid4().hex}", traverse=False)
-    if hasattr(X, "index") and hasattr(X, "map_partitions"):
+    if is_table(X):
         columns = dict.fromkeys(mapper.get_feature_names_out(), float)
         if judged:
             own = ["misfit", "nearest"] * hasattr(mapper, "landmark_indices_")
