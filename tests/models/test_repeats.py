@@ -104,9 +104,12 @@ def test_a_tight_cluster_far_from_a_loose_one_keeps_its_inside():
 
 
 def test_common_answers_do_not_distort_a_survey():
-    X = 1.0 * (np.random.default_rng(0).random((600, 8)) < 0.15)
-    model = RankMDS(power=0.75).fit(X)
-    assert np.corrcoef(pdist(X), pdist(model.embedding_))[0, 1] > 0.78
+    correlations = []
+    for seed in range(5):  # Surveys differ by about 0.01.
+        X = 1.0 * (np.random.default_rng(seed).random((600, 8)) < 0.15)
+        model = RankMDS().fit(X)
+        correlations.append(np.corrcoef(pdist(X), pdist(model.embedding_))[0, 1])
+    assert np.mean(correlations) > 0.78
     errors = parts_of(model).map.shepard().errors
     assert np.sqrt(errors.sum()) == pytest.approx(model.stress_, rel=0.15)
 

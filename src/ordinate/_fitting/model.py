@@ -32,6 +32,7 @@ from ordinate._metrics.features import FeatureMetric
 from ordinate._metrics.input import input_of
 from ordinate._metrics.strings import STRING_METRICS
 from ordinate._pairs.constraints import read_constraints
+from ordinate._pairs.ordering import in_standard_order
 from ordinate._pairs.pairs import ZERO, Pairs, Sampling
 from ordinate._pairs.reference import Reference
 from ordinate._pairs.training import Training, read_training
@@ -333,10 +334,13 @@ def _facing(model: Model, layout: Layout, pairs: Pairs) -> Layout:
     if not isinstance(init, str):
         return turned(layout, best_turn(points, starts.checked(init, pairs, points.shape[1])))
     is_seeded = init == "random" or getattr(model, "n_init", 1) > 1 or pairs.sampling is not None
-    if maps_one_set(model) and (is_seeded or isinstance(layout.placer.rule, RankRecipe)):
-        guide = starts.guide(pairs, points.shape[1], model.n_jobs)
-        return turned(layout, steady_turn(points, guide))
-    return layout
+    is_ranked = isinstance(layout.placer.rule, RankRecipe)
+    if not (maps_one_set(model) and (is_seeded or is_ranked)):
+        return layout
+    if is_ranked and not pairs.is_listed:  # The guide is rough, and follows the order of the rows.
+        pairs, places = in_standard_order(pairs)
+        points = points[np.argsort(places)]
+    return turned(layout, steady_turn(points, starts.guide(pairs, points.shape[1], model.n_jobs)))
 
 
 def _check_spread(coordinates: Floats, pairs: Pairs) -> None:
