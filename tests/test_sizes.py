@@ -114,10 +114,10 @@ def test_a_string_is_found_by_its_start(length, limit):
     ]
 
 
-def test_refits_abreast_or_in_turn_are_the_same(limit):
+def test_refits_in_parallel_or_in_turn_are_the_same(limit):
     model = MDS().fit(cloud(15))
     expected = diagnostics.jackknife(model).stability
-    limit("diagnostics._refits._MOST_TO_FIT_ABREAST", 0)
+    limit("diagnostics._refits._MOST_IN_PARALLEL", 0)
     assert diagnostics.jackknife(model).stability == expected
 
 

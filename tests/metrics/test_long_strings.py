@@ -22,9 +22,10 @@ for length, count in (999_999, 1), (5000, 500):
     a, b = (object_array([letter * length] * count) for letter in "ab")
     partners = np.zeros((count, 100), int)
     for measure in metric.between, lambda a, b: metric.to_partners(a, b, partners):
-        threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT)).start()
+        timer = threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT))
+        both_started = threading.Barrier(2, timer.start)
         try:
-            thread_map(lambda _: measure(a, b), range(2), 2)
+            thread_map(lambda _: (both_started.wait(), measure(a, b)), range(2), 2)
         except KeyboardInterrupt:
             print("stopped")
 """

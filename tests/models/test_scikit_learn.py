@@ -47,7 +47,7 @@ def test_the_checks_of_column_names(estimator, monkeypatch):
         MDS(init="random").fit_transform,
         LandmarkMDS(MDS(), n_reference=12, n_landmarks=6).fit_transform,
         lambda X: clone(ESTIMATORS[-1]).fit(X).trials_.select_dtypes(float).drop(columns="seconds"),
-        lambda X: diagnostics.permanova(abs(X), np.arange(len(X)) % 2, n_permutations=9999).p_value,
+        lambda X: [diagnostics.permanova(X, np.arange(len(X)) % k).p_value for k in (2, 3, 4)],
     ],
     ids=["starts", "landmarks", "search", "permutations"],
 )

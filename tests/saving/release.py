@@ -28,6 +28,12 @@ def cases(zoo):
     rows = np.linalg.norm(new[:, None] - X, axis=2)
     search = STOPS(Sammon(), optimizer="random", n_trials=3, n_null=1, random_state=0)
     small = {"n_reference": 10, "n_landmarks": 6, "random_state": 0}
+    prices = pd.read_csv(TESTS / "cases" / "tables" / "prices.csv")
+    texts = (TESTS / "cases" / "tables" / "sentences.txt").read_text().splitlines()
+    notes = pd.DataFrame({"note": texts, "kind": ["oak", "elm"] * 30})
+    counts = pd.DataFrame(np.random.default_rng(0).poisson(np.geomspace(9, 0.1, 12), (22, 12)))
+    counts = counts.add_prefix("sp").mask(np.eye(22, 12, 5, bool))
+    wild = np.vstack([zoo.cloud(40), zoo.cloud(2), [[1e9, 0, 0, 0]]])
     return {name: (zoo.make(name), table, new) for name in zoo.MODELS} | {
         "cailliez": (ClassicalMDS(metric="cityblock", additive_constant="cailliez"), X, new),
         "radius": (Isomap(radius=9.0), X, new),
@@ -47,6 +53,12 @@ def cases(zoo):
         "aitchison": (ClassicalMDS(metric="aitchison"), np.exp(X), np.exp(new)),
         "unifrac": (MDS(metric="weighted_unifrac", metric_params=TREE), abs(table), abs(new)),
         "landmarks-strings": (LandmarkMDS(MDS(metric="jaro"), n_landmarks=4), words, ["allan"]),
+        "mixed": (MDS(), prices[:20], prices[20:22]),
+        "mixed-text": (MDS(), notes[:20], notes[20:22]),
+        "tfidf": (MDS(), texts[:20], texts[20:22]),
+        "counts-with-gaps": (MDS(), counts[:20], counts[20:]),
+        "haversine": (MDS(metric="haversine"), 20 * X[:, :2], 20 * new[:, :2]),
+        "wild-and-repeats": (RankMDS(), wild, new),
         "landmarks-search": (LandmarkMDS(search, **small), table, new),
     }
 
@@ -75,6 +87,11 @@ def main():
     for name, case in zoo.SPECIAL.items():
         (fitted := case.fit()).save(folder / f"{name}.ordinate")
         record(name, fitted, case.new, **case.told)
+
+    (grown := RankMDS().fit(zoo.cloud(20)).partial_fit(zoo.cloud(5, seed=2))).save(
+        folder / "grown.ordinate"
+    )
+    record("grown", grown, zoo.cloud(2, seed=1))
 
     source, saved = folder / "sites.csv", folder / "command.ordinate"
     pd.DataFrame(zoo.cloud(14), columns=list("abcd")).to_csv(source, index_label="id")

@@ -68,6 +68,8 @@ def _shares(metric: Metric, objects: Objects) -> Floats:
 def dominance(metric: Metric, objects: Objects) -> str | None:
     """A warning, if there is cause for one."""
     width = objects.items.shape[1]
+    if sparse.issparse(objects.items) and width > _MOST_CELLS:  # Empty columns must cost nothing.
+        return None
     if getattr(metric, "name", None) == "braycurtis":
         limits, what = {1: _OF_TOTAL} if width >= _MANY_COLUMNS else {}, "all abundance"
         advice = (

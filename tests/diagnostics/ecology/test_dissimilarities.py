@@ -136,7 +136,9 @@ def test_the_spectrum_is_that_of_cmdscale(community):
 
 def test_a_euclidean_spectrum_is_found_on_demand(counts):
     expected = np.linalg.svd(counts - counts.mean(), compute_uv=False) ** 2
-    assert_allclose(diagnostics.spectrum(ClassicalMDS().fit(counts))[:16], expected)
+    assert_allclose(
+        diagnostics.spectrum(ClassicalMDS(metric="euclidean").fit(counts))[:16], expected
+    )
     with pytest.raises(InputError, match="Only ClassicalMDS"):
         diagnostics.spectrum(MDS().fit(counts))
 

@@ -56,7 +56,8 @@ def likely_columns(table: Table, request: Request) -> tuple[int, int, int] | Non
 
 def _may_number_objects(table: Table, column: int) -> bool:
     """Samples are often numbered, under any name: `core`, `trap`, `releve`."""
-    return not (VALUE_NAME.fullmatch(table.names[column]) or (table.values[:, column] % 1).any())
+    values = table.values[:, column]
+    return not VALUE_NAME.fullmatch(table.names[column]) and bool((values == values.round()).all())
 
 
 def _sample(table: Table, used: list[int], keys: list[int]) -> pd.DataFrame:
