@@ -74,6 +74,13 @@ def test_a_cloud_has_no_regions(n, width, draw):
     assert "no regions" in str(found)
 
 
+@pytest.mark.parametrize("n", [60, 200])
+def test_a_gradient_that_bends_into_a_horseshoe_has_no_regions(n):
+    sites, optima = np.linspace(0, 1, n)[:, None], np.linspace(0, 1, 30)
+    counts = np.random.default_rng(0).poisson(20 * np.exp(-np.square((sites - optima) / 0.2)))
+    assert regions(MDS(metric="braycurtis").fit(counts)).table.empty
+
+
 def test_slices_by_an_unrelated_column_are_no_regions():
     found = regions(RankMDS().fit(noise(300, np.random.default_rng(0))))
     assert found.table.empty
@@ -209,12 +216,28 @@ def test_an_unfolding_has_regions_of_people():
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
-def test_a_wild_object_is_in_no_region():
+@pytest.mark.parametrize(("row", "factor"), [(3, 100), (5, 1000), (3, 10_000)])
+def test_a_wild_object_is_in_no_region_and_in_no_mean(row, factor):
     table, truth = blobs()
-    table.iloc[5] *= 1000
-    labels = regions(MDS(metric="euclidean").fit(table)).labels
-    assert labels[5] == -1
-    assert adjusted_rand_score(np.delete(truth, 5), labels.drop(5)) == 1
+    table.iloc[row] *= factor
+    found = regions(MDS(metric="euclidean").fit(table))
+    assert found.labels[row] == -1
+    assert adjusted_rand_score(np.delete(truth, row), found.labels.drop(row)) == 1
+    assert found.traits[["inside", "outside"]].abs().max(axis=None) < 9
+
+
+def test_a_costly_metric_is_asked_for_no_more_pairs_than_in_the_fit():
+    calls = []
+
+    def metric(a, b):
+        calls.append(1)
+        return np.abs(a - b).sum()
+
+    table, truth = blobs(600)
+    fitted = LandmarkMDS(MDS(metric=metric), n_reference=100, n_landmarks=10).fit(table.to_numpy())
+    in_fit = len(calls)
+    assert adjusted_rand_score(truth, regions(fitted).labels) > 0.95
+    assert len(calls) <= 2 * in_fit
 
 
 @pytest.mark.parametrize("n", [4000, 4001, 9000])

@@ -12,9 +12,10 @@ from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist, squareform
 
 from ordinate._core.arrays import Floats, Ints
-from ordinate.diagnostics._regions.valleys import has_valley
+from ordinate.diagnostics._regions.valleys import has_valley, is_bent
 
 FEWEST = 4  # Objects in a region.
+FAR_OUT = 5  # Times the extent of all the others.
 _NEIGHBORS, _ONE_WAY = 10, 0.15  # A link counts for little unless each is the other's neighbour.
 _NECK, _ERRORS = 0.55, 1.7  # A neck is below this share of the waist, by this many standard errors.
 _LOOSE = 1.5  # A piece with more links out than this many waists is part of something.
@@ -24,6 +25,23 @@ _MOST_AT_A_GLANCE, _CLEAR_STEP = 12, 1.3
 
 def find_groups(points: Floats, dissimilarities: Floats) -> Ints:
     """A label for each point, with gaps in their numbers, and −1 for none."""
+    labels, rows = np.full(len(points), -1), _within_reach(dissimilarities)
+    if len(rows) < len(points):
+        points, dissimilarities = points[rows], dissimilarities[np.ix_(rows, rows)]
+    labels[rows] = _groups(points, dissimilarities)
+    return labels
+
+
+def _within_reach(dissimilarities: Floats) -> Ints:
+    """All but the few objects so far out that they would rule every mean and every axis."""
+    if len(dissimilarities) < 2 * FEWEST:
+        return np.arange(len(dissimilarities))
+    # The dissimilarities to a few objects tell: one that is far out is far from most of them.
+    remoteness = np.median(dissimilarities[:, :: 1 + len(dissimilarities) // _MOST_ENDS], axis=1)
+    return np.flatnonzero(remoteness <= FAR_OUT * (np.sort(remoteness)[-FEWEST] or np.inf))
+
+
+def _groups(points: Floats, dissimilarities: Floats) -> Ints:
     labels = _pieces(points)
     if labels.max() > 0 and dissimilarities.any():
         graph = _Adjacency(points, dissimilarities)
@@ -94,13 +112,20 @@ class _Adjacency:
             a, b = np.unravel_index(pulls.argmax(), pulls.shape)
             first, second = np.flatnonzero(labels == a), np.flatnonzero(labels == b)
             is_narrow = borders[a, b] < waists[[a, b]].min()
-            if is_narrow and has_valley(first, second, self._points, self._dissimilarities):
+            if is_narrow and self._meet_in_valley(first, second):
                 are_apart[a, b] = are_apart[b, a] = True
                 continue
             labels[second], sizes[a] = a, sizes[a] + sizes[b]
             waists[a] = self._waist(np.append(first, second))
             borders[a] = borders[:, a] = borders[a] + borders[b]
             borders[a, a] = borders[b] = borders[:, b] = are_apart[a] = are_apart[:, a] = 0
+
+    def _meet_in_valley(self, a: Ints, b: Ints) -> bool:
+        across = self._links[a][:, b]
+        border = np.append(across.sum(axis=1), across.sum(axis=0))
+        if is_bent(a, b, border, self._dissimilarities):
+            return False
+        return has_valley(a, b, self._points, self._dissimilarities)
 
     def _waist(self, rows: Ints) -> float:
         """The links across a piece's long axis. Of three cuts, one may fall in a neck."""

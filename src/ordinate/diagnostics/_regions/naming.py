@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ordinate._core.arrays import Bools, Floats
+from ordinate.diagnostics._regions.finding import FAR_OUT
 from ordinate.diagnostics._regions.traits import FEWEST_ALIKE, Trait, as_table
 
 _CANDIDATES, _MOST_LISTED, _MOST_IN_NAME = 30, 8, 3
@@ -50,7 +51,7 @@ class Describer:
         return sorted(found, key=lambda mark: -mark.strength)[:_MOST_LISTED]
 
     def _mark(self, trait: Trait, is_in: Bools) -> Mark | None:
-        values = trait.values.astype(float)
+        values = _tamed(trait.values) if trait.has_sides else trait.values.astype(float)
         inside, outside = (np.sort(values[np.isfinite(values) & s]) for s in (is_in, ~is_in))
         if min(len(inside), len(outside)) < FEWEST_ALIKE:
             return None
@@ -90,6 +91,17 @@ class Describer:
             trait, top = self._traits[at], np.argsort(-trends[:, at])[: max(3, len(points) // 10)]
             rows.append([trait.said("high"), trait.column.name, r2[at], *points.iloc[top].mean()])
         return pd.DataFrame(rows, columns=["trait", "column", "r2", *points.columns])
+
+
+def _tamed(values: Floats) -> Floats:
+    """One or two wild values count as the next. They would rule a mean, and be read from it."""
+    values = values.astype(float)
+    known = np.sort(values[np.isfinite(values)])
+    if len(known) < 2 * FEWEST_ALIKE:
+        return values
+    low, high = known[FEWEST_ALIKE - 1], known[-FEWEST_ALIKE]
+    room = FAR_OUT * (high - low)
+    return np.where((values < low - room) | (values > high + room), values.clip(low, high), values)
 
 
 def name_of(marks: Sequence[Mark], is_in: Bools) -> str:

@@ -19,6 +19,7 @@ from ordinate.diagnostics._fit import Fit
 from ordinate.diagnostics._regions.traits import Trait, lone_steps, own_traits
 
 MOST_OBJECTS = 4000
+_COSTLY = ("objects", "strings")  # Kinds of metric: a Python function, or edits of long strings.
 
 
 class Sample(NamedTuple):
@@ -42,6 +43,8 @@ def sample_of(fit: Fit, points: Floats, X: Any) -> Sample:
     is_part = reference is not None and len(reference.objects) < n and fit.rows is not None
     kept = fit.rows if is_part and fit.rows is not None else np.arange(n)
     rows = np.intersect1d(rows, kept)
+    if reference is not None and reference.metric.kind in _COSTLY and fit.rows is not None:
+        rows = np.intersect1d(rows, fit.rows)  # No more pairs than the fit could afford.
     rows = np.sort(np.random.default_rng(0).permutation(rows)[:MOST_OBJECTS])
     if reference is None or not reference.metric.is_one_set:
         return Sample(rows, cdist(points[rows], points[rows]), [], [])

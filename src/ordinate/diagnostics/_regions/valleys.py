@@ -12,6 +12,7 @@ _DEPTH = 0.8  # A valley is less dense than this share of the lower peak.
 # How seldom flat ground may look like the valley. The sets were cut where the map was thin, so this
 # is a threshold, set on clouds of many shapes, and no probability.
 _DOUBT = 1e-3
+_DETOUR = 1.15  # As at a corner of 120°.
 _STARTS, _ENDS = np.array(np.triu_indices(17, 2)) / 16
 
 
@@ -24,6 +25,21 @@ def has_valley(a: Ints, b: Ints, points: Floats, dissimilarities: Floats) -> boo
     small, large = sorted((a, b), key=len)
     near = large[np.argsort(cdist(points[small], points[large]).min(axis=0))[:most]]
     return len(near) < len(large) and _has_valley(small, near, dissimilarities)
+
+
+def is_bent(a: Ints, b: Ints, border: Floats, dissimilarities: Floats) -> bool:
+    """Whether they meet far off the line between their centres, as a horseshoe's halves do.
+
+    That line then crosses a hollow, which is no valley. `border` has each object's links across.
+    """
+    both, is_a = np.append(a, b), np.arange(len(border)) < len(a)
+    weights = np.array([is_a, border, ~is_a], np.float32)
+    weights /= weights.sum(axis=1, keepdims=True)
+    means = weights @ np.square(dissimilarities[np.ix_(both, both)]) @ weights.T
+    # Centres are as far apart as their objects, less the spreads. No object counts against itself.
+    spreads = means.diagonal() / 2 / np.maximum(1 - np.square(weights).sum(axis=1), 0.5)
+    apart = np.sqrt(np.maximum(means - spreads - spreads[:, None], 0))
+    return bool(apart[0, 1] + apart[1, 2] > _DETOUR * apart[0, 2])
 
 
 def _has_valley(a: Ints, b: Ints, dissimilarities: Floats) -> bool:
