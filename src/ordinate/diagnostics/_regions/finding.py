@@ -12,7 +12,7 @@ from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist, squareform
 
 from ordinate._core.arrays import Floats, Ints
-from ordinate.diagnostics._regions.valleys import has_valley, is_bent
+from ordinate.diagnostics._regions.valleys import has_valley
 
 FEWEST = 4  # Objects in a region.
 FAR_OUT = 5  # Times the extent of all the others.
@@ -112,20 +112,15 @@ class _Adjacency:
             a, b = np.unravel_index(pulls.argmax(), pulls.shape)
             first, second = np.flatnonzero(labels == a), np.flatnonzero(labels == b)
             is_narrow = borders[a, b] < waists[[a, b]].min()
-            if is_narrow and self._meet_in_valley(first, second):
+            if is_narrow and has_valley(
+                first, second, self._links, self._points, self._dissimilarities
+            ):
                 are_apart[a, b] = are_apart[b, a] = True
                 continue
             labels[second], sizes[a] = a, sizes[a] + sizes[b]
             waists[a] = self._waist(np.append(first, second))
             borders[a] = borders[:, a] = borders[a] + borders[b]
             borders[a, a] = borders[b] = borders[:, b] = are_apart[a] = are_apart[:, a] = 0
-
-    def _meet_in_valley(self, a: Ints, b: Ints) -> bool:
-        across = self._links[a][:, b]
-        border = np.append(across.sum(axis=1), across.sum(axis=0))
-        if is_bent(a, b, border, self._dissimilarities):
-            return False
-        return has_valley(a, b, self._points, self._dissimilarities)
 
     def _waist(self, rows: Ints) -> float:
         """The links across a piece's long axis. Of three cuts, one may fall in a neck."""

@@ -1,5 +1,7 @@
 """Whether two sets of objects are two heaps, or two parts of one."""
 
+from typing import Any
+
 import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.special import bdtr
@@ -13,11 +15,15 @@ _DEPTH = 0.8  # A valley is less dense than this share of the lower peak.
 # is a threshold, set on clouds of many shapes, and no probability.
 _DOUBT = 1e-3
 _DETOUR = 1.15  # As at a corner of 120°.
+_TOUCHING = 0.35  # The length of the links between two sets, over their mean dissimilarity.
+_FORMLESS = 0.6  # The mean square within a set, over that to the other set.
 _STARTS, _ENDS = np.array(np.triu_indices(17, 2)) / 16
 
 
-def has_valley(a: Ints, b: Ints, points: Floats, dissimilarities: Floats) -> bool:
+def has_valley(a: Ints, b: Ints, links: Any, points: Floats, dissimilarities: Floats) -> bool:
     """Whether few objects lie between the two, on the line that joins their centres."""
+    if _is_horseshoe(a, b, links[a][:, b], dissimilarities):
+        return False
     if _has_valley(a, b, dissimilarities):
         return True
     # A much larger set may be bent or of several heaps, so its near side is also taken alone.
@@ -27,15 +33,21 @@ def has_valley(a: Ints, b: Ints, points: Floats, dissimilarities: Floats) -> boo
     return len(near) < len(large) and _has_valley(small, near, dissimilarities)
 
 
-def is_bent(a: Ints, b: Ints, border: Floats, dissimilarities: Floats) -> bool:
-    """Whether they meet far off the line between their centres, as a horseshoe's halves do.
+def _is_horseshoe(a: Ints, b: Ints, across: Any, dissimilarities: Floats) -> bool:
+    """Whether they touch far off the line between their centres, which then crosses a hollow.
 
-    That line then crosses a hollow, which is no valley. `border` has each object's links across.
+    `across` are the links from `a` to `b`.
     """
+    between = dissimilarities[np.ix_(a, b)]
+    if (across * between).sum() >= _TOUCHING * across.sum() * between.mean():
+        return False
+    border = np.append(across.sum(axis=1), across.sum(axis=0))
     both, is_a = np.append(a, b), np.arange(len(border)) < len(a)
     weights = np.array([is_a, border, ~is_a], np.float32)
     weights /= weights.sum(axis=1, keepdims=True)
     means = weights @ np.square(dissimilarities[np.ix_(both, both)]) @ weights.T
+    if max(means[0, 0], means[2, 2]) > _FORMLESS * means[0, 2]:
+        return False  # Its centre lies nowhere, so every way to it is a detour.
     # Centres are as far apart as their objects, less the spreads. No object counts against itself.
     spreads = means.diagonal() / 2 / np.maximum(1 - np.square(weights).sum(axis=1), 0.5)
     apart = np.sqrt(np.maximum(means - spreads - spreads[:, None], 0))
