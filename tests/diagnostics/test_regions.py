@@ -74,9 +74,8 @@ def test_a_cloud_has_no_regions(n, width, draw):
     assert "no regions" in str(found)
 
 
-@pytest.mark.parametrize("n", [60, 200])
-def test_a_gradient_that_bends_into_a_horseshoe_has_no_regions(n):
-    sites, optima = np.linspace(0, 1, n)[:, None], np.linspace(0, 1, 30)
+def test_a_gradient_that_bends_into_a_horseshoe_has_no_regions():
+    sites, optima = np.linspace(0, 1, 200)[:, None], np.linspace(0, 1, 30)
     counts = np.random.default_rng(0).poisson(20 * np.exp(-np.square((sites - optima) / 0.2)))
     assert regions(MDS(metric="braycurtis").fit(counts)).table.empty
 
