@@ -35,3 +35,16 @@ def test_a_map_without_regions_gets_its_trends():
 def test_the_regions_of_another_map_are_refused():
     with pytest.raises(InputError, match="found on this map"):
         drawn(MDS().fit(NOISE[:30]), regions=diagnostics.regions(MDS().fit(NOISE)))
+
+
+def test_long_names_hide_no_point():
+    points = np.random.default_rng(0).normal(size=(800, 2)) + 7 * (np.arange(800) % 2)[:, None]
+    table = pd.DataFrame(points, columns=["yearly salary before all taxes", "size of the company"])
+    fitted = MDS().fit(table)
+    ax, names = drawn(fitted, regions=True)
+    ax.figure.draw_without_rendering()
+    pixels = ax.transData.transform(fitted.embedding_)
+    assert len(names) == 2
+    for text in ax.texts:
+        assert text.get_visible()
+        assert text.get_bbox_patch().get_window_extent().count_contains(pixels) == 0

@@ -13,11 +13,12 @@ from ordinate._core.arrays import Floats
 from ordinate.plot._colors import GREY, INK
 from ordinate.plot._text import literal, shortened, shortened_apart
 
-# The places that a label may take: eight sides at four gaps. All but the nearest gap need a
-# leader, which is a line from the label to its point.
-_SIDES = np.tile([(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)], (4, 1))
+# The places that a label may take: eight sides at several gaps. All but the nearest gap need a
+# leader, which is a line from the label to its point. Only a place's name, which is large, goes
+# beyond `_WIDEST_GAP`.
+_GAPS, _WIDEST_GAP = np.repeat([4.5, 13, 22, 34, 48, 64, 82, 102, 125], 8), 34
+_SIDES = np.tile([(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)], (9, 1))
 _UNITS = _SIDES / np.linalg.norm(_SIDES, axis=1, keepdims=True)
-_GAPS = np.repeat([4.5, 13, 22, 34], 8)
 _DOTS = 14
 _MARKER_RADIUS = 3.0
 _MOST_OBSTACLES = 2000
@@ -106,7 +107,7 @@ class Labels(Artist):
             anchor = self._ax.transData.transform(label.xy) / per_point
             is_centred = self._radii.get(at, 0) * scale >= _LEAST_RADIUS
             place = (is_centred and room.take_centre(anchor, half)) or room.take(
-                anchor, half, toward
+                anchor, half, toward, _GAPS.max() if at in self._radii else _WIDEST_GAP
             )
             label.set_visible(place is not None)
             if place is not None and label.arrow_patch is not None:
@@ -137,10 +138,13 @@ class _Room:
         self._fill(anchor, half)
         return (0, 0), False
 
-    def take(self, anchor: Floats, half: Floats, toward: Floats) -> tuple[Any, bool] | None:
+    def take(
+        self, anchor: Floats, half: Floats, toward: Floats, reach: float
+    ) -> tuple[Any, bool] | None:
         """The best offset for a box of twice this size, and whether it needs a leader."""
-        offsets = _UNITS * _GAPS[:, None] + _SIDES * half
-        centres, has_leader = anchor + offsets, _GAPS.min() < _GAPS
+        gaps, units, sides = (each[reach >= _GAPS] for each in (_GAPS, _UNITS, _SIDES))
+        offsets = units * gaps[:, None] + sides * half
+        centres, has_leader = anchor + offsets, gaps.min() < gaps
         dots = anchor + offsets[:, None] * np.linspace(0, 1, _DOTS)[1:, None]
         is_free = self._is_free(centres, half)
         is_free &= ~has_leader | ~_count_within(dots, self._halves, self._centres).any(axis=1)
@@ -149,13 +153,12 @@ class _Room:
         if not is_free.any():
             return None
 
-        gaps = np.abs(self._obstacles - anchor)
-        near = self._obstacles[(gaps < _GAPS.max() + 3 * half).all(axis=1)]
+        near = self._obstacles[(np.abs(self._obstacles - anchor) < reach + 3 * half).all(axis=1)]
         others = near[np.abs(near - anchor).max(axis=1) > _MARKER_RADIUS]
         covered = _count_within(centres, half + _MARKER_RADIUS, near)
         crossed = has_leader * _count_within(dots, _MARKER_RADIUS, others).any(axis=1)
         hiding = 6 * np.minimum(covered, 3 + np.log1p(covered))
-        costs = _GAPS / 10 + hiding + 4 * crossed - _UNITS @ toward
+        costs = gaps / 10 + hiding + 4 * crossed - units @ toward
         best = np.argmin(np.where(is_free, costs, np.inf))
         self._fill(centres[best], half)
         if has_leader[best]:

@@ -1,6 +1,6 @@
 // Names on the map that keep clear of each other and of the points. All is in pixels.
 
-import { FONT, along, dotsAlong, lettering, line, shape, textWidth } from "./common.js";
+import { FONT, INK, along, dotsAlong, lettering, line, shape, textWidth } from "./common.js";
 
 const SIDES = [
   [1, 0],
@@ -13,7 +13,7 @@ const SIDES = [
   [-1, 1],
 ];
 const GAPS = [7, 20, 34]; // Beyond the first, a line leads to the name.
-const WIDER_GAPS = [...GAPS, 52, 75]; // For bold names, which should not go without a place.
+const WIDER_GAPS = [...GAPS, 52, 75, 105, 140, 180]; // For bold names, which need more room.
 
 const LINE = FONT.size + 2;
 
@@ -24,12 +24,13 @@ const isWithin = (a, b, reach) =>
 // Shapes for the labels that find room, of which earlier ones get the better places.
 // A label has a `text` or `lines`, and an `anchor`. It may be `bold`, have a `border`, or lean
 // `toward` a direction. One that `isCentred` stands on its anchor if it can.
-export function placeLabels(labels, obstacles, frame) {
+// One with a border, which is large, also keeps off the `crowd`.
+export function placeLabels(labels, obstacles, frame, crowd = []) {
   const taken = [];
   for (const label of labels) {
     const costed = placesFor(label).map((place) => ({
       ...place,
-      cost: isFree(place, taken, frame) ? costOf(place, obstacles) : Infinity,
+      cost: isFree(place, taken, frame) ? costOf(place, obstacles, crowd) : Infinity,
     }));
     const best = costed.reduce((a, b) => (b.cost < a.cost ? b : a));
     if (best.cost < Infinity) taken.push(best);
@@ -62,14 +63,16 @@ function isFree({ centre, half, leader }, taken, frame) {
   return isWithin(centre, middle, room) && !taken.some(meets);
 }
 
-function costOf({ label: { bold, toward = [0, 0] }, gap, unit, half, centre, leader }, obstacles) {
+function costOf({ label, gap, unit, half, centre, leader }, obstacles, crowd) {
+  const { bold, border, toward = [0, 0] } = label;
   if (!gap) return -Infinity;
   const reach = half.map((length) => length + 4);
-  const covered = obstacles.filter((point) => isWithin(centre, point, reach)).length;
+  const avoided = border ? [...obstacles, ...crowd] : obstacles;
+  const covered = avoided.filter((point) => isWithin(centre, point, reach)).length;
   const isPierced = leader.some((dot) => obstacles.some((point) => isWithin(dot, point, [3, 3])));
   if (!bold && (covered || isPierced)) return Infinity; // Zooming in will make room.
   const lean = unit[0] * toward[0] + unit[1] * toward[1];
-  return gap / 14 + 6 * Math.min(covered, 3) + 4 * isPierced - lean;
+  return gap / 14 + 6 * Math.min(covered, 3 + Math.log1p(covered)) + 4 * isPierced - lean;
 }
 
 function labelShapes({ label, centre: [x, y], half, leader }) {
@@ -78,7 +81,7 @@ function labelShapes({ label, centre: [x, y], half, leader }) {
   const edge = border ? { class: "place", rx: 4, stroke: border, "stroke-width": 1.5 } : {};
   const weight = bold ? { "font-weight": "bold" } : {};
   return [
-    ...(leader.length ? [line(leader[0], leader.at(-1), "#8a9099", 0.7)] : []),
+    ...(leader.length ? [line(leader[0], leader.at(-1), border ? INK : "#8a9099", 0.7)] : []),
     shape("rect", { ...box, ...edge, fill: "white", "fill-opacity": bold ? 0.85 : 0.6 }),
     ...linesOf(label).map((text, at, { length }) =>
       lettering(text, [x, y + (at - (length - 1) / 2) * LINE], weight),

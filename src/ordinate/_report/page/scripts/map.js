@@ -11,6 +11,7 @@ import { placeNames } from "./places.js";
 
 const MOST_NAMED = 100; // Objects are named once no more than this many are in view.
 const MOST_RINGED = 50;
+const MOST_AVOIDED = 1500; // So many objects tell where a place's name would hide the map.
 const NEIGHBORS_SHOWN = 12; // Around an object that was found.
 const DEEPEST_ZOOM = 1e5; // Coordinates have six digits.
 
@@ -148,7 +149,7 @@ export class MapView {
       over: [
         ...arrows.map((arrow) => arrow.shape),
         ...ringed.map(ring).reverse(),
-        placeLabels(labels, obstacles, frame),
+        placeLabels(labels, obstacles, frame, inView.slice(0, MOST_AVOIDED).map(pixels)),
       ],
     };
   }

@@ -5,7 +5,7 @@
 
 import { RULE, textWidth, wrapped } from "./common.js";
 
-const WIDEST = 170; // In pixels. A longer name takes more lines.
+const WIDEST = 180; // In pixels. A longer name takes more lines.
 const LEAST_RADIUS = 14; // In pixels. A smaller place would be hidden by its name.
 
 // Labels for the places that are in the frame at this magnification.
