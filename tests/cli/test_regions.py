@@ -37,3 +37,20 @@ def test_a_cloud_gets_an_empty_column(run, sites, file):
 
 def test_an_output_with_no_place_for_them_is_refused(run, shops):
     assert "no place for 'region'" in run("fit shops.csv --regions -o map.txt").err
+
+
+def test_the_command_names_the_columns_that_the_page_sums_up(run, shops, tmp_path):
+    table = pd.read_csv(tmp_path / "shops.csv")
+    table["town"], table["class"] = ["Leeds", "York"] * 30, ["corner", "mall"] * 30
+    table.to_csv(tmp_path / "shops.csv", index=False)
+    said = run("fit shops.csv --report page.html").err.splitlines()[-1]
+    page = (tmp_path / "page.html").read_text("utf-8")
+    assert "town Leeds" in page
+    assert "class corner" not in page
+    summed = said.partition("sums up ")[2].partition(" by region")[0]
+    assert set(summed.split(", ")) == {"'town'", "'=area'", "'staff'"}
+    assert "sums up" not in run("fit shops.csv --report page.html --no-regions").err
+
+
+def test_the_page_of_a_cloud_is_not_said_to_hold_regions(run, sites):
+    assert "region" not in run("fit sites.csv --report page.html").err

@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 from scipy import sparse
@@ -56,16 +57,29 @@ def redacted(messages: Sequence[str], given: Given) -> list[str]:
     return [re.sub(r"(\[…\], )+\[…\]", "[…]", _QUOTED.sub(hide, each)) for each in messages]
 
 
-def contents(path: str, given: Given, has_regions: bool) -> str:
-    """What the page holds, and what it does not."""
+def contents(path: str, given: Given, regions: Any) -> str:
+    """What the page holds. `regions` are those that it shows, if any."""
     dataset, shown = given.dataset, [] if given.metadata is None else list(given.metadata)
     ids = "the ids" + (f" (column {dataset.id_column!r})" if dataset.id_column else "")
     if dataset.kind == "strings" and dataset.ids == dataset.data:
         ids = "the strings themselves"
     columns = f"the column{'s' * (len(shown) > 1)} {listing(shown, _MOST_NAMED)}"
     sentence = f"{path} holds {ids}, the coordinates and {columns if shown else 'no other column'}."
-    if others := [name for name in dataset.metadata if name not in shown]:
-        sentence += f" It leaves out {listing(others)}. --show adds a column."
-    if has_regions and dataset.kind in ("features", "strings"):
-        sentence += " It sums up the map's regions by their features, unless you pass --no-regions."
-    return sentence
+    if any(name not in shown for name in dataset.metadata):
+        sentence += " --show adds a column."
+    if regions is None or not len(regions.table):
+        return sentence
+    sentence += " It also holds each object's region"
+    if summed := _summed_up(regions):
+        what = "the strings' words" if dataset.kind == "strings" else listing(summed, _MOST_NAMED)
+        sentence += f", and sums up {what} by region, which can tell a member's values"
+    return f"{sentence}. --no-regions leaves the regions out."
+
+
+def _summed_up(regions: Any) -> list[str]:
+    """The page lists the traits of the finest regions. Of coarser ones it has only the names."""
+    columns = list(regions.traits["column"])
+    for level in regions.levels:
+        traits = level.traits[["region", "trait", "column"]].to_numpy()
+        columns += [column for at, trait, column in traits if trait in level.table["name"][at]]
+    return list(dict.fromkeys(columns))

@@ -153,14 +153,27 @@ def deliver(
 
         found = regions(with_ids(fitted, given.dataset.ids), given.dataset)
         speaker.say(str(found))
+    on_page = None
+    if asked.outputs.report and asked.outputs.regions is not False:
+        from ordinate._report.explorer.regions import page_regions
+        from ordinate._report.writing import with_metadata
+
+        fit, _ = with_metadata(fitted, given.dataset, given.dataset.ids, None, None)
+        on_page = page_regions(fit, given.dataset, found or True)
     with together():
-        _write(fitted, given, tests, asked, speaker, found)
+        _write(fitted, given, tests, asked, speaker, found, on_page)
     if asked.outputs.report:
-        speaker.say(contents(asked.outputs.report, given, asked.outputs.regions is not False))
+        speaker.say(contents(asked.outputs.report, given, on_page))
 
 
 def _write(
-    fitted: Mapper, given: Given, tests: Tests, asked: Invocation, speaker: Console, regions: Any
+    fitted: Mapper,
+    given: Given,
+    tests: Tests,
+    asked: Invocation,
+    speaker: Console,
+    regions: Any,
+    on_page: Any,
 ) -> None:
     dataset, outputs = given.dataset, asked.outputs
     if outputs.save:
@@ -221,7 +234,7 @@ def _write(
             title=outputs.title,
             path_by=outputs.path,
             units=outputs.path and asked.tests.units,
-            regions=regions or outputs.regions is None,
+            regions=on_page or False,
             weights=given.weights,
             notes=speaker.notes,
             warnings=speaker.warnings,
