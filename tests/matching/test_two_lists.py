@@ -193,3 +193,19 @@ def test_nothing_to_match():
 def test_bad_input_is_refused(arguments, options, message):
     with pytest.raises(InputError, match=message):
         match(*arguments, **options)
+
+
+def test_names_of_columns_may_differ_by_a_separator_or_a_filler():
+    known = KNOWN.rename(columns={"last": "last_name"})
+    new = NEW.rename(columns={"first": "First Name", "last": "LastName"})
+    pd.testing.assert_frame_equal(match(known, new), match(KNOWN, NEW))
+    with pytest.warns(OrdinateWarning, match="Not compared: 'first' .* 'First Name', 'first_no'"):
+        match(known, new.assign(first_no=NEW["last"]))
+
+
+def test_a_lone_surrogate_is_a_typing_error_like_another():
+    names = ["Caf\udce9 Ren\udce9 of Lyon", "Grace Hopper \ud83d", "Emmy Noether"]
+    table = pd.DataFrame({"name": names}, dtype=object)
+    for records in names, table:
+        assert match(records, records[::-1], explain=True)["match"].notna().all()
+    assert match(pd.concat([table, table]))["entity"].tolist() == [0, 1, 2, 0, 1, 2]

@@ -28,7 +28,10 @@ class Cells:
 
     def __init__(self, column: pd.Series, *, has_signs: bool = False) -> None:
         self._has_signs = has_signs
-        self.column = column.infer_objects() if column.dtype == object else column
+        try:
+            self.column = column.infer_objects() if column.dtype == object else column
+        except UnicodeEncodeError:
+            self.column = encodable(column).infer_objects()
         self.name = str(column.name)
 
     def __len__(self) -> int:
@@ -45,7 +48,13 @@ class Cells:
     @cached_property
     def _factorised(self) -> tuple[Ints, pa.Array]:
         try:
-            codes, found = pd.factorize(self.column)
+            return self._factorise(self.column)
+        except UnicodeEncodeError:
+            return self._factorise(encodable(self.column))
+
+    def _factorise(self, column: pd.Series) -> tuple[Ints, pa.Array]:
+        try:
+            codes, found = pd.factorize(column)
         except (TypeError, pa.ArrowNotImplementedError):
             raise InputError(
                 f"Column {self.name!r} holds lists or other collections. Spread them over "
@@ -153,6 +162,11 @@ class Column:
                 low = max(below) if below else min(above) - 2
                 ranks[at] = (low + min(above, default=low + 2)) / 2
         return ranks
+
+
+def encodable(cells: Any) -> Any:
+    """A column or table with "?" for each lone surrogate, as a file name or a cut emoji has."""
+    return cells.map(lambda x: x.encode(errors="replace").decode() if isinstance(x, str) else x)
 
 
 def _as_text(value: object) -> str:

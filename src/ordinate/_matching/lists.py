@@ -1,12 +1,15 @@
 """What is given to be matched, as two tables with the same columns."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ordinate._core.arrays import Ints
 from ordinate._core.errors import InputError, listing, warn
+from ordinate._inputs.columns import encodable
 from ordinate._inputs.dataset import PAIRWISE, Dataset, unpacked
 from ordinate._inputs.ids import Matcher
 from ordinate._inputs.objects import as_pandas
@@ -14,6 +17,7 @@ from ordinate._matching.fields import is_row_key
 from ordinate._metrics.encoder import joined_text
 
 Names = str | Sequence[str]
+_FILLERS = ("name", "code", "number", "no", "nr", "address")  # `zip` is `ZIP Code`.
 
 
 def as_table(records: Any, what: str) -> pd.DataFrame:
@@ -24,7 +28,7 @@ def as_table(records: Any, what: str) -> pd.DataFrame:
             records = records.table.drop(columns=[records.id_column], errors="ignore")
     records = as_pandas(records)
     if isinstance(records, list | tuple | np.ndarray | pd.Series | pd.Index | pd.DataFrame):
-        table = pd.DataFrame(records).rename(columns=str)
+        table = _framed(records).rename(columns=str)
         if not table.columns.is_unique:
             twice = table.columns[table.columns.duplicated()]
             raise InputError(f"{what} has more than one column named {listing(twice)}.")
@@ -50,6 +54,7 @@ class Pairing:
         if known.shape[1] > 1 or new.shape[1] > 1:
             left, right = ([name for name in side if name not in keys] for side in (left, right))
         places = Matcher(right, any_case=True).positions(left)
+        _pair_alike(left, right, places)
         if len(left) == len(right) == 1 and not self.fields:
             places[0] = 0
         self.fields |= {
@@ -77,7 +82,33 @@ class Pairing:
         for name, pair in self.fields.items():
             own = pair[is_new]
             columns[name] = table[own[0]].array if len(own) == 1 else joined_text(table[own])
-        return pd.DataFrame(columns, table.index, copy=False)
+        return _framed(columns, index=table.index, copy=False)
+
+
+def _framed(data: Any, **options: Any) -> pd.DataFrame:
+    try:
+        return pd.DataFrame(data, **options)
+    except UnicodeEncodeError:
+        return encodable(pd.DataFrame(data, dtype=object, **options))
+
+
+def _pair_alike(left: list[str], right: list[str], places: Ints) -> None:
+    """Fill `places` for names that differ by a separator or a filler, and have no rival."""
+    ours, theirs = _letters(left, np.flatnonzero(places >= 0)), _letters(right, places)
+    pairs = [
+        (i, j)
+        for i, one in ours.items()
+        for j, other in theirs.items()
+        if one == other or any(one == other + word or other == one + word for word in _FILLERS)
+    ]
+    for i, j in pairs:
+        if sum(i == a or j == b for a, b in pairs) == 1:
+            places[i] = j
+
+
+def _letters(names: list[str], taken: Ints) -> dict[int, str]:
+    free = {at: re.sub(r"[\W_]", "", n.casefold()) for at, n in enumerate(names) if at not in taken}
+    return {at: letters for at, letters in free.items() if letters}
 
 
 def _found(names: Any, table: pd.DataFrame, side: str) -> list[str]:
