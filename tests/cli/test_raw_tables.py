@@ -247,3 +247,53 @@ def test_a_named_metric_takes_a_file_s_numbers_in_a_search_of_a_sample(tmp_path)
     dataset = io.read(tmp_path / "units.csv")
     landmarks = LandmarkMDS(search, n_reference=20, random_state=0).fit(dataset)
     assert landmarks.estimator_.trials_["stoploss"].notna().all()
+
+
+def visits(n):
+    noise = np.random.default_rng(0).normal(size=(n, 2)) * [1, 100]
+    table = pd.DataFrame(noise, columns=["age", "pay"]).assign(town=np.resize(["Leeds", "York"], n))
+    return table.reset_index(names="visit")
+
+
+@pytest.mark.parametrize(
+    ("n", "flags", "is_doubted"),
+    [
+        (20, "", False),
+        (19, "", True),
+        (19, "--role Visit=id", False),
+        (20, "--metric cosine", True),
+    ],
+)
+def test_a_column_that_counts_rows_is_doubted_only_as_a_feature(run, n, flags, is_doubted):
+    visits(n).to_csv("visits.csv", index=False)
+    assert ("counts the rows" in fitted(run, f"visits.csv {flags}")[2]) == is_doubted
+
+
+@pytest.mark.parametrize("command", ["place --novelty", "update"])
+def test_new_objects_of_an_unseen_group_are_counted(run, command):
+    table = visits(45).drop(columns="visit")
+    table[:40].to_csv("old.csv", index=False)
+    table[40:].assign(town=["Hull", "YORK", "Bath", None, "Bath"]).to_csv("new.csv", index=False)
+    fitted(run, "old.csv")
+    assert "had not seen" not in run("place m.ordinate old.csv --novelty").err
+    said = run(f"{command} m.ordinate new.csv --report page.html").err
+    assert "'town' has a value that the map had not seen in 3 objects: 'Bath', 'Hull'." in said
+    assert "Bath'" not in html.unescape(Path("page.html").read_text("utf-8"))
+
+
+def test_a_column_of_groups_does_not_become_the_ids_of_a_few_new_rows(run):
+    table = visits(44).drop(columns="visit")
+    table[:40].to_csv("old.csv", index=False)
+    table[40:].assign(town=["Hull", "York", "Bath", "Leeds"]).to_csv("new.csv", index=False)
+    fitted(run, "old.csv --color town")
+    assert list(map(int, run("place m.ordinate new.csv").table.index)) == [1, 2, 3, 4]
+
+
+@pytest.mark.parametrize("other", ["tea", 1])
+@pytest.mark.parametrize("dtype", [object, "string[python]"])
+def test_a_lone_surrogate_is_a_letter_like_another(other, dtype):
+    odd, plain = (
+        visits(20).assign(town=pd.Series([word, other] * 10, dtype=dtype))
+        for word in ("caf\udce9", "cafe")
+    )
+    np.testing.assert_allclose(MDS().fit(odd).transform(odd), MDS().fit(plain).transform(plain))

@@ -12,11 +12,14 @@ from ordinate._cli.options import DataOptions, FileOptions
 from ordinate._cli.values import by_column, parse_settings, parse_value
 from ordinate._core.checks import check_choice
 from ordinate._core.errors import InputError, listing
+from ordinate._inputs.columns import MEASURED, Cells
 from ordinate._inputs.dataset import unpacked
 from ordinate._inputs.ids import Matcher
+from ordinate._inputs.roles import find_column
 from ordinate._metrics.catalogue import CHOSEN, make_metric
 from ordinate._metrics.unifrac import TREE_METRICS, newick_in
 from ordinate.io import Dataset, read, read_subjects, read_weights
+from ordinate.io._layouts.features import COUNTS_ROWS
 from ordinate.io._request import SeveralSubjectsError
 from ordinate.io._subjects import ALL_SHEETS
 from ordinate.prepare._preparation import NamedStep, Steps
@@ -85,7 +88,8 @@ def read_input(
             dataset = read_subjects(sources, **reading, **lenient)
     if ignored := [name for name in reading.pop("ignore", ()) if name not in unknown]:
         reading["ignore"] = ignored
-    for note in dataset.notes:
+    is_chosen = is_measured and (data.metric or "auto") in CHOSEN
+    for note in _notes(dataset, (metric_params or {}).get("roles", {}) if is_chosen else None):
         speaker.note(note)
     metric = _metric(data.metric, dataset) if is_measured else "precomputed"
     if metric not in CHOSEN:
@@ -101,6 +105,17 @@ def read_input(
         pair_weights = read_weights(weights, dataset.ids, encoding=file.encoding)
         speaker.note(f"Read the weights of the pairs from {weights}.")
     return Given(dataset, metric, metric_params, steps, table, pair_weights, reading, sources)
+
+
+def _notes(dataset: Dataset, roles: Mapping[str, Any] | None) -> list[str]:
+    """The reader's, less a doubt that the columns' roles settle. A named metric has no `roles`."""
+    first = next(iter(dataset.feature_names), "")
+    doubt = COUNTS_ROWS.format(first)
+    if roles is None or doubt not in dataset.notes or dataset.table is None:
+        return dataset.notes
+    is_stated = Matcher(roles, any_case=True).positions([first])[0] >= 0
+    is_settled = is_stated or find_column(Cells(dataset.data.iloc[:, 0])).role not in MEASURED
+    return [note for note in dataset.notes if note != doubt or not is_settled]
 
 
 def sources_of(source: str, more: Sequence[str]) -> list[str]:

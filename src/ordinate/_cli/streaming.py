@@ -12,7 +12,7 @@ from scipy import sparse
 
 from ordinate._cli.console import Console
 from ordinate._cli.options import FileOptions
-from ordinate._cli.outputs.arrivals import Pictures, flag_sentence
+from ordinate._cli.outputs.arrivals import NewGroups, Pictures, flag_sentence
 from ordinate._core.checks import check_number
 from ordinate._core.errors import InputError
 from ordinate._core.files import together
@@ -70,6 +70,7 @@ def _raw_expected(encoder: Encoder, described: dict[str, Any]) -> Expected:
         described |= {"kind": "strings", "column": column}
         return Expected(**described)
     described |= {"kind": "features", "header": [column.name for column in encoder.columns]}
+    described["not_ids"] = [c.name for c in encoder.columns if c.role not in ("id", "text")]
     return Expected(columns=names, n_columns=len(names), features=encoder.features, **described)
 
 
@@ -178,7 +179,7 @@ class Placement:
         elif isinstance(parts_of(self.fitted).estimator, Unfolding):
             how = "their preferences"
         self.speaker.say(f"Placed {self.n_placed:,} object{'s' * (self.n_placed != 1)} ({how}).")
-        for sentence in said:
+        for sentence in *said, *self._new_groups.sentences():
             self.speaker.say(sentence)
         if self.n_skipped:
             self.speaker.warn(f"Skipped {self.n_skipped:,} bad row{'s' * (self.n_skipped > 1)}.")
@@ -209,6 +210,8 @@ class Placement:
         ] * self.novelty
         add(chunk.ids, placed, {name: judged[name] for name in judged if name in asked} | extra)
         self.n_flagged += int(sum(judged.get("flagged", ())))
+        if self._is_judged:
+            self._new_groups.count(chunk.data)
         if self.pictures:
             table = pd.DataFrame(placed, chunk.ids, self.fitted.get_feature_names_out())
             self.drawn.append(table.assign(novelty=judged["novelty"], flagged=judged["flagged"]))
@@ -225,6 +228,10 @@ class Placement:
             columns[f"neighbor{k + 1}"] = pd.array(names, "string")
             columns[f"dissimilarity{k + 1}"] = values[:, k]
         return columns
+
+    @cached_property
+    def _new_groups(self) -> NewGroups:
+        return NewGroups(self.fitted)
 
     @cached_property
     def _ids(self) -> Any:

@@ -10,7 +10,7 @@ from scipy import sparse
 from ordinate._cli import streaming
 from ordinate._cli.console import Console
 from ordinate._cli.options import FileOptions
-from ordinate._cli.outputs.arrivals import Pictures, flag_sentence
+from ordinate._cli.outputs.arrivals import NewGroups, Pictures, flag_sentence
 from ordinate._core.archive import write_archive
 from ordinate._core.errors import InputError
 from ordinate._core.files import together
@@ -57,6 +57,7 @@ def run_update(
         if judged is not None and expected.kind in PAIRWISE:
             judged = judged[~judged.index.astype(str).isin(old)]
         said = [] if judged is None else [flag_sentence(fitted, judged.flagged.sum(), len(judged))]
+        (new_groups := NewGroups(fitted)).count(X)
         grow(X)
 
     ids = pd.Index(list(map(str, streaming.written_ids(fitted))))
@@ -75,7 +76,7 @@ def run_update(
         pictures.of_update(fitted, ids, rows, new, X if expected.kind in PAIRWISE else None, said)
         with until_closed(sys.stdout):
             write(output, ids, fitted.embedding_, raw_ids=raw_ids)
-    for sentence in *said, f"Saved it as {save}.":
+    for sentence in *said, *new_groups.sentences(), f"Saved it as {save}.":
         speaker.say(sentence)
 
 

@@ -54,6 +54,7 @@ class Expected:
     # Where the metric was chosen: how each feature is read, and the names of all columns.
     features: Sequence[Column] = ()
     header: Sequence[str] = ()
+    not_ids: Sequence[str] = ()  # Among a few new rows, even a group's values may all differ.
     is_sparse: bool = False
 
     @property
@@ -233,6 +234,7 @@ def _pick_columns(
             chosen = positions.tolist()
             _refuse_longer_lists(table, {*wanted, *expected.header, *request.ignore})
             excluded = {*chosen, *request.ignored_among(table.names)}
+            excluded.update(Matcher(table.names, any_case=True).positions(expected.not_ids))
             return find_id_column(table, request, excluded, set()), chosen
         if list(table.names[-len(wanted) :]) == list(wanted):  # The same order settles namesakes.
             first = table.width - len(wanted)

@@ -1,5 +1,6 @@
 """What `place` and `update` say and show of new objects."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,9 +10,10 @@ import pandas as pd
 
 from ordinate._cli.outputs.overwriting import check_overwriting
 from ordinate._core.arrays import Ints
-from ordinate._core.errors import InputError
+from ordinate._core.errors import InputError, listing
 from ordinate._core.files import check_writable, real_path
 from ordinate._core.words import plural
+from ordinate._inputs.columns import UNSEEN, Cells
 from ordinate._map.mapper import Mapper, Parts, familiar_to, parts_of
 from ordinate.io._writing import check_output
 
@@ -29,6 +31,30 @@ def flag_sentence(fitted: Mapper, n_flagged: int, n_placed: int) -> str:
     size = "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
     about = f"{expected:,.0f}" if expected >= 10 else f"{expected:.2g}"
     return f"{said} That is {verdict} chance, which would flag about {about} ({size})."
+
+
+class NewGroups:
+    """Counts the objects in groups that the map lacks. One such cell seldom earns a flag."""
+
+    def __init__(self, fitted: Mapper) -> None:
+        reference = parts_of(fitted).reference
+        columns = reference.encoder.features if reference and reference.encoder else []
+        self._counts = [(each, Counter[str]()) for each in columns if each.role == "group"]
+
+    def count(self, table: Any) -> None:
+        for column, counts in self._counts:
+            cells = Cells(table[column.name])
+            is_new = column.values(cells, is_new=False) == UNSEEN
+            counts.update(map(str, cells.column[is_new]))
+
+    def sentences(self) -> list[str]:
+        """They quote cells, and so are not for a report."""
+        return [
+            f"Column {column.name!r} has a value that the map had not seen in "
+            f"{plural(counts.total(), 'object')}: {listing(dict(counts.most_common()))}."
+            for column, counts in self._counts
+            if counts
+        ]
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,7 @@ from ordinate.io._tables.raw import as_written
 from ordinate.io._tables.table import Table, joined
 
 _TAXON = re.compile(r"(z?otu|asv)[ _.-]?\d+|[0-9a-f]{32}|[ACGT]{50,}", re.IGNORECASE)
+COUNTS_ROWS = "Column {!r} counts the rows. If it is no feature, pass --id or --ignore."
 _ADVICE = " Mend it, or pass --ignore for a column that is no feature, or --id for the ids."
 
 
@@ -156,6 +157,6 @@ def _describe(table: Table, body: Table, columns: Columns, request: Request) -> 
     if not body.width:
         return
     if len(body) > 4 and (body.values[:, 0] == body.values[0, 0] + np.arange(len(body))).all():
-        request.note(f"Column {body.names[0]!r} counts the rows. If it is no feature, pass --id.")
+        request.note(COUNTS_ROWS.format(body.names[0]))
     if TOTAL.fullmatch(body.names[-1]):
         request.note(f"Column {body.names[-1]!r} is a feature. If it is a sum, pass --ignore.")
