@@ -61,7 +61,7 @@ def compare_tables(tables, sheet):
     for name, table in tables:
         labels = pd.factorize(table.pop("LABEL"))[0]
         ours, vectors = ordinate.STOPS(random_state=0).fit(table), by_skrub(table)
-        found = [ours.embedding_, *(peer(vectors, 0) for peer in PEERS.values())]
+        found = [ours.embedding_, *(peer(vectors, 0, 2) for peer in PEERS.values())]
         rows.append([accuracy(points, labels) for points in found])
         maps[name, "STOPS()"], sets[name] = ours.embedding_, (table, labels)
         print_row(name, len(table), ours.metric_, *(f"{value:.3f}" for value in rows[-1]))

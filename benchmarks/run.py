@@ -21,6 +21,8 @@ def main():
         ["landmarks.py", "--million"],
         ["quality.py"],
         ["sampled.py"],
+        ["raw_data.py"],
+        ["raw_data.py", "--million"],
         ["ecology.py"],
         ["subjects.py"],
         ["living.py"],
