@@ -36,7 +36,8 @@ def test_the_reference_is_an_ordinary_fit_and_holds_the_landmarks(fitted, featur
     rows = fitted.reference_indices_
     assert len(set(rows)) == 300
     assert len(set(fitted.landmark_indices_) & set(rows)) == 40
-    assert_array_equal(fitted.reference_embedding_, MDS().fit_transform(features[rows]))
+    # It is turned so that every sample faces the same way.
+    assert_allclose(pdist(fitted.reference_embedding_), pdist(MDS().fit_transform(features[rows])))
     assert_array_equal(fitted.embedding_[rows], fitted.reference_embedding_)
     assert not hasattr(fitted.estimator, "embedding_")
 

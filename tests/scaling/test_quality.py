@@ -45,7 +45,7 @@ def test_strangers_are_flagged_and_few_others(fitted, features):
     placed = fitted.place([remote, off_the_plane])
     assert placed.flagged.all()
     assert placed.misfit[0] < 0.01  # Misfit alone would miss it.
-    assert placed.nearest[1] < fitted._fitted_.landmarks.limits.nearest
+    assert placed.misfit[1] > fitted.place(features[700:]).misfit.quantile(0.99)
 
 
 @pytest.mark.parametrize(
