@@ -5,7 +5,8 @@ The nearest alone would be noisy, and ties too often. The geometric mean is 0 fo
 
 import numpy as np
 
-from ordinate._core.arrays import Floats, Ints
+from ordinate._core.arrays import Bools, Floats, Ints
+from ordinate._core.jit import kernel
 from ordinate._core.triangle import row_chunks
 from ordinate._pairs.listed import ListedPairs
 from ordinate._pairs.nearest import stored_partners
@@ -41,10 +42,34 @@ def usual_isolation(pairs: Pairs) -> Floats:
     """That of the objects of a matrix, which a map has to keep because it keeps few pairs."""
     others = distinct_rows(pairs.twins, pairs.n)
     rows = others[judged_rows(len(others), max(_FEWEST, _CELLS // pairs.n))]
-    if isinstance(pairs, ListedPairs) and pairs.source is None:
+    if not isinstance(pairs, ListedPairs):
+        counts = np.zeros(pairs.n, np.bool_)
+        counts[others] = True
+        nearest = _nearest_values(pairs.values, counts, np.full((NEAREST, pairs.n), np.inf)).T
+        tables = iter([np.where(np.isinf(nearest), np.nan, nearest)[rows]])
+    elif pairs.source is None:
         known = pairs.matrix(pairs.values)
         tables = iter([stored_partners(known.maximum(known.T)[rows][:, others]).values])
     else:
         columns = None if pairs.twins is None else others
         tables = (pairs.between(rows[run], columns) for run in row_chunks(len(rows), pairs.n))
     return np.concatenate([isolation(each, 0, is_own=True) for each in tables]) * pairs.unit
+
+
+@kernel
+def _nearest_values(values: Floats, counts: Bools, least: Floats) -> Floats:
+    """Fills column i of `least` with i's smallest values above 0, among the objects that count.
+
+    Every fit of a matrix pays for this, and gathering whole rows would cost more than the fit.
+    """
+    n, last, first = len(counts), len(least) - 1, 0
+    for i in range(n):
+        for j in range(i + 1, n):
+            value = values[first + j - i - 1]
+            if 0 < value < max(least[last, i], least[last, j]) and counts[i] and counts[j]:
+                for end in (i, j):
+                    rest = float(value)
+                    for k in range(last + 1):
+                        least[k, end], rest = min(least[k, end], rest), max(least[k, end], rest)
+        first += n - i - 1
+    return least
