@@ -7,6 +7,7 @@ import numpy as np
 
 from ordinate._core.arrays import Bools, Floats, Ints
 from ordinate._core.jit import kernel
+from ordinate._core.sampling import sample_rows
 from ordinate._core.triangle import row_chunks
 from ordinate._pairs.listed import ListedPairs
 from ordinate._pairs.nearest import stored_partners
@@ -31,7 +32,7 @@ def isolation(values: Floats, same: float, *, is_own: bool = False) -> Floats:
 
 def judged_rows(n: int, most: int = _MOST) -> Ints:
     """The objects that stand for all n."""
-    return np.sort(np.random.default_rng(0).choice(n, min(n, most), replace=False))
+    return sample_rows(n, most)
 
 
 def distinct_rows(twins: Ints | None, n: int) -> Ints:
