@@ -14,7 +14,14 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import (
+    intrinsic,
+    lower_builtin,
+    models,
+    register_jitable,
+    register_model,
+    type_callable,
+)
 
 # Rows that kernels read in whole vectors are padded to a multiple of the most lanes there are.
 PADDING = 16
@@ -182,13 +189,13 @@ def _mask(builder: Any, first: Any, stop: Any, count: int) -> Any:
 
 
 @intrinsic
-def prefetch(_: Any, array: Any, offset: Any) -> Any:
-    """Start to fetch what lies well past `array.flat[offset]`, harmlessly if that is nothing."""
+def fetch(_: Any, array: Any, offset: Any) -> Any:
+    """Start to fetch the cache line of `array.flat[offset]`, harmlessly if there is none."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         pointer, _ = _address(context, builder, signature, values, 1)
-        ahead = builder.gep(builder.bitcast(pointer, cgutils.voidptr_t), [_INDEX(_LOOKAHEAD)])
-        arguments = [ahead, _INDEX(0), _INDEX(3), _INDEX(1)]  # To read, kept near, as data.
+        line = builder.bitcast(pointer, cgutils.voidptr_t)
+        arguments = [line, _INDEX(0), _INDEX(3), _INDEX(1)]  # To read, kept near, as data.
         kind = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
         builder.call(
             cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), arguments
@@ -196,6 +203,12 @@ def prefetch(_: Any, array: Any, offset: Any) -> Any:
         return context.get_dummy_value()
 
     return types.void(array, types.intp), generate
+
+
+@register_jitable
+def prefetch(array: Any, offset: int) -> None:
+    """`fetch` what lies well past this offset, for an array that is read from end to end."""
+    fetch(array, offset + _LOOKAHEAD // array.itemsize)
 
 
 @intrinsic
@@ -225,3 +238,24 @@ def total(_: Any, value: Any) -> Any:
         return builder.extract_element(vector, _INDEX(0))
 
     return value.dtype(value), generate
+
+
+@intrinsic
+def lanes_below(_: Any, value: Any, bound: Any) -> Any:
+    """A number whose bit k is set if lane k is less than the scalar `bound`."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        is_less = builder.fcmp_ordered("<", values[0], _spread(builder, values[1], value.count))
+        return builder.zext(builder.bitcast(is_less, ir.IntType(value.count)), ir.IntType(64))
+
+    return types.int64(value, value.dtype), generate
+
+
+@intrinsic
+def lowest_bit(_: Any, bits: Any) -> Any:
+    """The place of the lowest bit that is set, in a number that is not 0."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.cttz(values[0], ir.IntType(1)(1))
+
+    return types.int64(types.int64), generate

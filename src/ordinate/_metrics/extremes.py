@@ -20,10 +20,13 @@ def beyond_gap(reach: Floats, far: float = _FAR_FOR_FEW) -> Ints:
 
     Neither 0 nor NaN counts, since a column may be nearly all zeros.
     """
-    ranked = np.sort(reach[reach > 0])[::-1]
-    if len(ranked) < _FEWEST_VALUES or np.isinf(ranked[0]):
+    values = reach[reach > 0]
+    if len(values) < _FEWEST_VALUES or np.isinf(values.max()):
         return np.empty(0, int)
-    tenth = max(1, len(ranked) // 10)
+    tenth = max(1, len(values) // 10)
+    if np.count_nonzero(values >= values.max() / far) > tenth + 1:  # As usual, and needs no sort.
+        return np.empty(0, int)
+    ranked = np.sort(values)[::-1]
     counts = np.arange(1, max(len(ranked) // 20, min(_FEW, tenth)) + 1)
     least, following = ranked[counts - 1], ranked[counts]
     is_far = least > np.where(counts <= _FEW, far, max(far, _FAR_FOR_MANY)) * ranked[tenth]

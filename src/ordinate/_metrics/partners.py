@@ -7,6 +7,9 @@ from scipy import sparse
 
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.jit import fast_kernel
+from ordinate._kernels.lanes import fetch
+
+_MOST_AHEAD = 64  # Along a longer row, the processor fetches ahead by itself.
 
 
 def quick_partners(
@@ -52,6 +55,10 @@ def _dense(name: int, items: Floats, others: Any, partners: Ints, unit: float) -
     for i in range(len(items)):
         a = items[i]
         for k in range(partners.shape[1]):
+            # Partners lie anywhere in memory, so those of the next row are sent for now.
+            ahead = others[partners[min(i + 1, len(items) - 1), k]]
+            for c in range(0, min(len(a), _MOST_AHEAD) + 7, 8):
+                fetch(ahead, c)
             b, total, own, theirs = others[partners[i, k]], 0.0, 0.0, 0.0
             if name == 0:
                 for c in range(len(a)):

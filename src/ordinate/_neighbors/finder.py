@@ -1,5 +1,6 @@
 """Near objects under any metric: indexes propose candidates, and the metric itself ranks them."""
 
+import math
 from collections.abc import Callable, Sequence
 from threading import Lock
 from typing import Any
@@ -19,7 +20,7 @@ from ordinate._neighbors.vector_index import VectorIndex
 
 _SAMPLE = 2000
 # A search of effort 1 scans so many cells of the vector index, and entries of the term index.
-_PROBES, _ENTRIES = 4, 2500
+_PROBES, _ENTRIES = 3, 2500
 _FEWEST_FOR_TERMS = 1000  # In a smaller group, even the nearest objects may share no term.
 
 
@@ -99,15 +100,24 @@ class Finder:
         gaps = [np.abs(vectors[i[run]] - vectors[j[run]]).max(axis=1) for run in runs]
         return np.concatenate(gaps) <= 1e-5
 
-    def nearest(self, new: Any, count: int, stride: int = 1) -> tuple[Floats, Ints]:
-        """The `count` nearest to each of a few new objects, among one in `stride` of all."""
+    def nearest(
+        self, new: Any, count: int, stride: int = 1, *, is_rough: bool = False
+    ) -> tuple[Floats, Ints]:
+        """The `count` nearest to each of a few new objects, among one in `stride` of all.
+
+        A search that `is_rough` may miss one in twenty, which a map does not show.
+        """
         members = self._shuffled[: round(len(self) / stride)]
         with self._building:
             if stride not in self._indexes:
                 self._indexes[stride] = self._index(members, is_thorough=stride == 1)
         vectors, terms = self._indexes[stride]
         width = min(self._candidates(count), len(members))
-        found = vectors.search(self._sketch(new), width + 8)
+        if is_rough and self._sketch.is_exact:
+            found = vectors.search(self._sketch(new), width, 1)
+        else:  # The more cells there are, the more of them a neighbourhood reaches into.
+            probes = max(16, math.isqrt(len(members)) // 20) * (stride == 1 and terms is None)
+            found = vectors.search(self._sketch(new), width + 8, 1, probes)
         if terms is not None:
             assert self._terms_of is not None
             found = np.hstack([found, terms.search(self._terms_of(new), 2 * width + 24)])
@@ -121,7 +131,7 @@ class Finder:
     def _index(self, members: Ints, is_thorough: bool) -> tuple[VectorIndex, TermIndex | None]:
         vectors = self._vectors[members]
         if self._terms is None or len(members) < _FEWEST_FOR_TERMS:
-            return VectorIndex(vectors, (4 if is_thorough else 1) * _PROBES, self._n_jobs), None
+            return VectorIndex(vectors, (2 if is_thorough else 1) * _PROBES, self._n_jobs), None
         terms = TermIndex(self._terms[members], (6 if is_thorough else 1) * _ENTRIES)
         return VectorIndex(vectors, _PROBES, self._n_jobs), terms
 
@@ -141,7 +151,7 @@ def chunks_of(items: Any, n: int, partners: int) -> list[slice]:
 
 
 def _positions(found: Ints, members: Ints) -> Ints:
-    return np.where(found < 0, -1, members[found]).astype(np.int32)
+    return np.append(members, -1).astype(np.int32)[found]
 
 
 @kernel

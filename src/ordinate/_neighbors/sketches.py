@@ -27,14 +27,11 @@ class Sketch:
     def __call__(self, items: Any) -> Floats:
         offsets = np.nan_to_num(self.rows(items) - self.centre, posinf=_FAR, neginf=-_FAR)
         vectors = offsets * self.axes if self.axes.ndim == 1 else offsets @ self.axes
-        padded = np.zeros((len(vectors), self.width), np.float32)
-        padded[:, : vectors.shape[1]] = np.clip(vectors, -_FAR, _FAR)
-        return padded
+        return np.clip(vectors, -_FAR, _FAR).astype(np.float32, order="C")
 
     @property
     def width(self) -> int:
-        """Faiss is quickest on whole vectors of the processor."""
-        return -(-self.axes.shape[-1] // 8) * 8
+        return self.axes.shape[-1]
 
 
 def make_sketch(metric: Metric, sample: Any) -> Sketch:

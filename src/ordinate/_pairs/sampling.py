@@ -19,6 +19,7 @@ from ordinate._core.triangle import full_rows, position, row_chunks
 from ordinate._inputs.objects import Objects
 from ordinate._metrics.metric import Metric, safe_unit
 from ordinate._neighbors.finder import Finder, chunks_of
+from ordinate._neighbors.tables import nearest_first
 from ordinate._pairs.listed import ListedPairs, make_listed
 from ordinate._pairs.pairs import Pairs, Sampling
 
@@ -92,7 +93,7 @@ def sampled_pairs(
     # The far partners. The objects stand in a ring, sorted so that similar ones are together, and
     # each takes those at the same offsets from itself. So each is taken equally often, and evenly
     # spread offsets give it partners from every region.
-    ring = _by_region(guide, rng.permutation(n).astype(np.int32), n // far)
+    ring = by_region(guide, rng.permutation(n).astype(np.int32), n // far)
     places, bounds = np.argsort(ring), np.linspace(1, n, far + 1).astype(int)
     steps = rng.integers(bounds[:-1], bounds[1:])
     masses = np.empty_like(values)
@@ -100,11 +101,11 @@ def sampled_pairs(
 
     def finish(rows: slice) -> None:
         whom = ring.take(places[rows, None] + steps, mode="wrap")
-        keep(rows, len(plan) - 1, *_sorted(metric.to_partners(items[rows], items, whom), whom))
-        order = np.argsort(values[rows], axis=1)
-        for table in values, partners:
-            table[rows] = np.take_along_axis(table[rows], order, axis=1)
-        masses[rows] = by_column[order]
+        found = metric.to_partners(items[rows], items, whom)
+        keep(rows, len(plan) - 1, *nearest_first(found, whom))
+        values[rows], partners[rows], masses[rows] = nearest_first(
+            values[rows], partners[rows], by_column
+        )
 
     thread_map(finish, chunks_of(items, n, far), metric.threads(n_jobs))
     report("Sampling pairs", len(plan), len(plan))
@@ -142,19 +143,14 @@ def _far_count(sampling: Sampling, held: float, n_components: int) -> int:
     return int(np.clip(wanted, sampling.far, sampling.most_far))
 
 
-def _by_region(points: Floats, rows: Ints, size: int) -> Ints:
+def by_region(points: Floats, rows: Ints, size: int) -> Ints:
     """The rows, halved along their widest axis until no more than `size` are together."""
     if len(rows) <= size:
         return rows
     along = points[points[:, rows[:256]].var(axis=1).argmax(), rows]
     is_low = np.zeros(len(rows), bool)
     is_low[np.argpartition(along, len(rows) // 2)[: len(rows) // 2]] = True
-    return np.concatenate([_by_region(points, rows[half], size) for half in (is_low, ~is_low)])
-
-
-def _sorted(values: Floats, partners: Ints) -> tuple[Floats, Ints]:
-    order = np.argsort(values, axis=1)
-    return np.take_along_axis(values, order, axis=1), np.take_along_axis(partners, order, axis=1)
+    return np.concatenate([by_region(points, rows[half], size) for half in (is_low, ~is_low)])
 
 
 def _checked(

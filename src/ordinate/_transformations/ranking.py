@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 
 from ordinate._core.arrays import Floats, Ints
 from ordinate._core.encoding import saved
 from ordinate._core.jit import kernel
 from ordinate._core.triangle import full_rows, row_chunks, side
+from ordinate._kernels.lanes import fetch
 from ordinate._pairs.graphs import TIED
 
 _RUNG_RATIO = 1.15
@@ -134,18 +136,31 @@ def _deal(ranks: Floats, first: int, forward: Floats, backward: Floats) -> None:
             forward[i * n - i * (i + 1) // 2 + j - i - 1] = ranks[row, j]
 
 
+@register_jitable
+def _rungs_below(heights: Floats, row: int, value: float) -> int:
+    """Bisection with no branch, since the processor could not foresee it. NaN is above all."""
+    below, size = 0, heights.shape[1]
+    while size > 1:
+        half = size >> 1
+        below += half * (not heights[np.uint64(row), np.uint64(below + half - 1)] >= value)
+        size -= half
+    return below + (not heights[np.uint64(row), np.uint64(below)] >= value)
+
+
+@register_jitable
+def _fetch_ahead(heights: Floats, rows: Ints, at: int) -> None:
+    first = rows[min(at + 16, len(rows) - 1)] * heights.shape[1]
+    for cell in 0, 16, 32:
+        fetch(heights, first + cell)
+
+
 @kernel
 def _climb(rungs: Floats, heights: Floats, values: Floats, rows: Ints) -> Floats:
     ranks = np.empty(len(values))
     for at in range(len(values)):
         ladder, value = heights[rows[at]], values[at]
-        above, stop = 0, len(ladder)
-        while above < stop:
-            middle = (above + stop) // 2
-            if ladder[middle] < value * (1 - _SAME_HEIGHT):
-                above = middle + 1
-            else:
-                stop = middle
+        _fetch_ahead(heights, rows, at)
+        above = stop = _rungs_below(heights, rows[at], value * (1 - _SAME_HEIGHT))
         while stop < len(ladder) and ladder[stop] <= value * (1 + _SAME_HEIGHT):
             stop += 1
         if stop > above:  # Tied with some rungs, and so with half of the ranks up to the next ones.
@@ -171,7 +186,8 @@ def _climb_blurred(
     for at in range(len(values)):
         ladder, blur = heights[rows[at]], max(blurs[at], _SAME_HEIGHT * values[at], 1e-300)
         low, high = values[at] - blur, values[at] + blur
-        step = np.searchsorted(ladder, low)
+        _fetch_ahead(heights, rows, at)
+        step = _rungs_below(heights, rows[at], low)
         rank, foot = (rungs[step - 1], float(ladder[step - 1])) if step else (0.5, 0.0)
         while step < len(ladder) and foot < high:
             top = float(ladder[step])
