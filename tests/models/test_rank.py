@@ -5,7 +5,9 @@ import pytest
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist, pdist, squareform
 from scipy.stats import rankdata
-from sklearn.datasets import load_digits
+from sklearn.cluster import HDBSCAN
+from sklearn.datasets import load_digits, make_blobs
+from sklearn.metrics import adjusted_rand_score
 from sklearn.neighbors import KNeighborsClassifier
 from zoo import cloud, matrix, shape_gap, symmetric
 
@@ -101,9 +103,9 @@ def test_missing_pairs_leave_the_ranks_of_the_others(pattern):
     assert fidelity(part, values) > 0.95 * fidelity(whole, values)
 
 
-@pytest.mark.parametrize("n", [1000, 2000, 3000])
+@pytest.mark.parametrize("n", [500, 2000, 3000])
 def test_one_object_more_makes_no_step_in_quality(n):
-    """At these sizes the descent changes, crowding starts, and sampling starts."""
+    """A sample serves the coarse steps, then a search tunes on a subset, then all is sampled."""
     X = np.random.default_rng(0).normal(size=(n + 1, 6))
 
     def recall(X):
@@ -111,3 +113,35 @@ def test_one_object_more_makes_no_step_in_quality(n):
         return (true[:, 1:, None] == shown[:, None, 1:]).any(axis=2).mean()
 
     assert recall(X) == pytest.approx(recall(X[:n]), rel=0.06)
+
+
+def test_the_two_descents_make_maps_of_like_quality():
+    """L-BFGS takes up to 100 objects. One small map says little, so several are averaged."""
+    sets = np.random.default_rng(0).normal(size=(6, 101, 6))
+    below, above = (
+        np.mean([fidelity(RankMDS().fit_transform(X[:n]), pdist(X[:n])) for X in sets])
+        for n in (100, 101)
+    )
+    assert above == pytest.approx(below, abs=0.01)
+
+
+def test_crowding_does_not_part_neighbours_whose_pair_is_missing():
+    values = pdist(cloud(300, spreads=(2, 1)))
+    lost = np.random.default_rng(0).random(len(values)) < 0.4
+    points = RankMDS(metric="precomputed", power=0.5).fit_transform(np.where(lost, np.nan, values))
+    assert fidelity(points, values) > 0.81  # With crowding, it is about 0.78.
+
+
+@pytest.mark.parametrize("axes", [2, 5])
+def test_the_groups_of_a_large_map_can_be_clustered(axes):
+    """They are close enough to touch, and must neither merge nor crumble in the map."""
+    X, labels = make_blobs(6000, 20, centers=12, center_box=(-2, 2), random_state=0)
+    found = HDBSCAN(min_cluster_size=15, copy=True).fit_predict(RankMDS(axes).fit_transform(X))
+    assert adjusted_rand_score(labels, found) > 0.9
+
+
+def test_a_map_of_many_blocks_is_the_same_on_any_number_of_threads():
+    X = cloud(17_000)
+    one, two = (RankMDS(n_jobs=n_jobs).fit(X) for n_jobs in (1, 3))
+    assert np.array_equal(one.embedding_, two.embedding_)
+    assert np.array_equal(one.transform(X[:300] + 0.1)[:5], two.transform(X[:5] + 0.1))

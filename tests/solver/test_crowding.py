@@ -3,17 +3,20 @@
 import numpy as np
 import pytest
 
-from ordinate._solver.crowding import crowding
+from ordinate._solver.crowding import Crowding
 
 
-@pytest.mark.parametrize(("n", "draws", "error"), [(12, 1, 1e-4), (2200, 60, 0.1)])
+@pytest.mark.parametrize(("n", "draws", "error"), [(8, 1, 1e-4), (17, 300, 0.02), (2200, 150, 0.1)])
 def test_the_estimates_average_to_the_sum_over_all_pairs(n, draws, error):
     rng = np.random.default_rng(0)
-    points = rng.normal(size=(2, n)) * rng.choice([0.05, 0.4], n)
-    gaps = points[:, :, None] - points[:, None]
-    near = np.triu(1 / (np.square(gaps).sum(axis=0) + 0.03**2), 1)
-    gradient = -2 * (gaps * (near + near.T) ** 2).sum(axis=2) / near.sum()
+    points = (rng.normal(size=(n, 2)) * rng.choice([0.05, 0.4], (n, 1))).astype(np.float32)
+    gaps = points[:, None] - points
+    near = np.triu(1 / (np.square(gaps).sum(axis=2, dtype=float) + 0.03**2), 1)
+    gradient = -2 * (gaps * (near + near.T)[:, :, None] ** 2).sum(axis=1) / near.sum()
 
-    values, gradients = zip(*(crowding(points, 0.03, rng) for _ in range(draws)), strict=True)
-    assert np.mean(values) == pytest.approx(np.log(near.sum()), abs=error / 10)
-    assert np.linalg.norm(np.mean(gradients, axis=0) - gradient) < error * np.linalg.norm(gradient)
+    crowding, value, found = Crowding(n), 0, np.zeros_like(points)
+    for _ in range(draws):
+        crowding.line_up(points)
+        value += crowding.add(1 / draws, 0.03, points, found)
+    assert value == pytest.approx(np.log(near.sum()), abs=error / 10)
+    assert np.linalg.norm(found - gradient) < error * np.linalg.norm(gradient)

@@ -63,9 +63,14 @@ class RatioStress(NamedTuple):
         return Traits(has_powered_targets=True, has_hollows=True)
 
     def pair(self, d2: Any, t: Any) -> tuple[Any, Any]:
-        ratio = t * exp(log(d2) * (-self.distance_power / 2))
+        inverse = inverse_root(d2)
+        if self.distance_power == 0.125:  # The default, for which roots are quicker.
+            fourth = inverse_root(inverse_root(inverse))
+            ratio = t * fourth * inverse_root(fourth)
+        else:
+            ratio = t * exp(log(d2) * (-self.distance_power / 2))
         residual = 1.0 - ratio
-        return residual * residual, residual * ratio * self.distance_power / d2
+        return residual * residual, residual * ratio * self.distance_power * inverse * inverse
 
     def stiffness(self, d2: Any, t: Any) -> Any:
         return self.distance_power**2 / np.maximum(d2, t ** (2 / self.distance_power))

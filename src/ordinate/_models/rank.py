@@ -2,7 +2,7 @@
 
 It is the power stress of Rusch, Mair and Hornik (2023), Structure-based hyperparameter selection
 with Bayesian optimization in multidimensional scaling, with ranks as the transformation and each
-error as a share of the map's d^κ. A large plane map also pays for its crowding.
+error as a share of the map's d^κ. A plane map of many objects also pays for its crowding.
 """
 
 from collections.abc import Callable
@@ -31,6 +31,7 @@ from ordinate._pairs.graphs import filled_values
 from ordinate._pairs.listed import ListedPairs
 from ordinate._pairs.ordering import in_standard_order
 from ordinate._pairs.pairs import Pairs, Sampling
+from ordinate._pairs.sampling import thinned
 from ordinate._placement.placer import Placer
 from ordinate._solver.annealing import anneal
 from ordinate._solver.pair_set import pair_set
@@ -40,12 +41,13 @@ from ordinate._solver.solve import Solution, Start
 from ordinate._transformations.disparities import Curve
 from ordinate._transformations.listed_ranking import listed_ladders
 from ordinate._transformations.ranking import Ladders, PairRanks, rank_pairs
-from ordinate._transformations.ranks import RankFormula, RankRecipe, crowdedness
+from ordinate._transformations.ranks import RankFormula, RankRecipe, Tuning
 from ordinate._transformations.recipe import AnyRecipe, Recipe
 from ordinate._transformations.shepard import Shepard, squared_residuals, stress_one
 
 _CRAMPED = 0.03
-_PLENTY = 200_000
+_NEAR_PARTNERS = {3000: 64, 6000: 32, 12_000: 16, 100_000: 16, 1_000_000: 12}  # By objects.
+_MOST_WITHOUT_SAMPLE, _COARSE = 500, Sampling(near=32, far=48, most_far=48)
 
 
 @public_model
@@ -97,11 +99,11 @@ class RankMDS(IterativeModel):
     def _partners(self, n: int) -> Sampling:
         """More where sampling starts, so that the map is as good as one of all pairs.
 
-        In a large map the middle ranks weigh little, so fewer searches serve for them.
+        In a large map the middle ranks weigh little, so three searches serve at any size.
         """
-        growth = int(np.clip(n // 5000, 4, 12))
-        near = int(np.clip(_PLENTY // n, 16, 64))
-        return Sampling(near=near, far=near * 3 // 2, most_far=near * 3 // 2, growth=growth)
+        near = round(np.interp(n, list(_NEAR_PARTNERS), list(_NEAR_PARTNERS.values())))
+        far = near * 3 // 2
+        return Sampling(near, far, far, growth=max(4, round((n / far) ** (1 / 3))))
 
     def _tolerance(self, n: int) -> float:
         """In a large map, what is left by then is finer than a picture shows."""
@@ -142,9 +144,12 @@ class RankMDS(IterativeModel):
             mapped, points = distinct.pairs, np.ascontiguousarray(points[:, distinct.rows])
         return super()._stress_at(mapped, points, placer)
 
+    def _tuning(self, pairs: Pairs) -> Tuning:
+        return Tuning.of(pairs.n, self.n_components, pairs.known_share)
+
     def _recipe(self, pairs: Pairs) -> RankRecipe:
         formula = RankFormula.of(
-            self.power, self.weight_power, self.blend, pairs.n, self.n_components
+            self.power, self.weight_power, self.blend, pairs.n, self._tuning(pairs)
         )
         loss = RatioStress(float(self.distance_power))
         return RankRecipe(loss, formula, pairs.n, *_ladders(pairs), is_smooth=True)
@@ -163,15 +168,22 @@ class RankMDS(IterativeModel):
 
         thread_map(fill, row_chunks(len(targets), 1, 2**15), self.n_jobs)
         problem = Problem(recipe.loss, pair_set(pairs), targets, weights, tying(pairs.twins))
-        return without_twin_pairs(problem, pairs)
+        problem = replace(without_twin_pairs(problem, pairs), crowding=self._tuning(pairs).crowding)
+        if pairs.n <= _MOST_WITHOUT_SAMPLE or pairs.is_listed or self.restriction:
+            return problem
+        some = pairs.shared("thinned", lambda: thinned(pairs, _COARSE, self.n_jobs))
+        sample = self._problem(some, recipe)
+        assert sample.weights is not None
+        weights = sample.weights * np.float32(problem.total_weight / sample.total_weight)
+        return replace(problem, sample=replace(sample, weights=weights))
 
     def _starts(self, pairs: Pairs, recipe: AnyRecipe, problem: Problem) -> list[Start]:
         """Those of plain stress on the ideal distances."""
         return super()._starts(*_as_plain(pairs, problem, 1 / recipe.loss.distance_power), problem)
 
     def _solve(self, problem: Problem, start: Start, n_jobs: int | None) -> Solution:
-        tol, crowded = self._tolerance(problem.n), crowdedness(problem.n, self.n_components)
-        return anneal(problem, start, crowded, max_iter=self.max_iter, tol=tol, n_jobs=n_jobs)
+        tol = self._tolerance(problem.n)
+        return anneal(problem, start, max_iter=self.max_iter, tol=tol, n_jobs=n_jobs)
 
     def _stress(self, pairs: Pairs, recipe: AnyRecipe, problem: Problem, at: Evaluation) -> float:
         """Stress-1 of the ratios (t / d)^κ against 1. They fall as the map grows."""

@@ -58,6 +58,13 @@ class ListedPairs(Pairs):
     def is_weighted_by_counts(self) -> bool:
         return self.masses is not None and self.given_weights is None
 
+    @property
+    def known_share(self) -> float:
+        if self.source is not None:
+            return self.source.known_share
+        ends = 2 * len(self.values) if self.masses is None else self.masses.sum(dtype=float)
+        return min(1.0, round(ends / (self.n * (self.n - 1)), 4))
+
     def ends(self, positions: Ints) -> tuple[Ints, Ints]:
         return owners(self.starts, positions), self.partners[positions]
 

@@ -76,6 +76,11 @@ class Pairs:
         return False
 
     @property
+    def known_share(self) -> float:
+        """Of all pairs, those that are known, or that a sample stands for."""
+        return 1 - self.n_missing / len(self.values)
+
+    @property
     def most_axes(self) -> int:
         """The most dimensions in which a map of these pairs makes sense."""
         return self.n - 1

@@ -17,17 +17,14 @@ from ordinate._solver.solve import Solution, Start
 
 _SMOOTHINGS = (0.1, 0.03, 0.01, 0.003)  # Of the largest ideal distance, which is about 1.
 _STAGE_TOL, _STAGE_STEPS = 1e-4, 60
-_MOST_IN_STAGES = 1000
+_MOST_IN_STAGES = 100  # Among so few objects, L-BFGS tears nothing, and ends at a true minimum.
 _MOST_TO_FACTORISE = 400  # The Laplacian halves the steps, which repays its cost up to here.
 
 
 def anneal(
-    problem: Problem, start: Start, crowded: float, *, max_iter: int, tol: float, n_jobs: int | None
+    problem: Problem, start: Start, *, max_iter: int, tol: float, n_jobs: int | None
 ) -> Solution:
-    """Descend from `start`, through the smoothed losses if it is rough.
-
-    `crowded`, from 0 to 1, is how far the map's crowding counts beside the stress.
-    """
+    """Descend from `start`, through the smoothed losses if it is rough."""
     axes, shape, reach = len(start.points), problem.parametrisation, _reach(problem)
     parameters = shape.start(start.points)
     is_new, is_large = start.is_new, problem.n > _MOST_IN_STAGES
@@ -39,7 +36,6 @@ def anneal(
             parameters,
             is_rough=start.rough,
             reach=reach,
-            crowded=crowded,
             max_iter=max_iter,
             n_jobs=n_jobs,
             is_new=is_new,
@@ -51,7 +47,10 @@ def anneal(
         state, done, stop = _in_stages(problem, parameters, axes, stages, max_iter, tol, n_jobs)
         parameters = state.points
     parameters = shape.oriented(parameters, may_turn=True)
-    final = evaluation(problem.objective(axes, n_jobs=n_jobs), shape.points(parameters))
+    # Adam's map is no exact minimum, so its loss does not repay compiling in double precision.
+    single = problem.may_use_single and stop == Stop.SCHEDULE
+    summed = problem.objective(axes, single=single, n_jobs=n_jobs)
+    final = evaluation(summed, shape.points(parameters))
     return Solution(final.points, final.loss, final.virial, None, parameters, done, stop)
 
 

@@ -1,65 +1,82 @@
 """The crowding of a plane map, log Σ 1 / (d² + σ²) over all pairs, in time linear in the objects.
 
-In a large map, the ranks of far pairs weigh too little to part objects that land together by
-accident. Crowding needs no dissimilarity, so its pairs can be drawn afresh at each step. The
-objects are put in order along Morton's space-filling curve. Each is then paired with those that
-follow it closely, and with one from each of ever wider ranges further on, which stands for them.
+The ranks of far pairs weigh too little to part objects that land together by accident. Crowding
+needs no dissimilarity, so its pairs can be drawn afresh at each step. The objects are put in order
+along Morton's space-filling curve. Each is then paired with those that follow it closely, and with
+one from each of ever wider ranges further on, which stands for them.
 """
 
 import math
 
 import numpy as np
+from numba.extending import register_jitable
 
 from ordinate._core.arrays import Floats, Ints
-from ordinate._core.jit import fast_kernel, kernel
-from ordinate._solver.descent import Objective
+from ordinate._core.jit import kernel
+from ordinate._kernels.arrays import aligned_zeros, padded
+from ordinate._kernels.lanes import PADDING, add_product, filled, load, store, total
 
-_RANGES = 80
-_RUN = 2048  # Objects that stay in the cache while they meet all their partners.
-
-
-def with_crowding(
-    objective: Objective, weight: float, width: float, rng: np.random.Generator
-) -> Objective:
-    """Add `weight` times an estimate of the crowding, where σ is `width`."""
-
-    def both(points: Floats) -> tuple[float, Floats]:
-        (loss, gradient), (value, push) = objective(points), crowding(points, width, rng)
-        return loss + weight * value, gradient + weight * push
-
-    return both
+_RANGES = 32
+_RUN = 1024  # Objects that stay in the cache while they meet all their partners.
+_NOWHERE = 1e7
+_BITS = 12  # Of each coordinate on the curve. Its cells are then much finer than σ.
 
 
-def crowding(points: Floats, width: float, rng: np.random.Generator) -> tuple[float, Floats]:
-    """An estimate of it and of its gradient, for coordinates of shape (2, n)."""
-    n = points.shape[1]
-    # Near objects on two sides of a seam of the curve seldom meet, so the seams keep moving.
-    keys = _along_curve(points, 3 * np.abs(points).max(), *rng.random(3))
-    keys.sort()
-    order = keys & 0x7FFFFFFF
-    edges = np.unique(np.geomspace(1, n, _RANGES).round().astype(np.int64))
-    offsets, masses = rng.integers(edges[:-1], edges[1:]), np.diff(edges).astype(np.float32)
-    ordered, pushes = points.take(order, axis=1).astype(np.float32), np.zeros((2, n), np.float32)
-    total = _push(ordered, offsets, masses, np.float32(width**2), pushes)
-    gradient = np.empty((2, n))
-    for axis, push in zip(gradient, pushes, strict=True):
-        axis[order] = push * (2 / total)
-    return math.log(total), gradient
+class Crowding:
+    """Estimates for a map of n objects, whose float32 coordinates have the shape (n, 2)."""
+
+    def __init__(self, n: int) -> None:
+        self._rng, self._keys = np.random.default_rng(0), np.empty(n, np.int64)
+        self._edges = np.unique(np.geomspace(1, n, _RANGES).round().astype(np.int64))
+        self._masses = np.diff(self._edges).astype(np.float32)
+        # Vectors that reach past the last object find others that are far from everything.
+        self._work = aligned_zeros((6, padded(n) + PADDING), np.float32)
+        self._work[0, n:] = _NOWHERE * (1 + np.arange(self._work.shape[1] - n))
+
+    def line_up(self, points: Floats) -> None:
+        """Near objects on two sides of a seam of the curve seldom meet, so each call moves it."""
+        reach = 3.0 * max(points.max(), -points.min())
+        turn, right, up = self._rng.random(3)
+        _along_curve(points, reach, turn, right, up, self._keys)
+        spare, counts = np.empty_like(self._keys), np.zeros((2, 2**_BITS + 1), np.int64)
+        _sort_by_digit(self._keys, 32, counts[0], spare)
+        _sort_by_digit(spare, 32 + _BITS, counts[1], self._keys)
+
+    def add(self, weight: float, width: float, points: Floats, out: Floats) -> float:
+        """`weight` times the crowding, where σ is `width`. `out` gains its gradient."""
+        within = self._rng.random(len(self._masses)) * np.diff(self._edges)
+        offsets = self._edges[:-1] + within.astype(np.int64)
+        summed = _push(points, self._keys, offsets, self._masses, width**2, self._work, weight, out)
+        return weight * math.log(summed)
 
 
 @kernel
-def _along_curve(points: Floats, reach: float, turn: float, right: float, up: float) -> Ints:
+def _along_curve(
+    points: Floats, reach: float, turn: float, right: float, up: float, keys: Ints
+) -> None:
     """Each object's place on a curve that is turned and moved, with its number in the low bits."""
-    keys, scale = np.empty(points.shape[1], np.int64), 2**15 / reach
+    scale = 2 ** (_BITS - 1) / reach
     cos, sin = scale * math.cos(2 * math.pi * turn), scale * math.sin(2 * math.pi * turn)
     for i in range(len(keys)):
-        x = int(cos * points[0, i] + sin * points[1, i] + 2**14 * (1 + 2 * right))
-        y = int(cos * points[1, i] - sin * points[0, i] + 2**14 * (1 + 2 * up))
-        keys[i] = (_spaced(x) | _spaced(y) << 1) << 31 | i
-    return keys
+        x = int(cos * points[i, 0] + sin * points[i, 1] + 2 ** (_BITS - 2) * (1 + 2 * right))
+        y = int(cos * points[i, 1] - sin * points[i, 0] + 2 ** (_BITS - 2) * (1 + 2 * up))
+        keys[i] = (_spaced(x) | _spaced(y) << 1) << 32 | i
 
 
 @kernel
+def _sort_by_digit(keys: Ints, shift: int, counts: Ints, out: Ints) -> None:
+    """One pass of a radix sort, which takes a fraction of the time of NumPy's sort."""
+    for key in keys:
+        counts[1 + (key >> shift & 2**_BITS - 1)] += 1
+    for digit in range(1, len(counts)):
+        counts[digit] += counts[digit - 1]
+    for key in keys:
+        digit = key >> shift & 2**_BITS - 1
+        out[np.uint64(counts[digit])] = key
+        counts[digit] += 1
+
+
+@register_jitable
 def _spaced(number: int) -> int:
     """Sixteen bits with a 0 between each two."""
     number = (number | number << 8) & 0x00FF00FF
@@ -68,27 +85,42 @@ def _spaced(number: int) -> int:
     return (number | number << 1) & 0x55555555
 
 
-@fast_kernel
-def _push(points: Floats, offsets: Ints, masses: Floats, floor: np.float32, out: Floats) -> float:
-    """Σ mass / (d² + floor) over the pairs at these offsets. `out` gains half its gradient."""
-    n, total, one = points.shape[1], 0.0, np.float32(1)
-    across, down = np.empty(_RUN, np.float32), np.empty(_RUN, np.float32)
-    for first in range(0, n, _RUN):
-        x, y = points[0, first:], points[1, first:]
-        by_x, by_y = out[0, first:], out[1, first:]
+@kernel
+def _push(
+    points: Floats,
+    order: Ints,
+    offsets: Ints,
+    masses: Floats,
+    floor: float,
+    work: Floats,
+    weight: float,
+    out: Floats,
+) -> float:
+    """Σ mass / (d² + floor) over the pairs at these offsets. `out` gains weight × ∇ log of it."""
+    x, y, n, summed, zero = work[0], work[1], len(order), 0.0, filled(0.0, work)
+    # The first and the second of a pair have sums of their own, so that no two vectors overlap.
+    first_x, first_y, second_x, second_y = work[2], work[3], work[4], work[5]
+    for k in range(n):
+        row = np.uint32(order[k])
+        x[k], y[k] = points[row, 0], points[row, 1]
+    for start in range(0, n, _RUN):
         for k in range(len(offsets)):
-            at, mass, nearness = offsets[k], masses[k], np.float32(0)
-            size, u, v = min(_RUN, len(x) - at), x[at:], y[at:]
-            for i in range(size):
-                dx, dy = x[i] - u[i], y[i] - v[i]
-                near = one / (floor + dx * dx + dy * dy)
+            mass, nearness = filled(masses[k], zero), zero
+            for i in range(start, min(start + _RUN, n - offsets[k]), PADDING):
+                j = i + offsets[k]
+                dx, dy = load(x, i, zero) - load(x, j, zero), load(y, i, zero) - load(y, j, zero)
+                near = 1.0 / add_product(add_product(floor, dx, dx), dy, dy)
                 nearness += near
-                across[i], down[i] = mass * near * near * dx, mass * near * near * dy
-            total += mass * nearness
-            for forces, sums in (across, by_x), (down, by_y):
-                others = sums[at:]
-                for i in range(size):
-                    sums[i] -= forces[i]
-                for i in range(size):
-                    others[i] += forces[i]
-    return total
+                push = mass * near * near
+                store(first_x, i, add_product(load(first_x, i, zero), push, dx))
+                store(first_y, i, add_product(load(first_y, i, zero), push, dy))
+                store(second_x, j, add_product(load(second_x, j, zero), push, dx))
+                store(second_y, j, add_product(load(second_y, j, zero), push, dy))
+            summed += masses[k] * total(nearness)
+    factor = np.float32(2 * weight / summed)
+    for k in range(n):
+        row = np.uint32(order[k])
+        out[row, 0] += factor * (second_x[k] - first_x[k])
+        out[row, 1] += factor * (second_y[k] - first_y[k])
+        first_x[k] = first_y[k] = second_x[k] = second_y[k] = 0
+    return summed

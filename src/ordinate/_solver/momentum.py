@@ -1,28 +1,37 @@
 """A fixed number of Adam's steps (Kingma and Ba, 2015), while smoothing and step length fall.
 
-L-BFGS takes a large map of ranks to a lower loss by tearing it apart early, while it is coarse.
-Bounded steps keep the outline of the start, and their momentum carries objects over the barriers
-between neighbours. Such maps keep more of the neighbourhoods and of the overall distances.
+L-BFGS takes a map of ranks to a lower loss by tearing it apart early, while it is coarse. Bounded
+steps keep the outline of the start, and their momentum carries objects over the barriers between
+neighbours. Such maps keep more of the neighbourhoods and of the overall distances. Momentum also
+averages out chance, so a step needs only an estimate of the gradient.
 """
+
+from functools import partial
+from operator import call
 
 import numpy as np
 
 from ordinate._core.arrays import Bools, Floats
 from ordinate._core.jit import fast_kernel
 from ordinate._core.progress import report
-from ordinate._solver.crowding import with_crowding
+from ordinate._core.threads import thread_map
+from ordinate._kernels.arrays import aligned_zeros
+from ordinate._solver.crowding import Crowding
+from ordinate._solver.estimates import estimates_of
 from ordinate._solver.problem import Problem
 
-# From the first step to the last, as fractions of the largest ideal distance, which is about 1.
-_SMOOTHING, _LENGTH = (0.03, 0.001), (0.1, 0.001)
-_MOMENTUM, _MEMORY = 0.9, 0.99
-_STEPS_PER_SMOOTHING = 5
-_STEPS = 120
-_CROWDING, _CROWDING_FROM = 1.0, 0.2  # Its weight, and the share of steps that first go without it.
+# The first smoothing, the first step length and the number of steps. Lengths are fractions of the
+# largest ideal distance, which is about 1.
+_FROM_ROUGH, _FROM_GROWN, _FROM_GIVEN = (0.25, 0.08, 200), (0.03, 0.08, 120), (0.005, 0.01, 60)
+_LAST_SMOOTHING, _LAST_LENGTH = 0.002, 0.002
+_LAST_IF_CROWDED = 0.005  # With less smoothing, crowding would break groups into crumbs.
+_MOMENTUM, _MEMORY = 0.9, 0.97
+_STEPS_PER_STAGE, _FINE_STEPS = 4, 24
+# Crowding's σ over the smoothing. At 1 or less, it would scatter neighbours like dust.
+_WIDTH = 2.3
 # In a map that grows by the share s, old objects take at most s^1.5 of the first step. Many small
 # updates then move them no farther than one large one. Below this share it is in proportion to s.
 _SMALL_SHARE = 0.015
-_WIDTH = 2.0  # Of crowding, times 1 / √n.
 
 
 def settle(
@@ -31,53 +40,87 @@ def settle(
     *,
     is_rough: bool,
     reach: float,
-    crowded: float,
     max_iter: int,
     n_jobs: int | None,
     is_new: Bools | None = None,
 ) -> tuple[Floats, int]:
     """The parameters, which have a column for each free position, and the number of steps.
 
-    `reach` scales the steps. Unless the start `is_rough`, it takes only the shorter half of them.
-    `crowded` is the share of the full weight of crowding. If some positions are new, only those
-    take long steps: they find each other and open room, and the rest keep their arrangement.
+    `reach` scales the steps. Unless the start `is_rough`, it takes only short ones. If some
+    positions are new, only those take long steps: they find each other and open room, and the rest
+    keep their arrangement.
     """
-    is_rough |= is_new is not None
-    parameters = np.array(parameters, order="C")
-    axes, means, squares = len(parameters), np.zeros_like(parameters), np.zeros(parameters.shape[1])
-    phases = np.linspace(0 if is_rough else 0.5, 1, min(_STEPS // (1 if is_rough else 2), max_iter))
-    smoothings, lengths = (reach * a * (b / a) ** phases for a, b in (_SMOOTHING, _LENGTH))
+    plan = _FROM_GROWN if is_new is not None else _FROM_ROUGH if is_rough else _FROM_GIVEN
+    (axes, n), steps = parameters.shape, min(plan[2], max_iter)
+    last = _LAST_IF_CROWDED if problem.crowding else _LAST_SMOOTHING
+    smoothings = reach * np.geomspace(plan[0], last, -(-steps // _STEPS_PER_STAGE))
+    lengths = reach * np.geomspace(plan[1], _LAST_LENGTH, steps)
+    coarse, fine, rows = estimates_of(problem, parameters.shape, n_jobs)
+    points, means = aligned_zeros((2, n, axes + axes % 2), np.float32)
+    points[rows, :axes] = parameters.T
+    gradients = aligned_zeros((coarse.blocks + 1, *points.shape), np.float32)
+    squares, longest = np.zeros(n, np.float32), np.full(n, np.inf, np.float32)
+    if is_new is not None:
+        share = is_new.mean()
+        longest[rows[~is_new]] = lengths[0] * share * max(share, _SMALL_SHARE) ** 0.5
     # Near its ideal length, a pair costs κ² times the square of the logarithm of its error.
-    weight = _CROWDING * crowded * problem.loss.distance_power**2 * problem.total_weight
-    rng = np.random.default_rng(0)
-    for step, phase in enumerate(phases):
-        if step % _STEPS_PER_SMOOTHING == 0:
-            options = {"single": problem.may_use_single, "smoothing": smoothings[step] ** 2}
-            objective = problem.objective(axes, **options, n_jobs=n_jobs)
-            if weight and phase >= _CROWDING_FROM:
-                objective = with_crowding(objective, weight, reach * _WIDTH / problem.n**0.5, rng)
-            objective = problem.by_parameters(objective)
-        loss, gradient = objective(parameters)
+    weight = problem.crowding * problem.loss.distance_power**2 * problem.total_weight
+    pushes, unit = Crowding(n), problem.total_weight / n
+    unrolled, cells = (0, 0) if points.shape[1] == 2 else (), gradients.reshape(len(gradients), -1)
+    state = unrolled, points.ravel(), cells, means.ravel(), squares, longest
+
+    def crowd(step: int, smoothing: float) -> float:
+        if step % _STEPS_PER_STAGE == 0:
+            pushes.line_up(points)
+        return pushes.add(weight, _WIDTH * smoothing, points, gradients[-1])
+
+    for step, length in enumerate(lengths):
+        smoothing = smoothings[step // _STEPS_PER_STAGE]
+        stress = coarse if step < steps - _FINE_STEPS else fine
+        parts = [partial(crowd, step, smoothing)] if weight else []
+        parts += [
+            partial(stress.add, block, step, smoothing**2, points, gradients[block])
+            for block in range(stress.blocks)
+        ]
+        loss = sum(thread_map(call, parts, n_jobs if stress.blocks > 1 else 1))
         unbiased = np.sqrt(1 - _MEMORY ** (step + 1)) / (1 - _MOMENTUM ** (step + 1))
-        before = parameters if is_new is None else parameters.copy()
-        _step(parameters, gradient, means, squares, lengths[step] * unbiased)
-        if is_new is not None:
-            share = is_new.mean()
-            kept = min(1, lengths[0] * share * max(share, _SMALL_SHARE) ** 0.5 / lengths[step])
-            parameters -= (parameters - before) * np.where(is_new, 0, 1 - kept)
+        _step(*state, 1 / unit, length, unbiased * axes**0.5)
         report("Iteration", step + 1, None, f"loss {loss:.7g}")
-    return parameters, len(phases)
+    return np.array(points[rows, :axes].T, np.float64, order="C"), steps
 
 
 @fast_kernel
-def _step(points: Floats, gradient: Floats, means: Floats, squares: Floats, length: float) -> None:
-    """An object's axes share one scale, so that the result turns with the start."""
+def _step(
+    unrolled: tuple[int, ...],
+    points: Floats,
+    gradients: Floats,
+    means: Floats,
+    squares: Floats,
+    longest: Floats,
+    scale: float,
+    length: float,
+    factor: float,
+) -> None:
+    """Step against the sum of the gradients, and clear them. All are flat, object by object.
+
+    An object's axes share one scale, so that the result turns with the start.
+    """
+    axes, single = len(unrolled) if len(unrolled) else len(points) // len(squares), np.float32
+    sums = gradients[0]
+    for block in range(1, len(gradients)):
+        cells = gradients[block]
+        for at in range(len(sums)):
+            sums[at] += cells[at]
+            cells[at] = 0
     for i in range(len(squares)):
-        squares[i] *= _MEMORY
-    for axis in range(len(points)):
-        for i in range(len(squares)):
-            squares[i] += (1 - _MEMORY) / len(points) * gradient[axis, i] ** 2
-    for axis in range(len(points)):
-        for i in range(len(squares)):
-            means[axis, i] += (1 - _MOMENTUM) * (gradient[axis, i] - means[axis, i])
-            points[axis, i] -= length * means[axis, i] / np.sqrt(squares[i] + 1e-300)
+        square = single(0)
+        for axis in range(axes):
+            at = i * axes + axis
+            slope, sums[at] = sums[at] * single(scale), 0
+            square += slope * slope
+            means[at] += single(1 - _MOMENTUM) * (slope - means[at])
+        squares[i] += single(1 - _MEMORY) * (square - squares[i])
+        size = min(single(length), longest[i]) * single(factor)
+        size /= np.sqrt(squares[i] + single(1e-30))
+        for axis in range(axes):
+            points[i * axes + axis] -= size * means[i * axes + axis]

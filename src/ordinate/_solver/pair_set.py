@@ -117,11 +117,15 @@ class Triangle(PairSet):
 
 @dataclass(frozen=True, eq=False)
 class PartnerList(PairSet):
-    """Object i is paired with `partners[starts[i]:starts[i + 1]]`. A pair may come up twice."""
+    """Object i is paired with `partners[starts[i]:starts[i + 1]]`. A pair may come up twice.
+
+    A sample has `masses`. The `guide` is a rough map of shape (axes, n), if there is one.
+    """
 
     starts: Ints
     partners: Ints
     masses: Floats | None = None
+    guide: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.partners)
@@ -165,4 +169,4 @@ def pair_set(pairs: Pairs) -> PairSet:
 
 @pair_set.register
 def _(pairs: ListedPairs) -> PairSet:
-    return PartnerList(pairs.n, pairs.starts, pairs.partners, pairs.masses)
+    return PartnerList(pairs.n, pairs.starts, pairs.partners, pairs.masses, pairs.guide)

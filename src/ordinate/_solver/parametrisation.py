@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from ordinate._core.arrays import Floats, Ints
 from ordinate._pairs.groups import group_means, group_sums
@@ -76,7 +77,7 @@ def separated(positions: Floats) -> Floats:
     """Nudge apart objects that start on one spot, where the gradient between them is 0."""
     size = float(np.abs(positions).max()) or 1.0
     keys = np.round(positions * (1e7 / size))
-    if len(set(keys[0].tolist())) == len(keys[0]):
+    if len(pd.unique(keys[0] + 4e7 * keys[-1])) == len(keys[0]):
         return positions
     order = np.lexsort(keys)
     repeats = order[1:][~np.diff(keys[:, order]).any(axis=0)]

@@ -45,7 +45,9 @@ class Evaluation:
 class Problem:
     """Minimise Σ w loss(d, t) over `pairs`, which each have one of `targets` and of `weights`.
 
-    `level` makes the `Level` that refits the targets as the map moves.
+    `level` makes the `Level` that refits the targets as the map moves. A `sample` of
+    the pairs may stand for them while the map is coarse. `crowding` is the weight of that term,
+    which only Adam's steps add.
     """
 
     loss: Loss
@@ -55,6 +57,8 @@ class Problem:
     parametrisation: Parametrisation = field(default_factory=Parametrisation)
     minkowski_p: float | None = None
     level: Callable[[Floats, Floats | None], Level] | None = None
+    sample: "Problem | None" = None
+    crowding: float = 0.0
 
     @property
     def n(self) -> int:

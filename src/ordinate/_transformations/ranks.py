@@ -21,19 +21,36 @@ from ordinate._transformations.ranking import Ladders, ranks_by_mass
 
 # With one steep slope throughout, the neighbourhoods of a large map would be too small to see.
 _KNEE, _KNEE_SHARE, _FAR_POWER = 300, 0.025, 0.45
-_OFFSET = 2  # The order of the very nearest is mostly noise, so they weigh nearly alike.
-# The floor falls more slowly than the spacing of objects, since finer detail would not be seen.
-_MOST_FLOOR, _FLOOR = 0.006, 0.038
-_SMALL, _LARGE = 2000, 20_000
-_STEEPER, _LESS_BLEND = 0.45, 0.78
-_MORE_POWER = 0.18  # Of its excess over that of an even plane.
+_FLOOR = 0.006  # Finer detail would not be seen.
 _BLUR = 0.005
 _HOLD, _HOLDING_RANK = 0.25, 3
 
 
-def crowdedness(n: int, axes: int) -> float:
-    """From 0 for up to 2,000 objects to 1 for 20,000 in a plane. More axes give room enough."""
-    return min(max(math.log(n / _SMALL) / math.log(_LARGE / _SMALL), 0.0), 1.0) * (axes == 2)
+class Tuning(NamedTuple):
+    """What suits the model to a map's size, so that its parameters mean much the same at any.
+
+    The more crowding counts, the more the near ranks must hold, or neighbourhoods would dissolve.
+    """
+
+    crowding: float
+    power_factor: float  # On the power's excess over that of an even plane.
+    steeper: float  # Taken off `weight_power`.
+    blend_power: float
+    offset: float  # The order of the very nearest is partly noise, so it evens their weights.
+
+    @classmethod
+    def of(cls, n: int, axes: int, known_share: float) -> Self:
+        """Crowding would part neighbours whose pair is missing, so gaps count as fewer objects."""
+        size = n * known_share**3
+        rows = (_FEW, _SOME, _SOME, _MANY) if axes == 2 else (_FEW, _ROOMY, _ROOMY, _ROOMY)
+        return cls(*(float(np.interp(size, _SIZES, column)) for column in zip(*rows, strict=True)))
+
+
+_SIZES = 100, 200, 1000, 4000
+_FEW = Tuning(0, 1, 0, 1, 2)
+_SOME = Tuning(0.23, 1.12, 0, 0.75, 0.5)
+_MANY = Tuning(1.3, 1.12, 0.53, 1.2, 1.2)
+_ROOMY = Tuning(0, 1, 0, 1, 0.5)  # Crowding is of plane maps. More axes give room enough.
 
 
 @saved("rank_formula")
@@ -48,13 +65,11 @@ class RankFormula(NamedTuple):
     floor: float
 
     @classmethod
-    def of(cls, power: float, weight_power: float, blend: float, n: int, axes: int) -> Self:
-        """In a crowded map the near ranks get more weight, or neighbourhoods would dissolve."""
-        share = crowdedness(n, axes)
-        weight_power, blend = weight_power - _STEEPER * share, blend * (1 - _LESS_BLEND * share)
-        power += _MORE_POWER * share * max(power - 0.5, 0)
-        floor = min(_MOST_FLOOR, _FLOOR / n**0.25)
-        return cls(power, weight_power, blend, max(_KNEE, _KNEE_SHARE * n), _OFFSET, floor)
+    def of(cls, power: float, weight_power: float, blend: float, n: int, tuning: Tuning) -> Self:
+        knee = max(_KNEE, _KNEE_SHARE * n)
+        power += (tuning.power_factor - 1) * max(power - 0.5, 0)
+        weight_power, blend = weight_power - tuning.steeper, blend**tuning.blend_power
+        return cls(power, weight_power, blend, knee, tuning.offset, _FLOOR)
 
     def __call__(
         self, forward: Floats, backward: Floats, quantile: Floats, n: int
