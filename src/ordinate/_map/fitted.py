@@ -216,7 +216,7 @@ class FittedMap:
         """About how many anchors each new object is placed against, if not all."""
         if self.reference.metric.kind != "dissimilarity":
             is_large = self.layout.sampling is not None and len(self.coordinates) > MOST_TO_THIN
-            return (128 if self.layout.placer.is_local else 1024) if is_large else None
+            return (64 if self.layout.placer.is_local else 1024) if is_large else None
         if sparse.issparse(new.items) and self.model._needs_all_pairs() is None:
             return int(np.diff(new.items.indptr).max(initial=1))
         return None

@@ -11,8 +11,8 @@ from ordinate._neighbors.tables import nearest_first
 from ordinate._pairs.sampling import tiers
 
 _NEAR = 32
-# Near and far partners, and the growth of the tiers between. A local loss needs few far ones.
-_USUAL, _LOCAL = (_NEAR, 384, 8), (20, 24, 40)
+# Near and far partners, and the growth of the tiers between. A local loss needs no such tier.
+_USUAL, _LOCAL = (_NEAR, 384, 8), (20, 8, 10**9)
 _TIED = 1e-4
 
 
@@ -42,7 +42,7 @@ def sampled_partners(finder: Finder, new: Any, is_local: bool) -> Partners:
     """
     near, far, growth = _LOCAL if is_local else _USUAL
     plan = tiers(len(finder), near, far, growth)
-    found = [finder.nearest(new, tier.taken, tier.groups) for tier in plan[:-1]]
+    found = [finder.nearest(new, tier.taken, tier.groups, is_rough=True) for tier in plan[:-1]]
     # Each gets far partners of its own: a shared set would push all new objects the same way.
     found.append(finder.at_random(new, far, seeds=found[0][1][:, 0]))
     values, rows = (

@@ -48,9 +48,8 @@ def _locate(placer: Placer, partners: Partners) -> Floats:
         beside = near + np.minimum(0.01, ideal[:, :1, None]) * (guess - near)
         beside = np.where(masses[:, :_NEAREST_STARTS, None] > 0, beside, guess)
     starts = np.concatenate([guess, beside], axis=1)
-    return place_points(
-        rule.loss, placer.minkowski_p, points, targets, weights, starts, placer.smoothing
-    )
+    terms = points, targets, weights, starts, placer.smoothing
+    return place_points(rule.loss, placer.minkowski_p, *terms, from_best=placer.is_local)
 
 
 def _mean(terms: Floats, masses: Floats) -> Floats:

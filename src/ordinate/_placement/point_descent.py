@@ -37,13 +37,16 @@ def place_points(
     weights: Floats,
     starts: Floats,
     floors: Floats | float = 0.0,
+    *,
+    from_best: bool = False,
 ) -> Floats:
     """Minimise Σ w loss(‖y − anchor‖, t) over y for each row of `targets`. NaN if it overflows.
 
     `anchors` is m × axes and about centred, or new × m × axes if each row has its own. `targets`
     is new × m, `weights` the same or 1 × m, and `starts` new × starts × axes. If the loss is
     convex all the way down from a row's first start, "in a bowl", its other starts are skipped.
-    `floors` are added to each anchor's d².
+    With `from_best`, all are skipped but that of the lowest loss. `floors` are added to each
+    anchor's d².
     """
     m, axes = anchors.shape[-2:]
     terms = aligned_zeros((_AXES + 2 * axes, padded(m)), np.float64)
@@ -52,7 +55,7 @@ def place_points(
     has_own, anchors = anchors.ndim == 3, anchors.reshape(-1, m, axes)
     anchors, targets, weights, starts = map(for_kernel, (anchors, targets, weights, starts))
     placed = np.empty((len(targets), axes))
-    _place_all(loss, p, terms, anchors, targets, weights, starts, placed, has_own)
+    _place_all(loss, p, terms, anchors, targets, weights, starts, placed, has_own, from_best)
     return placed
 
 
@@ -67,6 +70,7 @@ def _place_all(
     starts: Floats,
     placed: Floats,
     has_own: bool,
+    from_best: bool,
 ) -> None:
     m, axes = targets.shape[1], placed.shape[1]
     point, work, radius = np.empty(axes), np.empty((3 + 2 * axes, axes)), 0.0
@@ -82,7 +86,14 @@ def _place_all(
         found, best = placed[row], np.inf
         for axis in range(axes):
             found[axis] = np.nan
-        for start in range(starts.shape[1]):
+        first, stop, lowest = 0, starts.shape[1], np.inf
+        for start in range(stop * from_best):
+            for axis in range(axes):
+                point[axis] = starts[row, start, axis]
+            value = _evaluate(loss, p, terms, point)
+            if value < lowest:
+                first, stop, lowest = start, start + 1, value
+        for start in range(first, stop):
             for axis in range(axes):
                 point[axis] = starts[row, start, axis]
             value, in_bowl = _minimise(loss, p, terms, radius, point, found, best, work)
