@@ -3,6 +3,9 @@
 The nearest alone would be noisy, and ties too often. The geometric mean is 0 for a copy.
 """
 
+from collections.abc import Iterable
+from functools import singledispatch
+
 import numpy as np
 
 from ordinate._core.arrays import Bools, Floats, Ints
@@ -43,18 +46,26 @@ def usual_isolation(pairs: Pairs) -> Floats:
     """That of the objects of a matrix, which a map has to keep because it keeps few pairs."""
     others = distinct_rows(pairs.twins, pairs.n)
     rows = others[judged_rows(len(others), max(_FEWEST, _CELLS // pairs.n))]
-    if not isinstance(pairs, ListedPairs):
-        counts = np.zeros(pairs.n, np.bool_)
-        counts[others] = True
-        nearest = _nearest_values(pairs.values, counts, np.full((NEAREST, pairs.n), np.inf)).T
-        tables = iter([np.where(np.isinf(nearest), np.nan, nearest)[rows]])
-    elif pairs.source is None:
-        known = pairs.matrix(pairs.values)
-        tables = iter([stored_partners(known.maximum(known.T)[rows][:, others]).values])
-    else:
-        columns = None if pairs.twins is None else others
-        tables = (pairs.between(rows[run], columns) for run in row_chunks(len(rows), pairs.n))
+    tables = _near_values(pairs, rows, others)
     return np.concatenate([isolation(each, 0, is_own=True) for each in tables]) * pairs.unit
+
+
+@singledispatch
+def _near_values(pairs: Pairs, rows: Ints, others: Ints) -> Iterable[Floats]:
+    """Tables for runs of `rows`, which hold at least their nearest among the `others`."""
+    counts = np.zeros(pairs.n, np.bool_)
+    counts[others] = True
+    nearest = _nearest_values(pairs.values, counts, np.full((NEAREST, pairs.n), np.inf)).T
+    return [np.where(np.isinf(nearest), np.nan, nearest)[rows]]
+
+
+@_near_values.register
+def _(pairs: ListedPairs, rows: Ints, others: Ints) -> Iterable[Floats]:
+    if pairs.source is None:
+        known = pairs.matrix(pairs.values)
+        return [stored_partners(known.maximum(known.T)[rows][:, others]).values]
+    columns = None if pairs.twins is None else others
+    return (pairs.between(rows[run], columns) for run in row_chunks(len(rows), pairs.n))
 
 
 @kernel
