@@ -148,6 +148,16 @@ def test_a_search_of_large_data_tunes_on_a_subset_and_maps_all(tmp_path):
     assert "tuned on 1,500 random objects" in (tmp_path / "page.html").read_text("utf-8")
 
 
+@pytest.mark.parametrize(("first", "then", "size"), [(None, 6, 600), (2, None, 1500)])
+def test_a_resumed_search_keeps_the_subset_that_it_began_with(first, then, size, tmp_path):
+    """The default search takes the smaller. In format 3's release, it took the larger."""
+    search = STOPS(n_trials=first, checkpoint=tmp_path / "trials", random_state=0).fit(LARGE)
+    rows, seconds = search.tuned_rows_, search.trials_.seconds
+    assert len(rows) == size
+    assert np.array_equal(search.set_params(n_trials=then).fit(LARGE).tuned_rows_, rows)
+    assert set(seconds) < set(search.trials_.seconds)
+
+
 @pytest.mark.parametrize("n", [200, 1200])
 def test_a_plane_is_recovered_from_listed_pairs(n, monkeypatch, tmp_path):
     points = np.random.default_rng(0).uniform(size=(n + 5, 2))

@@ -88,3 +88,18 @@ def test_a_search_around_landmarks_of_version_1_places_as_it_did():
     new = np.random.default_rng(0).normal(size=(2, 3)) + 0.1
     then = [[-0.32459656, 0.1576707], [-0.28897196, 0.26889398]]
     assert np.allclose(fitted.transform(new), then, atol=1e-4)
+
+
+def test_a_released_search_of_sampled_pairs_resumes_though_others_are_sampled_now(tmp_path):
+    path = shutil.copy(RELEASED.with_name("earlier") / "sampled-search.checkpoint", tmp_path)
+    X = np.random.default_rng(0).normal(size=(2001, 6))
+    model = ordinate.RankMDS(solver="sampled", init=X[:, :2])
+    search = STOPS(model, optimizer="random", n_trials=2, checkpoint=path, random_state=0)
+    other = X.copy()
+    other[5, 4] += 1
+    with pytest.raises(ordinate.InputError, match="differs in 'data'"):
+        search.fit(other)
+    seconds = read_archive(path)[0].trials[0].seconds
+    assert search.fit(X).trials_.seconds[0] == seconds
+    with pytest.raises(ordinate.InputError, match="'objects'"):
+        search.fit(other)

@@ -38,7 +38,7 @@ def test_the_misfit_means_the_same_for_every_model(search):
         assert misfit**2 == pytest.approx(1 - (d @ delta) ** 2 / (d @ d) / (delta @ delta))
     trials = search.trials_
     assert search.combine_ == "multiplicative"
-    assert np.allclose(trials.stoploss, trials.misfit**0.05 / trials.fidelity)
+    assert np.allclose(trials.stoploss, trials.misfit**0.03 / trials.fidelity)
 
 
 def test_the_front_runs_from_the_truest_distances_to_the_truest_neighbourhoods(search):

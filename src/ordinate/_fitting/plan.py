@@ -15,15 +15,19 @@ from ordinate._fitting.model import Model, sampling_for
 # The most objects of which all pairs are fitted unasked. Ranks and searches cost more for each.
 MOST_EXACT, MOST_EXACT_BY_RANKS, MOST_EXACT_IN_A_SEARCH = 10_000, 3000, 5000
 MOST_IN_TRIALS, SUBSET = 2000, 1500
+# On large data, the default search asks only whether another map is far better than its default.
+BRIEF_SUBSET = 600
 
 
 def samples_pairs(solver: str | None, n: int, most_exact: int, can_sample: bool) -> bool:
     return solver == "sampled" or (solver == "auto" and can_sample and n > most_exact)
 
 
-def subset_size(model: Model, n: int, *, across: bool) -> int | None:
+def subset_size(model: Model, n: int, *, across: bool, is_brief: bool) -> int | None:
     """How many objects a search tunes on, or None for all, as with one model of all pairs."""
-    return SUBSET if n > MOST_IN_TRIALS and (across or sampling_for(model, n)) else None
+    if n > MOST_IN_TRIALS and (across or sampling_for(model, n)):
+        return min(SUBSET, BRIEF_SUBSET) if is_brief else SUBSET
+    return None
 
 
 def for_all_objects(model: Model) -> Model:

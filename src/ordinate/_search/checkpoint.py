@@ -15,7 +15,9 @@ from ordinate._core.encoding import saved
 from ordinate._core.errors import InputError, listing
 from ordinate._core.files import PathLike
 from ordinate._core.migration import ANY
+from ordinate._core.triangle import row_chunks
 from ordinate._fitting.model import Model
+from ordinate._pairs.pairs import Pairs
 from ordinate._search.trial import Trial
 
 _CHANGED = "changed parameters"
@@ -39,7 +41,9 @@ def _savable(trial: Trial) -> Trial:
     return replace(trial, model=None, reference=None)
 
 
-def open_checkpoint(path: PathLike, identity: dict[str, Any], seed: int) -> Checkpoint:
+def open_checkpoint(
+    path: PathLike, identity: dict[str, Any], seed: int, pairs: Pairs | None
+) -> Checkpoint:
     """The checkpoint at `path`, which is created if it does not exist."""
     identity = json.loads(json.dumps(identity, default=_describe))
     if not Path(path).exists():
@@ -49,12 +53,36 @@ def open_checkpoint(path: PathLike, identity: dict[str, Any], seed: int) -> Chec
     found = read_archive(path)[0]
     if not isinstance(found, Checkpoint):
         raise InputError(f"{str(path)!r} is not the checkpoint of a search. Choose another file.")
-    if changed := [key for key, old in found.identity.items() if _differs(old, identity.get(key))]:
+    changed = [key for key, old in found.identity.items() if _differs(old, identity.get(key))]
+    if "objects" in identity and pairs and _is_another_sample(found, identity, pairs):
+        changed = [key for key in changed if key not in ("data", "weights")]
+    if changed:
         raise InputError(
             f"The checkpoint {str(path)!r} belongs to another search: it differs in "
             f"{listing(changed)}. Choose another file, or delete this one to start afresh."
         )
     return replace(found, identity=identity)
+
+
+def _is_another_sample(found: Checkpoint, identity: dict[str, Any], pairs: Pairs) -> bool:
+    """Whether its trials fitted other pairs of the same objects, as another index proposes them.
+
+    "data" holds the values, their unit, any constraints, and the partners.
+    """
+    layout = next((trial.layout for trial in found.trials if trial.layout), None)
+    if layout is None or layout.sample.ends is None or len(layout.coordinates) != pairs.n:
+        return False
+    (i, j), kept = layout.sample.ends, layout.sample.values * layout.placer.unit
+    now = [pairs.between(i[run], j[run]).diagonal() for run in row_chunks(len(i), 1, 64)]
+    is_same = np.allclose(np.concatenate(now) * pairs.unit, kept, 1e-5, 0)
+    return is_same and found.identity["data"][2:-1] == identity["data"][2:-1]
+
+
+def objects_in(path: PathLike) -> int | None:
+    """How many objects the trials at `path` have mapped, if there are any."""
+    found = read_archive(path)[0] if Path(path).exists() else None
+    trials = found.trials if isinstance(found, Checkpoint) else []
+    return next((len(trial.embedding) for trial in trials if trial.embedding is not None), None)
 
 
 def _differs(old: Any, new: Any) -> bool:

@@ -28,11 +28,11 @@ Structures = Structure | Sequence[Structure] | Mapping[Any, float]
 _FLOOR = 1e-12
 _TAKEN_LABELS = ("stoploss", "stress", "failure", "note", "seconds", "misfit", "flaw")
 _USUAL = ("clusteredness", "faithfulness")
-# The default across models is misfit^0.05 / fidelity: half the misfit is worth 3.5% of fidelity.
+# The default across models is misfit^0.03 / fidelity: half the misfit is worth 2% of fidelity.
 # That hardly sways the choice until a map is nearly exact, and then that map wins.
-_MISFIT_WEIGHT = 0.025
+_MISFIT_WEIGHT = 0.015
 # With fewer objects misfit counts for more: fidelity is noisy, and users read single distances.
-_FEW_OBJECTS = 60
+_FEW_OBJECTS = 100
 BADNESS = ("stress", "misfit")
 
 

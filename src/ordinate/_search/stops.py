@@ -26,13 +26,14 @@ from ordinate._fitting.model import (
     maps_one_set,
     sets_aside,
 )
-from ordinate._fitting.plan import for_all_objects
+from ordinate._fitting.plan import BRIEF_SUBSET, for_all_objects
 from ordinate._inputs.objects import is_collection, row_labels
 from ordinate._map.mapper import Mapper, Parts, parts_of, savable
 from ordinate._metrics.catalogue import MetricLike
 from ordinate._metrics.input import input_of
 from ordinate._pairs.wild import find_wild, without_wild_pairs
 from ordinate._search import tables
+from ordinate._search.checkpoint import objects_in
 from ordinate._search.families import MODEL, SHARED, is_across, with_shared
 from ordinate._search.guard import Guard
 from ordinate._search.remarks import cautions, failed_families, remarks
@@ -64,8 +65,8 @@ class STOPS(Mapper):
         raised, and all terms are balanced by their spread over the initial design. Such a search
         passes over maps that are flawed, or less faithful than the untuned one. A dict gives exact
         weights, of which a negative one favours a high index. By default, clusteredness and
-        faithfulness for one model. Across models the default is misfit^0.05 / fidelity, and below
-        60 objects the exponent is 3 / n.
+        faithfulness for one model. Across models the default is misfit^0.03 / fidelity, and below
+        100 objects the exponent is 3 / n.
     structure_params : dict, optional
         Maps an index's name to its keyword arguments.
     stress_weight : float, default=1
@@ -114,7 +115,8 @@ class STOPS(Mapper):
     untuned_embedding_ : array or None
     tuned_rows_ : array or None
         Above 2,000 objects, a search across models or of a sampled one tunes on these 1,500, and
-        then fits all. Only `embedding_`, `stress_` and `best_estimator_` are of all objects.
+        then fits all. Across models, 600 serve unless `structures` or `n_trials` is given. Only
+        `embedding_`, `stress_` and `best_estimator_` are of all objects.
         The trials also leave out any outliers that the search has set aside.
     null_ : DataFrame or None
         Each observed index among those found on data without structure, with a p-value.
@@ -225,7 +227,7 @@ class STOPS(Mapper):
                 X = replace(X, is_screened=True)
             subset = Subset(X, weights)
             if not (constraints or _has_start(self.estimator)):  # These need all the objects.
-                subset = tuning_subset(model, X, weights, across=across)
+                subset = tuning_subset(model, X, weights, across=across, is_brief=self._is_brief())
             seed = draw_seed(self.random_state)
             study = plan_study(estimators_of(self), subset, constraints, settings, seed)
             history = study.run()
@@ -254,6 +256,12 @@ class STOPS(Mapper):
                 self.null_ = study.null_check(self.n_null)
                 self.interrupted_ = study.interrupted
         return self
+
+    def _is_brief(self) -> bool:
+        """Whether a small subset will do. A search that resumes keeps the one it began with."""
+        if self.checkpoint is not None and (begun := objects_in(self.checkpoint)):
+            return begun == BRIEF_SUBSET
+        return is_across(self.estimator) and self.structures is None and self.n_trials is None
 
     @property
     def combine_(self) -> str:

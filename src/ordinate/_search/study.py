@@ -336,7 +336,11 @@ class Study:
         }
         if pairs is not None and (own := _own_data(pairs)):
             identity["data"] += own
-        return open_checkpoint(settings.checkpoint, identity, self.seed)
+        if getattr(pairs, "resample", None):  # An index chose these pairs, and another may not.
+            reference = subject.training.reference
+            is_plain = reference.metric.kind != "objects"  # Others have no lasting description.
+            identity["objects"] = reference.objects.items if is_plain else None
+        return open_checkpoint(settings.checkpoint, identity, self.seed, pairs)
 
 
 def _own_data(pairs: Pairs) -> list[Any]:

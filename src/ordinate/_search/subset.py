@@ -30,9 +30,10 @@ class Subset(NamedTuple):
     rows: Ints | None = None
 
 
-def tuning_subset(model: Any, X: Any, weights: Any, *, across: bool) -> Subset:
+def tuning_subset(model: Any, X: Any, weights: Any, *, across: bool, is_brief: bool) -> Subset:
     """A random subset if the plan calls for one, and if enough pairs within it are known."""
-    if not isinstance(X, Input) or not (size := subset_size(model, X.n, across=across)):
+    size = isinstance(X, Input) and subset_size(model, X.n, across=across, is_brief=is_brief)
+    if not size:
         return Subset(X, weights)
     metric, objects, n = X.metric, X.objects, X.n
     if metric.is_list(objects):
