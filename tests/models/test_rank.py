@@ -11,7 +11,7 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.neighbors import KNeighborsClassifier
 from zoo import cloud, matrix, shape_gap, symmetric
 
-from ordinate import MDS, LandmarkMDS, RankMDS
+from ordinate import MDS, STOPS, LandmarkMDS, RankMDS
 from ordinate._map.mapper import parts_of
 from ordinate._transformations.ranking import rank_pairs
 from ordinate.indices import fidelity
@@ -103,13 +103,15 @@ def test_missing_pairs_leave_the_ranks_of_the_others(pattern):
     assert fidelity(part, values) > 0.95 * fidelity(whole, values)
 
 
-@pytest.mark.parametrize("n", [500, 2000, 3000])
-def test_one_object_more_makes_no_step_in_quality(n):
+@pytest.mark.parametrize(
+    ("n", "model"), [(500, RankMDS()), (2000, STOPS(random_state=0)), (3000, RankMDS())]
+)
+def test_one_object_more_makes_no_step_in_quality(n, model):
     """A sample serves the coarse steps, then a search tunes on a subset, then all is sampled."""
     X = np.random.default_rng(0).normal(size=(n + 1, 6))
 
     def recall(X):
-        true, shown = (KDTree(each).query(each, 11)[1] for each in (X, RankMDS().fit_transform(X)))
+        true, shown = (KDTree(each).query(each, 11)[1] for each in (X, model.fit_transform(X)))
         return (true[:, 1:, None] == shown[:, None, 1:]).any(axis=2).mean()
 
     assert recall(X) == pytest.approx(recall(X[:n]), rel=0.06)
@@ -145,3 +147,18 @@ def test_a_map_of_many_blocks_is_the_same_on_any_number_of_threads():
     one, two = (RankMDS(n_jobs=n_jobs).fit(X) for n_jobs in (1, 3))
     assert np.array_equal(one.embedding_, two.embedding_)
     assert np.array_equal(one.transform(X[:300] + 0.1)[:5], two.transform(X[:5] + 0.1))
+
+
+@pytest.mark.parametrize("n", [100, 101, 600])
+def test_a_given_start_is_finished_if_rough_and_kept_if_finished(n):
+    X, values = DIGITS[:n], pdist(DIGITS[:n])
+    usual = RankMDS().fit_transform(X)
+    for start in np.random.default_rng(0).normal(size=(n, 2)), MDS().fit_transform(X):
+        found = RankMDS(init=start).fit_transform(X)
+        assert fidelity(found, values) > fidelity(usual, values) - 0.04
+    assert shape_gap(usual, RankMDS(init=usual).fit_transform(X)) < 0.03
+
+
+def test_many_objects_of_one_feature_keep_their_order():
+    X = np.random.default_rng(0).normal(size=(3100, 1))
+    assert abs(np.corrcoef(rankdata(X), RankMDS(1).fit_transform(X)[:, 0])[0, 1]) > 0.99

@@ -11,6 +11,7 @@ from zoo import cloud
 
 from ordinate import STOPS, InputError, OrdinateWarning, Sammon, indices
 from ordinate._core.progress import reporting
+from ordinate._search.checkpoint import open_checkpoint
 
 X = cloud()
 
@@ -187,3 +188,10 @@ def test_a_scheduler_without_workers_is_pointed_out():
         warnings.filterwarnings("error", "The scheduler has no workers")
         with pytest.raises(UserWarning, match="no workers"):
             STOPS(Sammon(), optimizer="random", n_trials=3, scheduler=client).fit(X)
+
+
+def test_a_checkpoint_without_trials_serves_any_search(tmp_path):
+    """The default search of an earlier release may have been stopped on another subset."""
+    open_checkpoint(tmp_path / "trials", {"data": "other"}, 0, None)
+    X = np.random.default_rng(0).normal(size=(20, 3))
+    assert len(STOPS(n_trials=3, checkpoint=tmp_path / "trials").fit(X).trials_) == 3

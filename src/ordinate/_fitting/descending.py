@@ -1,7 +1,7 @@
 """Models that descend a loss, from one start or several."""
 
 from dataclasses import field, replace
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -42,6 +42,7 @@ class DescendingModel(Model):
     converged_: bool = field(init=False)
     stop_reason_: str = field(init=False)
     n_same_map_: int = field(init=False)
+    _swell: ClassVar[float] = 2.0
 
     def _grow_within(self, mapper: Mapper, X: Any, weights: Any, variables: Any) -> None:
         grow(mapper, X, weights, variables)
@@ -91,8 +92,8 @@ class DescendingModel(Model):
 
     def _other_starts(self, pairs: Pairs, recipe: AnyRecipe) -> list[Start]:
         """Those that are not classical: the one that was given, and then the random ones."""
-        axes, init = self.n_components, self.init
-        named = [] if isinstance(init, str) else [starts.given(pairs, recipe, axes, init)]
+        axes, init, swell = self.n_components, self.init, self._swell
+        named = [] if isinstance(init, str) else [starts.given(pairs, recipe, axes, init, swell)]
         if not (count := self.n_init - (not isinstance(init, str) or init == "classical")):
             return named
         rng = np.random.default_rng(draw_seed(self.random_state))

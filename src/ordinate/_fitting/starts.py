@@ -117,12 +117,13 @@ def checked(init: ArrayLike, pairs: Pairs, axes: int) -> Floats:
     return points
 
 
-def given(pairs: Pairs, recipe: AnyRecipe, axes: int, init: ArrayLike) -> Start:
+def given(pairs: Pairs, recipe: AnyRecipe, axes: int, init: ArrayLike, swell: float) -> Start:
+    """A finished map is at most `swell` times as large as its ideal distances."""
     points = centred(np.ascontiguousarray(checked(init, pairs, axes).T))
     as_given, sized = points / pairs.unit, _sized(points / np.abs(points).max(), pairs, recipe)
     # A finished map is taken up as it is. A start in other units is brought to size.
     ratio = np.abs(as_given).max() / np.abs(sized).max()
-    return Start(as_given if 0.5 < ratio < 2 else sized)
+    return Start(as_given if 0.5 < ratio < swell else sized)
 
 
 def _sized(points: Floats, pairs: Pairs, recipe: AnyRecipe) -> Floats:

@@ -33,7 +33,7 @@ from ordinate._pairs.ordering import in_standard_order
 from ordinate._pairs.pairs import Pairs, Sampling
 from ordinate._pairs.sampling import thinned
 from ordinate._placement.placer import Placer
-from ordinate._solver.annealing import anneal
+from ordinate._solver.annealing import anneal, ratio_stress
 from ordinate._solver.pair_set import pair_set
 from ordinate._solver.parametrisation import tying
 from ordinate._solver.problem import Evaluation, Problem
@@ -43,7 +43,7 @@ from ordinate._transformations.listed_ranking import listed_ladders
 from ordinate._transformations.ranking import Ladders, PairRanks, rank_pairs
 from ordinate._transformations.ranks import RankFormula, RankRecipe, Tuning
 from ordinate._transformations.recipe import AnyRecipe, Recipe
-from ordinate._transformations.shepard import Shepard, squared_residuals, stress_one
+from ordinate._transformations.shepard import Shepard, squared_residuals
 
 _CRAMPED = 0.03
 _NEAR_PARTNERS = {3000: 64, 6000: 32, 12_000: 16, 100_000: 16, 1_000_000: 12}  # By objects.
@@ -79,6 +79,7 @@ class RankMDS(IterativeModel):
     distance_power: float = 0.125
     solver: str = "auto"
     _sets_aside: ClassVar[bool] = True
+    _swell: ClassVar[float] = 8.0  # Crowding makes a map several times as large.
 
     def default_space(self) -> dict[str, Any]:
         return {"power": (0.5, 1.1), "weight_power": (-1.4, -0.6), "blend": (0.0, 0.6)}
@@ -186,9 +187,7 @@ class RankMDS(IterativeModel):
         return anneal(problem, start, max_iter=self.max_iter, tol=tol, n_jobs=n_jobs)
 
     def _stress(self, pairs: Pairs, recipe: AnyRecipe, problem: Problem, at: Evaluation) -> float:
-        """Stress-1 of the ratios (t / d)^κ against 1. They fall as the map grows."""
-        virial = -at.virial / (2 * problem.loss.distance_power)
-        return stress_one(at.loss, virial, problem.total_weight)
+        return ratio_stress(problem, at)
 
     def _shepard(self, placer: Placer, sample: PairSample, refit: bool) -> Shepard:
         recipe, n = placer.rule, len(placer.anchors)

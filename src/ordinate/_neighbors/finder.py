@@ -89,7 +89,7 @@ class Finder:
     def leading_axes(self, count: int) -> tuple[Floats, Floats]:
         """Up to `count` principal components, of shape (axes, n), and their shares of variance."""
         sample = self._vectors[self._shuffled[: 10 * _SAMPLE]].astype(np.float64)
-        variances, axes = np.linalg.eigh(np.cov(sample.T))
+        variances, axes = np.linalg.eigh(np.atleast_2d(np.cov(sample.T)))
         top = slice(None, -count - 1, -1)
         points = np.einsum("nc,ac->an", self._vectors, axes.T[top].astype(np.float32, order="C"))
         return np.ascontiguousarray(points), variances[top] / max(variances.sum(), 1e-300)

@@ -53,6 +53,8 @@ def open_checkpoint(
     found = read_archive(path)[0]
     if not isinstance(found, Checkpoint):
         raise InputError(f"{str(path)!r} is not the checkpoint of a search. Choose another file.")
+    if not found.trials:  # There is nothing that could be reused wrongly.
+        return Checkpoint(identity, seed, [])
     changed = [key for key, old in found.identity.items() if _differs(old, identity.get(key))]
     if "objects" in identity and pairs and _is_another_sample(found, identity, pairs):
         changed = [key for key in changed if key not in ("data", "weights")]

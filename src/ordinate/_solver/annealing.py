@@ -11,13 +11,15 @@ from ordinate._core.arrays import Floats
 from ordinate._solver import preconditioner
 from ordinate._solver.descent import Descent, Preconditioner, Stop, descend, evaluate
 from ordinate._solver.momentum import settle
-from ordinate._solver.problem import Problem, evaluation
+from ordinate._solver.problem import Evaluation, Problem, evaluation
 from ordinate._solver.restrictions import Restriction
 from ordinate._solver.solve import Solution, Start
+from ordinate._transformations.shepard import stress_one
 
 _SMOOTHINGS = (0.1, 0.03, 0.01, 0.003)  # Of the largest ideal distance, which is about 1.
 _STAGE_TOL, _STAGE_STEPS = 1e-4, 60
 _MOST_IN_STAGES = 100  # Among so few objects, L-BFGS tears nothing, and ends at a true minimum.
+_MUCH_LOWER = 0.97
 _MOST_TO_FACTORISE = 400  # The Laplacian halves the steps, which repays its cost up to here.
 
 
@@ -25,32 +27,53 @@ def anneal(
     problem: Problem, start: Start, *, max_iter: int, tol: float, n_jobs: int | None
 ) -> Solution:
     """Descend from `start`, through the smoothed losses if it is rough."""
-    axes, shape, reach = len(start.points), problem.parametrisation, _reach(problem)
-    parameters = shape.start(start.points)
-    is_new, is_large = start.is_new, problem.n > _MOST_IN_STAGES
+    shape = problem.parametrisation
+    is_stepped = problem.n > _MOST_IN_STAGES or start.is_new is not None
+    if isinstance(shape, Restriction) or not is_stepped:
+        axes, stages = len(start.points), [_reach(problem) * e for e in _SMOOTHINGS if start.rough]
+        parameters = shape.start(start.points)
+        state, done, stop = _in_stages(problem, parameters, axes, stages, max_iter, tol, n_jobs)
+        return _solution(problem, state.points, done, stop, n_jobs)
+    found = _in_steps(problem, start, max_iter, n_jobs)
+    if start.rough or start.is_new is not None:
+        return found
+    # Short steps keep a given map that is nearly finished, but cannot finish any other.
+    afresh = _in_steps(problem, start._replace(rough=True), max_iter, n_jobs)
+    is_better = ratio_stress(problem, afresh) < _MUCH_LOWER * ratio_stress(problem, found)
+    return afresh if is_better else found
+
+
+def ratio_stress(problem: Problem, at: Evaluation) -> float:
+    """Stress-1 of the ratios (t / d)^κ against 1, at the best scale. They fall as the map grows."""
+    virial = -at.virial / (2 * problem.loss.distance_power)
+    return stress_one(at.loss, virial, problem.total_weight)
+
+
+def _in_steps(problem: Problem, start: Start, max_iter: int, n_jobs: int | None) -> Solution:
+    shape, is_new = problem.parametrisation, start.is_new
     if is_new is not None and shape.groups is not None:
         is_new = np.bincount(shape.groups, ~is_new) == 0
-    if (is_large or is_new is not None) and not isinstance(shape, Restriction):
-        parameters, done = settle(
-            problem,
-            parameters,
-            is_rough=start.rough,
-            reach=reach,
-            max_iter=max_iter,
-            n_jobs=n_jobs,
-            is_new=is_new,
-        )
-        parameters = shape.start(shape.points(parameters))
-        stop = Stop.MAX_ITER if done == max_iter else Stop.SCHEDULE
-    else:
-        stages = [reach * share for share in _SMOOTHINGS if start.rough]
-        state, done, stop = _in_stages(problem, parameters, axes, stages, max_iter, tol, n_jobs)
-        parameters = state.points
-    parameters = shape.oriented(parameters, may_turn=True)
+    parameters, done = settle(
+        problem,
+        shape.start(start.points),
+        is_rough=start.rough,
+        reach=_reach(problem),
+        max_iter=max_iter,
+        n_jobs=n_jobs,
+        is_new=is_new,
+    )
+    stop = Stop.MAX_ITER if done == max_iter else Stop.SCHEDULE
+    return _solution(problem, shape.start(shape.points(parameters)), done, stop, n_jobs)
+
+
+def _solution(
+    problem: Problem, parameters: Floats, done: int, stop: Stop, n_jobs: int | None
+) -> Solution:
+    parameters = problem.parametrisation.oriented(parameters, may_turn=True)
+    points = problem.parametrisation.points(parameters)
     # Adam's map is no exact minimum, so its loss does not repay compiling in double precision.
     single = problem.may_use_single and stop == Stop.SCHEDULE
-    summed = problem.objective(axes, single=single, n_jobs=n_jobs)
-    final = evaluation(summed, shape.points(parameters))
+    final = evaluation(problem.objective(len(points), single=single, n_jobs=n_jobs), points)
     return Solution(final.points, final.loss, final.virial, None, parameters, done, stop)
 
 

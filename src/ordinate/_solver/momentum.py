@@ -22,9 +22,9 @@ from ordinate._solver.problem import Problem
 
 # The first smoothing, the first step length and the number of steps. Lengths are fractions of the
 # largest ideal distance, which is about 1.
-_FROM_ROUGH, _FROM_GROWN, _FROM_GIVEN = (0.25, 0.08, 200), (0.03, 0.08, 120), (0.005, 0.01, 60)
+_FROM_ROUGH, _FROM_GROWN, _FROM_GIVEN = (0.25, 0.08, 200), (0.03, 0.08, 120), (0.006, 0.01, 60)
 _LAST_SMOOTHING, _LAST_LENGTH = 0.002, 0.002
-_LAST_IF_CROWDED = 0.005  # With less smoothing, crowding would break groups into crumbs.
+_LAST_IF_CROWDED = 0.006  # With less smoothing, crowding would break groups into crumbs.
 _MOMENTUM, _MEMORY = 0.9, 0.97
 _STEPS_PER_STAGE, _FINE_STEPS = 4, 24
 # Crowding's σ over the smoothing. At 1 or less, it would scatter neighbours like dust.

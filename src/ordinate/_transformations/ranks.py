@@ -21,7 +21,6 @@ from ordinate._transformations.ranking import Ladders, ranks_by_mass
 
 # With one steep slope throughout, the neighbourhoods of a large map would be too small to see.
 _KNEE, _KNEE_SHARE, _FAR_POWER = 300, 0.025, 0.45
-_FLOOR = 0.006  # Finer detail would not be seen.
 _BLUR = 0.005
 _HOLD, _HOLDING_RANK = 0.25, 3
 
@@ -37,6 +36,7 @@ class Tuning(NamedTuple):
     steeper: float  # Taken off `weight_power`.
     blend_power: float
     offset: float  # The order of the very nearest is partly noise, so it evens their weights.
+    floor: float  # Finer detail would not be seen.
 
     @classmethod
     def of(cls, n: int, axes: int, known_share: float) -> Self:
@@ -47,10 +47,10 @@ class Tuning(NamedTuple):
 
 
 _SIZES = 100, 200, 1000, 4000
-_FEW = Tuning(0, 1, 0, 1, 2)
-_SOME = Tuning(0.23, 1.12, 0, 0.75, 0.5)
-_MANY = Tuning(1.3, 1.12, 0.53, 1.2, 1.2)
-_ROOMY = Tuning(0, 1, 0, 1, 0.5)  # Crowding is of plane maps. More axes give room enough.
+_FEW = Tuning(0, 1, 0, 1, 2, 0.006)
+_SOME = Tuning(0.23, 1.12, 0, 0.75, 0.5, 0.006)
+_MANY = Tuning(1.3, 1.12, 0.53, 1.2, 1.2, 0.005)
+_ROOMY = Tuning(0, 1, 0, 1, 0.5, 0.006)  # Crowding is of plane maps. More axes give room enough.
 
 
 @saved("rank_formula")
@@ -69,7 +69,7 @@ class RankFormula(NamedTuple):
         knee = max(_KNEE, _KNEE_SHARE * n)
         power += (tuning.power_factor - 1) * max(power - 0.5, 0)
         weight_power, blend = weight_power - tuning.steeper, blend**tuning.blend_power
-        return cls(power, weight_power, blend, knee, tuning.offset, _FLOOR)
+        return cls(power, weight_power, blend, knee, tuning.offset, tuning.floor)
 
     def __call__(
         self, forward: Floats, backward: Floats, quantile: Floats, n: int
