@@ -4,13 +4,13 @@ Ranks give room by head count. Counted in full, 200 copies of a row would be eac
 nearest, so all else would be far from them, and they would be drawn as an island.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from ordinate._core.arrays import Floats, Ints
+from ordinate._core.arrays import Bools, Floats, Ints
 from ordinate._pairs.merging import merged, weighted
 from ordinate._pairs.pairs import Pairs
 from ordinate._placement.placer import Placer
@@ -22,6 +22,7 @@ _LEAP = 2.5  # The nearest outsider is so many times as far as a clump's farthes
 _TIGHT, _AMID = 0.4, 3.0  # A clump's width, and the gap round it, in spacings of the objects there.
 _AROUND = 10
 _PIVOTS = 8
+_BATCH = 16
 
 
 class Distinct(NamedTuple):
@@ -57,19 +58,38 @@ def clump_leaders(pairs: Pairs, ladders: Ladders) -> Ints:
     high = heights[:, np.searchsorted(ladders.rungs, fewest - 1, "right") - 1 :]
     is_open = (high[:, 2:] > _LEAP * high[:, :-2]).any(axis=1)
     is_open &= high[:, 0] < _TIGHT * np.quantile(heights[:, 0], 0.99)
-    for seed in np.flatnonzero(is_open):
-        if not is_open[seed]:
-            continue
-        row = pairs.between(leaders[[seed]])[0]
-        others = np.argsort(row)[: np.count_nonzero(row == row)]
+    for seed, row in _open_rows(pairs, np.argsort(high[:, 0], kind="stable"), is_open):
+        # Only those inside the last possible leap need sorting, and the first beyond it.
+        size = max(fewest, 1 + np.count_nonzero(_LEAP * row < np.fmax.reduce(row)))
+        others = _nearest(row, size)
         values = row[others]
         counts = fewest - 1 + np.flatnonzero(values[fewest - 1 :] > _LEAP * values[fewest - 2 : -1])
+        # The tightest come first. Their neighbours would find no leap that they do not.
+        is_open[others[: fewest - 1]] = False
+        if len(counts):
+            values = row[others := _nearest(row, pairs.n)]
         for count in counts[::-1]:
             is_open[others[: counts[0]]] = False
             if _is_clump(values[count - 1], values[count:], heights[others[count:], 0], pairs.n):
                 leaders[others[:count]], is_open[others[:count]] = seed, False
                 break
     return leaders[leaders]
+
+
+def _nearest(row: Floats, count: int) -> Ints:
+    """The places of up to so many of the least known values, in rising order."""
+    count = min(count, int(np.count_nonzero(row == row)))
+    places = np.argpartition(row, count - 1)[:count]
+    return places[np.argsort(row[places])]
+
+
+def _open_rows(pairs: Pairs, seeds: Ints, is_open: Bools) -> Iterator[tuple[int, Floats]]:
+    """Each seed that is still open at its turn, with its values, which are measured in batches."""
+    while len(seeds := seeds[is_open[seeds]]):
+        batch, seeds = seeds[:_BATCH], seeds[_BATCH:]
+        for seed, row in zip(batch.tolist(), pairs.between(batch), strict=True):
+            if is_open[seed]:
+                yield seed, row
 
 
 def _is_clump(width: float, gaps: Floats, spacings: Floats, n: int) -> bool:
