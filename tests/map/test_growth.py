@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist, pdist
 from sklearn.base import clone
 from sklearn.datasets import load_digits
@@ -223,6 +224,16 @@ def test_a_large_map_descends_only_once_enough_objects_were_placed(mapper, monke
     assert np.allclose(loaded.transform(NEW[:3]), placed)
     assert not loaded.place(NEW[:3]).novelty.any()
     assert loaded.partial_fit(NEW[3:4]).moves_.any()
+
+
+@pytest.mark.parametrize("n", [10_000, 10_001])
+def test_a_small_new_group_gets_a_place_of_its_own_in_a_large_rank_map(n):
+    rng = np.random.default_rng(0)
+    centres = 1.5 * rng.normal(size=(7, 30))
+    labels = np.r_[rng.integers(6, size=n), [6] * 60]
+    X = centres[labels] + rng.normal(size=(n + 60, 30))
+    points = RankMDS().fit(X[:n]).partial_fit(X[n:]).embedding_
+    assert (KDTree(points).query(points[n:], 30)[1] >= n).all()
 
 
 @pytest.mark.filterwarnings("ignore::ordinate.OrdinateWarning")

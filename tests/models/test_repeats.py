@@ -9,6 +9,7 @@ from sklearn.neighbors import KNeighborsClassifier
 import ordinate
 from ordinate import STOPS, LandmarkMDS, RankMDS
 from ordinate._map.mapper import parts_of
+from ordinate._pairs.listed import ListedPairs
 from ordinate.indices import fidelity
 
 
@@ -171,3 +172,19 @@ def test_ranks_are_not_blurred_away_where_all_dissimilarities_are_close():
     assert (
         KNeighborsClassifier().fit(model.embedding_, labels[::2]).score(placed, labels[1::2]) == 1
     )
+
+
+def test_few_objects_are_measured_against_all_in_the_search_for_near_repeats(monkeypatch):
+    """Each group is tight enough to be suspected, but fades out and so is no clump."""
+    rng = np.random.default_rng(0)
+    spreads = 0.2 * rng.random((4000, 1)) ** 6
+    X = rng.normal(size=(20, 8))[np.arange(4000) % 20] + spreads * rng.normal(size=(4000, 8))
+    between, rows = ListedPairs.between, []
+
+    def counted(pairs, some, columns=None):
+        rows.extend(some)
+        return between(pairs, some, columns)
+
+    monkeypatch.setattr(ListedPairs, "between", counted)
+    RankMDS().fit(X)
+    assert 0 < len(rows) < 1000

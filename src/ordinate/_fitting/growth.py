@@ -16,12 +16,14 @@ from ordinate._map.fitted import FittedMap
 from ordinate._map.frame import aligned, radius
 from ordinate._map.layout import Layout
 from ordinate._map.mapper import Mapper, holding, parts_of
+from ordinate._map.novelty import FLAGGED_ABOVE
 from ordinate._map.restricted import constraints_of
 from ordinate._metrics.input import Input, as_read_by
 from ordinate._pairs.joining import Arrivals, arrivals
 from ordinate._pairs.wild import Wild, find_wild
 
 _FEWEST_TO_WAIT, _MOST_PLACED = 10_000, 0.03
+_BY_CHANCE = 0.001
 
 
 def grow(mapper: Mapper, X: Any, weights: Any, variables: Any) -> None:
@@ -47,7 +49,9 @@ def grow(mapper: Mapper, X: Any, weights: Any, variables: Any) -> None:
         wild = find_wild(come.source, weights)
     target, source = staying(mapper, come), come.source if wild is None else wild.rest
     is_sampled = fitted.layout.sampling is not None and reader.metric.kind != "dissimilarity"
-    if is_free and is_sampled and weights is None and can_wait(mapper, come, wild, fitted.n_placed):
+    may_wait = is_free and is_sampled and weights is None
+    may_wait = may_wait and can_wait(mapper, come, wild, fitted.n_placed)
+    if may_wait and not _needs_room(fitted, come, mapper.n_jobs):
         nearest = fitted.reference.nearest(come.new, 1, mapper.n_jobs)[1][:, 0]
         reference = replace(fitted.reference, objects=source.objects, preparation=source.steps)
         layout = _with_placed(fitted.layout, placed, nearest)
@@ -109,6 +113,18 @@ def can_wait(mapper: Mapper, come: Arrivals, wild: Wild | None, n_placed: int) -
     is_tame = np.array_equal(wild.rows if wild else [], strays.rows if strays else [])
     is_few = n > _FEWEST_TO_WAIT and n_placed + len(come.rows) <= _MOST_PLACED * n
     return is_few and is_tame and come.n == n + len(come.rows) > n
+
+
+def _needs_room(fitted: FittedMap, come: Arrivals, n_jobs: int | None) -> bool:
+    """Whether a rank map gets more strangers than chance would bring.
+
+    It would place each in the group that is least unlike it, and so hide a new one.
+    """
+    if not fitted.layout.placer.is_local:
+        return False
+    familiar = fitted.familiar(n_jobs)
+    flagged = np.count_nonzero(familiar.novelty(come.new) > FLAGGED_ABOVE)
+    return familiar.chance_of(int(flagged), len(come.new))[1] < _BY_CHANCE
 
 
 def check_weights(fitted: FittedMap, weights: Any) -> None:

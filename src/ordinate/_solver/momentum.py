@@ -22,7 +22,7 @@ from ordinate._solver.problem import Problem
 
 # The first smoothing, the first step length and the number of steps. Lengths are fractions of the
 # largest ideal distance, which is about 1.
-_FROM_ROUGH, _FROM_GROWN, _FROM_GIVEN = (0.25, 0.08, 200), (0.03, 0.08, 120), (0.006, 0.01, 60)
+_FROM_ROUGH, _FROM_FINISHED = (0.25, 0.08, 200), (0.006, 0.01, 60)
 _LAST_SMOOTHING, _LAST_LENGTH = 0.002, 0.002
 _LAST_IF_CROWDED = 0.006  # With less smoothing, crowding would break groups into crumbs.
 _MOMENTUM, _MEMORY = 0.9, 0.97
@@ -50,7 +50,7 @@ def settle(
     positions are new, only those take long steps: they find each other and open room, and the rest
     keep their arrangement.
     """
-    plan = _FROM_GROWN if is_new is not None else _FROM_ROUGH if is_rough else _FROM_GIVEN
+    plan = _FROM_ROUGH if is_rough or is_new is not None else _FROM_FINISHED
     (axes, n), steps = parameters.shape, min(plan[2], max_iter)
     last = _LAST_IF_CROWDED if problem.crowding else _LAST_SMOOTHING
     smoothings = reach * np.geomspace(plan[0], last, -(-steps // _STEPS_PER_STAGE))
