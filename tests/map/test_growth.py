@@ -216,14 +216,15 @@ def test_a_wild_newcomer_goes_to_the_edge():
 @pytest.mark.parametrize("mapper", [RankMDS(solver="sampled"), LandmarkMDS(MDS(), **FEW)], ids=repr)
 def test_a_large_map_descends_only_once_enough_objects_were_placed(mapper, monkeypatch, tmp_path):
     monkeypatch.setattr("ordinate._fitting.growth._FEWEST_TO_WAIT", 100)
-    placed = mapper.fit(OLD).transform(NEW[:3])
-    mapper.partial_fit(NEW[:3]).save(tmp_path / "map")
+    new = cloud(4, seed=2)  # Of the old kind, since strangers do not wait on a rank map.
+    placed = mapper.fit(OLD).transform(new[:3])
+    mapper.partial_fit(new[:3]).save(tmp_path / "map")
     loaded = ordinate.load(tmp_path / "map")
     assert not loaded.moves_.any()
     assert np.array_equal(loaded.embedding_[120:], placed)
-    assert np.allclose(loaded.transform(NEW[:3]), placed)
-    assert not loaded.place(NEW[:3]).novelty.any()
-    assert loaded.partial_fit(NEW[3:4]).moves_.any()
+    assert np.allclose(loaded.transform(new[:3]), placed)
+    assert not loaded.place(new[:3]).novelty.any()
+    assert loaded.partial_fit(new[3:]).moves_.any()
 
 
 @pytest.mark.parametrize("n", [10_000, 10_001])

@@ -177,14 +177,14 @@ def test_ranks_are_not_blurred_away_where_all_dissimilarities_are_close():
 def test_few_objects_are_measured_against_all_in_the_search_for_near_repeats(monkeypatch):
     """Each group is tight enough to be suspected, but fades out and so is no clump."""
     rng = np.random.default_rng(0)
-    spreads = 0.2 * rng.random((4000, 1)) ** 6
-    X = rng.normal(size=(20, 8))[np.arange(4000) % 20] + spreads * rng.normal(size=(4000, 8))
+    spreads = np.geomspace(1e-4, 1, 4000)[:, None]
+    X = rng.normal(size=(100, 30))[np.arange(4000) % 100] + spreads * rng.normal(size=(4000, 30))
     between, rows = ListedPairs.between, []
 
     def counted(pairs, some, columns=None):
-        rows.extend(some)
+        rows.append(some)
         return between(pairs, some, columns)
 
     monkeypatch.setattr(ListedPairs, "between", counted)
     RankMDS().fit(X)
-    assert 0 < len(rows) < 1000
+    assert 0 < len(rows) < 400

@@ -95,7 +95,7 @@ def test_the_default_search_can_be_a_sum():
     found = STOPS(combine="additive", **QUICK).fit(X[:60])
     trials = found.trials_
     assert found.combine_ == "additive"
-    assert np.allclose(trials.stoploss, 0.015 * trials.misfit**2 - trials.fidelity)
+    assert np.allclose(trials.stoploss, 0.025 * trials.misfit**2 - trials.fidelity)
 
 
 @pytest.mark.filterwarnings("ignore:Tuning changed nothing")

@@ -60,7 +60,7 @@ def clump_leaders(pairs: Pairs, ladders: Ladders) -> Ints:
     is_open &= high[:, 0] < _TIGHT * np.quantile(heights[:, 0], 0.99)
     for seed, row in _open_rows(pairs, np.argsort(high[:, 0], kind="stable"), is_open):
         # Only those inside the last possible leap need sorting, and the first beyond it.
-        size = max(fewest, 1 + np.count_nonzero(_LEAP * row < np.fmax.reduce(row)))
+        size = max(fewest, 1 + int(np.count_nonzero(_LEAP * row < np.fmax.reduce(row))))
         others = _nearest(row, size)
         values = row[others]
         counts = fewest - 1 + np.flatnonzero(values[fewest - 1 :] > _LEAP * values[fewest - 2 : -1])

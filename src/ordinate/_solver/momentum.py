@@ -29,9 +29,7 @@ _MOMENTUM, _MEMORY = 0.9, 0.97
 _STEPS_PER_STAGE, _FINE_STEPS = 4, 24
 # Crowding's σ over the smoothing. At 1 or less, it would scatter neighbours like dust.
 _WIDTH = 2.3
-# In a map that grows by the share s, old objects take at most s^1.5 of the first step. Many small
-# updates then move them no farther than one large one. Below this share it is in proportion to s.
-_SMALL_SHARE = 0.015
+_SMALL_SHARE, _COARSE = 0.015, 0.05
 
 
 def settle(
@@ -60,9 +58,6 @@ def settle(
     points[rows, :axes] = parameters.T
     gradients = aligned_zeros((coarse.blocks + 1, *points.shape), np.float32)
     squares, longest = np.zeros(n, np.float32), np.full(n, np.inf, np.float32)
-    if is_new is not None:
-        share = is_new.mean()
-        longest[rows[~is_new]] = lengths[0] * share * max(share, _SMALL_SHARE) ** 0.5
     # Near its ideal length, a pair costs κ² times the square of the logarithm of its error.
     weight = problem.crowding * problem.loss.distance_power**2 * problem.total_weight
     pushes, unit = Crowding(n), problem.total_weight / n
@@ -76,6 +71,8 @@ def settle(
 
     for step, length in enumerate(lengths):
         smoothing = smoothings[step // _STEPS_PER_STAGE]
+        if is_new is not None and step % _STEPS_PER_STAGE == 0:
+            longest[rows[~is_new]] = lengths[0] * _leeway(is_new.mean(), smoothing / reach)
         stress = coarse if step < steps - _FINE_STEPS else fine
         parts = [partial(crowd, step, smoothing)] if weight else []
         parts += [
@@ -87,6 +84,15 @@ def settle(
         _step(*state, 1 / unit, length, unbiased * axes**0.5)
         report("Iteration", step + 1, None, f"loss {loss:.7g}")
     return np.array(points[rows, :axes].T, np.float64, order="C"), steps
+
+
+def _leeway(share: float, smoothing: float) -> float:
+    """The old objects' longest step, as a part of the first, where this `share` of all are new.
+
+    Many small updates move them no farther than one large one. They stay while the map is coarse,
+    since they would lose their fine arrangement.
+    """
+    return share * max(share, _SMALL_SHARE) ** 0.5 * (smoothing < _COARSE)
 
 
 @fast_kernel
