@@ -36,10 +36,10 @@ def open_tsne(X):
     return np.array(TSNE(n_jobs=-1, random_state=0).fit(X))
 
 
-def umap(X):
+def umap(X, axes=2):
     from umap import UMAP
 
-    return UMAP().fit_transform(X)  # A seed would hold it to one thread.
+    return UMAP(n_components=axes).fit_transform(X)  # A seed would hold it to one thread.
 
 
 def pacmap(X):
@@ -54,17 +54,25 @@ def once(work, *arguments):
     return time.perf_counter() - began, result
 
 
+def default_search(X, axes=2):
+    return ordinate.STOPS(n_components=axes, random_state=0).fit_transform(X)
+
+
+def mean_agreement(points, labels):
+    """Over four samples: all objects would take minutes, and one sample is hit or miss."""
+    runs = (slice(first, first + 5000) for first in range(0, 20_000, 5000))
+    return np.mean([agreement(points[run], labels[run]) for run in runs])
+
+
 def peers(alone):
-    methods = {"RankMDS()": ordinate.RankMDS().fit_transform}
-    methods |= {"STOPS()": ordinate.STOPS(random_state=0).fit_transform}
+    methods = {"RankMDS()": ordinate.RankMDS().fit_transform, "STOPS()": default_search}
     methods |= {} if alone else {"UMAP": umap, "PaCMAP": pacmap, "openTSNE": open_tsne}
     sets = {
         "Fashion-MNIST": fashion(70_000, ("train", "t10k")),
         "letters": from_r("LetterRecognition", "lettr", 20_000),
     }
-    print_header(
-        "Data", "Method", "Time (s)", "Area", "Fidelity", "Accuracy", "Spearman", "HDBSCAN"
-    )
+    measures = "Area", "Fidelity", "Accuracy", "Spearman", "HDBSCAN", "HDBSCAN, 5-D"
+    print_header("Data", "Method", "Time (s)", *measures)
     for name, (X, labels) in sets.items():
         probes, some = choose_probes(len(X)), slice(2000)
         ranks = rank_rows(cdist(X[probes], X), probes)
@@ -75,8 +83,10 @@ def peers(alone):
             sharp = Configuration(points)
             scores = [area(sharp, ranks), area(blurred(sharp), ranks)]
             scores += [accuracy(points, labels), spearmanr(pdist(points[some]), pdist(X[some]))[0]]
-            scores += [agreement(points[:5000], labels[:5000])]  # All would take minutes.
-            cells = (f"{score:.3f}" for score in scores)
+            scores += [mean_agreement(points, labels)]
+            cells = [f"{score:.3f}" for score in scores]
+            is_roomy = fit in (default_search, umap)
+            cells += [f"{mean_agreement(fit(X, 5), labels):.3f}" if is_roomy else ""]
             print_row(f"{name}, {len(X):,}", method, f"{elapsed:.1f}", *cells)
 
 
@@ -110,7 +120,7 @@ def steps(_):
     """The default search on both sides of each size at which its method changes."""
     X = fashion(3001)[0]
     print_header("Images", "Fidelity", "Recall of 10 neighbours")
-    for n in 1000, 1001, 2000, 2001, 3000, 3001:
+    for n in 100, 101, 500, 501, 1000, 1001, 2000, 2001, 3000, 3001:
         points = ordinate.STOPS(random_state=0).fit_transform(X[:n])
         true, shown = (KDTree(each).query(each, 11)[1][:, 1:] for each in (X[:n], points))
         recall = (true[:, :, None] == shown[:, None]).any(axis=2).mean()
