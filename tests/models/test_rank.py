@@ -162,3 +162,11 @@ def test_a_given_start_is_finished_if_rough_and_kept_if_finished(n):
 def test_many_objects_of_one_feature_keep_their_order():
     X = np.random.default_rng(0).normal(size=(3100, 1))
     assert abs(np.corrcoef(rankdata(X), RankMDS(1).fit_transform(X)[:, 0])[0, 1]) > 0.99
+
+
+@pytest.mark.parametrize("restriction", [None, "sphere"])
+def test_only_a_free_map_is_tuned_for_crowding(restriction):
+    formula = parts_of(
+        RankMDS(restriction=restriction).fit(cloud(200))
+    ).map.layout.placer.rule.formula
+    assert formula.power == pytest.approx(0.9 if restriction else 0.948)

@@ -59,7 +59,7 @@ def test_fidelity_alone_may_be_asked_for():
 
 def test_on_a_subset_only_a_large_gain_counts(monkeypatch):
     monkeypatch.setattr("ordinate._fitting.plan.MOST_IN_TRIALS", 250)
-    monkeypatch.setattr("ordinate._fitting.plan.SUBSET", 200)
+    monkeypatch.setattr("ordinate._fitting.plan.BRIEF_SUBSET", 200)
     cloud = np.random.default_rng(0).normal(size=(300, 10))
     search = STOPS(random_state=0).fit(cloud)
     assert len(search.trials_) == 5

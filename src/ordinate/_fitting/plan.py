@@ -26,7 +26,7 @@ def samples_pairs(solver: str | None, n: int, most_exact: int, can_sample: bool)
 def subset_size(model: Model, n: int, *, across: bool, is_brief: bool) -> int | None:
     """How many objects a search tunes on, or None for all, as with one model of all pairs."""
     if n > MOST_IN_TRIALS and (across or sampling_for(model, n)):
-        return min(SUBSET, BRIEF_SUBSET) if is_brief else SUBSET
+        return BRIEF_SUBSET if is_brief else SUBSET
     return None
 
 

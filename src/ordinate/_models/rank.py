@@ -146,7 +146,12 @@ class RankMDS(IterativeModel):
         return super()._stress_at(mapped, points, placer)
 
     def _tuning(self, pairs: Pairs) -> Tuning:
-        return Tuning.of(pairs.n, self.n_components, pairs.known_share)
+        """A restricted map has no crowding to hold against, and so is tuned as a small one."""
+        size = pairs.n if self._is_free(pairs) else 0
+        return Tuning.of(size, self.n_components, pairs.known_share)
+
+    def _is_free(self, pairs: Pairs) -> bool:
+        return not (self.restriction or pairs.constraints)
 
     def _recipe(self, pairs: Pairs) -> RankRecipe:
         formula = RankFormula.of(
@@ -170,7 +175,7 @@ class RankMDS(IterativeModel):
         thread_map(fill, row_chunks(len(targets), 1, 2**15), self.n_jobs)
         problem = Problem(recipe.loss, pair_set(pairs), targets, weights, tying(pairs.twins))
         problem = replace(without_twin_pairs(problem, pairs), crowding=self._tuning(pairs).crowding)
-        if pairs.n <= _MOST_WITHOUT_SAMPLE or pairs.is_listed or self.restriction:
+        if pairs.n <= _MOST_WITHOUT_SAMPLE or pairs.is_listed or not self._is_free(pairs):
             return problem
         some = pairs.shared("thinned", lambda: thinned(pairs, _COARSE, self.n_jobs))
         sample = self._problem(some, recipe)
