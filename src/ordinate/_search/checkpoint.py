@@ -56,7 +56,7 @@ def open_checkpoint(
     if not found.trials:  # There is nothing that could be reused wrongly.
         return Checkpoint(identity, seed, [])
     changed = [key for key, old in found.identity.items() if _differs(old, identity.get(key))]
-    if "objects" in identity and pairs and _is_another_sample(found, identity, pairs):
+    if changed and "objects" in identity and pairs and _is_another_sample(found, identity, pairs):
         changed = [key for key in changed if key not in ("data", "weights")]
     if changed:
         raise InputError(

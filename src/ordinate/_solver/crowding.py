@@ -44,7 +44,7 @@ class Crowding:
 
     def add(self, weight: float, width: float, points: Floats, out: Floats) -> float:
         """`weight` times the crowding, where σ is `width`. `out` gains its gradient."""
-        within = self._rng.random(len(self._masses)) * np.diff(self._edges)
+        within = self._rng.random(len(self._masses)) * self._masses
         offsets = self._edges[:-1] + within.astype(np.int64)
         summed = _push(points, self._keys, offsets, self._masses, width**2, self._work, weight, out)
         return weight * math.log(summed)
